@@ -1,0 +1,343 @@
+/* jetpeg: batches of JPEG files to pixels, with libjpeg-turbo's exact bytes.
+ *
+ * Decoding takes four steps:
+ *
+ *   1. jetpeg_read_info       what is in the file
+ *   2. jetpeg_get_output      the planes that a request gives, so that you can allocate them
+ *   3. jetpeg_context_create  once: a device, its threads and its reusable scratch memory
+ *   4. jetpeg_decode          a batch, with a result per image (or jetpeg_decode_async)
+ *
+ * Structs that start with `struct_size` grow at their end from release to release. Set that field
+ * to the struct's sizeof and the others to zero, which always means the default:
+ *
+ *   jetpeg_request request = {.struct_size = sizeof request};
+ *
+ * In an array, the first element's `struct_size` is the size of every element. A struct from a
+ * newer header is accepted as long as the fields that this library does not know are zero.
+ *
+ * The library never prints, aborts or reads past its input. Loading it starts no thread. */
+#ifndef JETPEG_JETPEG_H
+#define JETPEG_JETPEG_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define JETPEG_VERSION_MAJOR 0
+#define JETPEG_VERSION_MINOR 1
+#define JETPEG_VERSION_PATCH 0
+
+#if defined(__GNUC__)
+#define JETPEG_API __attribute__((visibility("default")))
+#else
+#define JETPEG_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The release of the library that is running, such as "0.1.0". */
+JETPEG_API const char* jetpeg_version(void);
+
+/* ---- Statuses and warnings. Their numbers never change. ------------------------------------- */
+
+typedef int32_t jetpeg_status;
+enum {
+  JETPEG_OK = 0,
+  JETPEG_PENDING = 1,     /* the job is still running */
+  JETPEG_SOME_FAILED = 2, /* the batch ran, and at least one of its results holds an error */
+
+  JETPEG_ERROR_INVALID_ARGUMENT = 10,
+  JETPEG_ERROR_OUT_OF_MEMORY = 11,
+  JETPEG_ERROR_CANCELLED = 12,
+  JETPEG_ERROR_INTERNAL = 13,
+
+  JETPEG_ERROR_NOT_JPEG = 20, /* empty, or another type of file */
+  JETPEG_ERROR_BAD_HEADER = 21,
+  JETPEG_ERROR_UNSUPPORTED = 22, /* a kind of JPEG that this release does not decode */
+  JETPEG_ERROR_DAMAGED = 23,     /* a warning, under JETPEG_STRICT */
+
+  JETPEG_ERROR_BAD_REGION = 30, /* the crop is empty or reaches outside the picture */
+  JETPEG_ERROR_BUFFER_TOO_SMALL = 31,
+
+  JETPEG_ERROR_TOO_MANY_PIXELS = 40,
+  JETPEG_ERROR_TOO_MANY_SCANS = 41,
+
+  JETPEG_ERROR_DEVICE_UNAVAILABLE = 50
+};
+
+/* Damage that still gave a picture. A result holds any number of these bits. */
+enum {
+  JETPEG_WARNING_TRUNCATED = 1 << 0,       /* the file ends before its end marker */
+  JETPEG_WARNING_SCAN_ENDS_EARLY = 1 << 1, /* a marker comes before the last block's data */
+  JETPEG_WARNING_BAD_CODE = 1 << 2,        /* bits that are in no Huffman table */
+  JETPEG_WARNING_BAD_RESTART = 1 << 3,     /* a restart marker is missing or out of order */
+  JETPEG_WARNING_STRAY_BYTES = 1 << 4,     /* bytes that belong to nothing, before a marker */
+  JETPEG_WARNING_BAD_PROGRESSION = 1 << 5, /* progressive scans in an impossible order */
+  JETPEG_WARNING_ODD_HEADER = 1 << 6       /* a header field holds a value that was ignored */
+};
+
+/* Static names for programs, such as "not_jpeg" and "truncated"; "unknown" for other numbers. */
+JETPEG_API const char* jetpeg_status_name(jetpeg_status status);
+JETPEG_API const char* jetpeg_warning_name(uint32_t warning_bit);
+
+/* Why this thread's latest failed call failed, for people. Valid until its next call. The images
+ * of a batch have their own messages, in their results. */
+JETPEG_API const char* jetpeg_last_error(void);
+
+/* ---- What is in a file ---------------------------------------------------------------------- */
+
+#define JETPEG_MAX_PLANES 4
+
+enum {
+  JETPEG_PROCESS_BASELINE = 0,
+  JETPEG_PROCESS_EXTENDED = 1,
+  JETPEG_PROCESS_PROGRESSIVE = 2,
+  JETPEG_PROCESS_LOSSLESS = 3
+};
+
+enum { JETPEG_CODING_HUFFMAN = 0, JETPEG_CODING_ARITHMETIC = 1 };
+
+enum {
+  JETPEG_COLOR_UNKNOWN = 0,
+  JETPEG_COLOR_GRAY = 1,
+  JETPEG_COLOR_YCBCR = 2,
+  JETPEG_COLOR_RGB = 3,
+  JETPEG_COLOR_CMYK = 4,
+  JETPEG_COLOR_YCCK = 5
+};
+
+typedef struct jetpeg_component {
+  uint32_t sampling_x, sampling_y; /* the file's sampling factors, 1 to 4 */
+  uint32_t width, height;          /* in samples, rounded up */
+} jetpeg_component;
+
+typedef struct jetpeg_info {
+  size_t struct_size;
+  uint32_t width, height;
+  uint32_t bits_per_sample;
+  uint32_t process;          /* JETPEG_PROCESS_* */
+  uint32_t coding;           /* JETPEG_CODING_* */
+  uint32_t color_space;      /* JETPEG_COLOR_* */
+  uint32_t restart_interval; /* MCUs between the first scan's restart markers; 0 for none */
+  uint32_t component_count;
+  jetpeg_component components[JETPEG_MAX_PLANES];
+  /* For display: "4:4:4", "4:4:0", "4:2:2", "4:2:0", "4:1:1", "4:1:0", "4:0:0" or "other". */
+  char subsampling[8];
+} jetpeg_info;
+
+/* Reads the header, up to the first scan. It also describes files that cannot be decoded, such as
+ * arithmetic-coded ones: jetpeg_get_output refuses those. */
+JETPEG_API jetpeg_status jetpeg_read_info(const void* data, size_t size, jetpeg_info* info);
+
+/* ---- What to make of it --------------------------------------------------------------------- */
+
+/* Samples are 8 bits. YUV is JPEG's own: full-range BT.601. A chroma plane of a W x H picture is
+ * ceil(W / chroma_step_x) x ceil(H / chroma_step_y). */
+enum {
+  JETPEG_LAYOUT_RGB = 0, /* one plane, R G B */
+  JETPEG_LAYOUT_BGR = 1,
+  JETPEG_LAYOUT_RGBA = 2, /* alpha is 255 */
+  JETPEG_LAYOUT_BGRA = 3,
+  JETPEG_LAYOUT_RGB_PLANAR = 4, /* three planes */
+  JETPEG_LAYOUT_BGR_PLANAR = 5,
+  JETPEG_LAYOUT_Y = 6,
+  JETPEG_LAYOUT_YUV_PLANAR = 7,     /* Y, U, V; with steps of 2 x 2, I420 */
+  JETPEG_LAYOUT_YUV_SEMIPLANAR = 8, /* Y, then U V pairs; with steps of 2 x 2, NV12 */
+  JETPEG_LAYOUT_YUYV = 9,           /* one plane, Y U Y V; an odd width repeats its last Y */
+  /* By the file: semi-planar for 4:2:0, YUYV for 4:2:2, Y for grey, else planar YUV. */
+  JETPEG_LAYOUT_NATIVE = 10
+};
+
+enum {
+  JETPEG_STRICT = 1 << 0 /* a warning fails the image, with JETPEG_ERROR_DAMAGED */
+};
+
+typedef struct jetpeg_rect {
+  int32_t left, top, right, bottom; /* right and bottom lie just outside */
+} jetpeg_rect;
+
+#define JETPEG_DEFAULT_MAX_PIXELS (UINT64_C(1) << 28)
+#define JETPEG_DEFAULT_MAX_SCANS 1000
+
+typedef struct jetpeg_request {
+  size_t struct_size;
+  uint32_t layout; /* JETPEG_LAYOUT_* */
+  uint32_t flags;  /* JETPEG_STRICT */
+  /* Pixels per chroma sample in the planar and semi-planar YUV layouts: 1, 2 or 4. With both zero
+   * the file's own chroma is kept, and a grey file gives JETPEG_LAYOUT_Y. */
+  uint32_t chroma_step_x, chroma_step_y;
+  /* That slice of the full picture, at any offset; all zero for the whole. Chroma planes start at
+   * the sample that covers the crop's first pixel. */
+  jetpeg_rect crop;
+  uint64_t max_pixels; /* of the file, whatever the crop; 0 for JETPEG_DEFAULT_MAX_PIXELS */
+  uint64_t max_scans;  /* 0 for JETPEG_DEFAULT_MAX_SCANS */
+} jetpeg_request;
+
+/* Sets a request's layout and chroma steps from a name: "rgb", "bgr", "rgba", "bgra",
+ * "rgb_planar", "bgr_planar", "y", "yuv_planar", "nv12", "i420", "yuyv" or "native". */
+JETPEG_API jetpeg_status jetpeg_request_set_format(jetpeg_request* request, const char* name);
+
+/* Those names, from index 0; NULL after the last. */
+JETPEG_API const char* jetpeg_format_name(size_t index);
+
+typedef struct jetpeg_plane_size {
+  size_t row_bytes, rows;
+} jetpeg_plane_size;
+
+typedef struct jetpeg_output {
+  size_t struct_size;
+  uint32_t width, height; /* in pixels, after the crop */
+  uint32_t layout;        /* never JETPEG_LAYOUT_NATIVE, but what that stands for */
+  uint32_t plane_count;
+  jetpeg_plane_size planes[JETPEG_MAX_PLANES];
+  size_t total_bytes; /* of all planes, without padding */
+} jetpeg_output;
+
+/* What decoding a file with this header will write, or why it cannot be decoded. A NULL request is
+ * the default one: the whole picture as RGB. */
+JETPEG_API jetpeg_status jetpeg_get_output(const jetpeg_info* info, const jetpeg_request* request,
+                                           jetpeg_output* output);
+
+/* Memory of yours for one plane. Only the first `row_bytes` of each row are written. */
+typedef struct jetpeg_plane {
+  void* data;
+  size_t offset;   /* bytes from `data` to the first row */
+  size_t pitch;    /* bytes from one row to the next; 0 for no padding */
+  size_t capacity; /* bytes that exist at `data`, the offset included */
+} jetpeg_plane;
+
+/* Lays an output's planes one after another in one buffer, without padding, from `offset` on. */
+JETPEG_API jetpeg_status jetpeg_place_planes(const jetpeg_output* output, void* data, size_t offset,
+                                             size_t capacity,
+                                             jetpeg_plane planes[JETPEG_MAX_PLANES]);
+
+/* ---- Devices and contexts ------------------------------------------------------------------- */
+
+enum { JETPEG_BACKEND_CPU = 0 };
+
+typedef struct jetpeg_device_info {
+  size_t struct_size;
+  char id[16];      /* what jetpeg_context_options.device takes, such as "cpu" */
+  char name[128];   /* the maker's name for it */
+  char driver[128]; /* on the CPU, the SIMD level in use */
+  uint32_t backend; /* JETPEG_BACKEND_* */
+  uint32_t is_gpu;
+  uint32_t compute_units; /* on the CPU, the threads that this process may use, or the context's */
+  uint64_t memory_bytes;
+} jetpeg_device_info;
+
+/* The devices of this machine. Index 0 is the CPU. */
+JETPEG_API size_t jetpeg_device_count(void);
+JETPEG_API jetpeg_status jetpeg_get_device(size_t index, jetpeg_device_info* device);
+
+/* The SIMD levels that this build and this CPU share, best first and ending with "scalar"; NULL
+ * after the last. All of them give the same bytes. */
+JETPEG_API const char* jetpeg_simd_level(size_t index);
+
+typedef struct jetpeg_context_options {
+  size_t struct_size;
+  const char* device; /* "cpu" (also NULL), or "auto" for the best that is present */
+  /* The highest SIMD level to use. NULL takes the JETPEG_SIMD variable, else the best there is. */
+  const char* simd;
+  /* Working threads, a caller that waits in jetpeg_decode included; at most 1024. 0 for as many as
+   * the CPU affinity and the container's quota allow. They start when first needed. */
+  uint32_t threads;
+} jetpeg_context_options;
+
+/* Threads may share a context. A CPU context keeps working in a forked child. */
+typedef struct jetpeg_context jetpeg_context;
+
+/* `options` may be NULL. */
+JETPEG_API jetpeg_status jetpeg_context_create(const jetpeg_context_options* options,
+                                               jetpeg_context** context);
+
+/* Waits for the context's jobs first; their handles stay valid. Accepts NULL. */
+JETPEG_API void jetpeg_context_destroy(jetpeg_context* context);
+
+JETPEG_API jetpeg_status jetpeg_context_get_device(const jetpeg_context* context,
+                                                   jetpeg_device_info* device);
+
+/* Bytes of scratch memory that the context holds for reuse, and a way to give the idle part back.
+ */
+JETPEG_API size_t jetpeg_context_scratch_bytes(const jetpeg_context* context);
+JETPEG_API void jetpeg_context_trim(jetpeg_context* context);
+
+/* ---- Decoding ------------------------------------------------------------------------------- */
+
+enum { JETPEG_MEMORY_HOST = 0 };
+
+typedef struct jetpeg_decode_item {
+  size_t struct_size;
+  const void* data; /* the file, in host memory */
+  size_t size;
+  const jetpeg_request* request; /* NULL for the default; items may share one */
+  jetpeg_plane planes[JETPEG_MAX_PLANES];
+  uint32_t memory; /* JETPEG_MEMORY_*: where the planes are */
+} jetpeg_decode_item;
+
+/* Which code decoded an image's entropy data. The bytes do not depend on it. */
+enum {
+  JETPEG_PATH_NONE = 0,
+  JETPEG_PATH_CPU_FAST = 1,
+  JETPEG_PATH_CPU_CAREFUL = 2, /* the serial decoder, for damaged or unusual data */
+  JETPEG_PATH_CPU_PROGRESSIVE = 3
+};
+
+/* A static name, such as "cpu_fast". */
+JETPEG_API const char* jetpeg_path_name(uint32_t path);
+
+typedef struct jetpeg_result {
+  size_t struct_size;
+  jetpeg_status status; /* after an error the planes' rows hold nothing of use */
+  uint32_t warnings;    /* JETPEG_WARNING_* bits */
+  uint32_t path;        /* JETPEG_PATH_* */
+  /* Bytes up to and including the end marker, where the next frame of a stream would start. 0 if a
+   * crop ended the work before that. Damage below a crop is seen only under JETPEG_STRICT. */
+  size_t bytes_consumed;
+  char message[256]; /* the cause of the error or the warnings, for people; else empty */
+} jetpeg_result;
+
+typedef struct jetpeg_batch_options {
+  size_t struct_size;
+  /* Called once, on any thread, when every result is written, with what jetpeg_job_wait will
+   * return. It may submit more work, but must not wait for or destroy a job or the context. */
+  void (*on_done)(void* user_data, jetpeg_status status);
+  void* user_data;
+} jetpeg_batch_options;
+
+/* Decodes `count` images and writes `count` results; a bad image fails alone. Returns JETPEG_OK,
+ * JETPEG_SOME_FAILED, or an error if the call itself was wrong, and then nothing has run.
+ * `options` may be NULL. */
+JETPEG_API jetpeg_status jetpeg_decode(jetpeg_context* context, const jetpeg_decode_item* items,
+                                       jetpeg_result* results, size_t count,
+                                       const jetpeg_batch_options* options);
+
+typedef struct jetpeg_job jetpeg_job;
+
+/* Starts the same work and returns. The items, requests and options are copied; the files, the
+ * planes and `results` must stay in place until the job is done. `job` may be NULL if `on_done`
+ * tells you enough. Jobs start in the order of their submission. */
+JETPEG_API jetpeg_status jetpeg_decode_async(jetpeg_context* context,
+                                             const jetpeg_decode_item* items,
+                                             jetpeg_result* results, size_t count,
+                                             const jetpeg_batch_options* options, jetpeg_job** job);
+
+/* Once the job is done and its `on_done` has returned, these give JETPEG_OK or JETPEG_SOME_FAILED.
+ * Until then poll gives JETPEG_PENDING, as does wait_for when its time is up. A forked child gets
+ * JETPEG_ERROR_CANCELLED for a job that its parent had not finished. */
+JETPEG_API jetpeg_status jetpeg_job_poll(jetpeg_job* job);
+JETPEG_API jetpeg_status jetpeg_job_wait(jetpeg_job* job);
+JETPEG_API jetpeg_status jetpeg_job_wait_for(jetpeg_job* job, uint32_t milliseconds);
+
+/* Images that have not started end with JETPEG_ERROR_CANCELLED. Does not wait. */
+JETPEG_API void jetpeg_job_cancel(jetpeg_job* job);
+
+/* Waits for the job, then frees it. Accepts NULL. */
+JETPEG_API void jetpeg_job_destroy(jetpeg_job* job);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,167 @@
+// A thin C++20 wrapper of jetpeg.h, which documents every call. A wrong call throws jetpeg::Error;
+// a bad image in a batch does not, since its result holds the cause.
+#ifndef JETPEG_JETPEG_HPP
+#define JETPEG_JETPEG_HPP
+
+#include <jetpeg/jetpeg.h>
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace jetpeg {
+
+class Error : public std::runtime_error {
+ public:
+  Error(jetpeg_status status, const std::string& message)
+      : std::runtime_error(message), status_(status) {}
+  [[nodiscard]] jetpeg_status status() const noexcept { return status_; }
+
+ private:
+  jetpeg_status status_;
+};
+
+// Throws for an error, and passes JETPEG_OK, JETPEG_PENDING and JETPEG_SOME_FAILED on.
+inline jetpeg_status check(jetpeg_status status) {
+  if (status >= JETPEG_ERROR_INVALID_ARGUMENT) throw Error(status, jetpeg_last_error());
+  return status;
+}
+
+// Any of the API's sized structs, with its defaults.
+template <class Struct>
+constexpr Struct make() {
+  Struct value{};
+  value.struct_size = sizeof value;
+  return value;
+}
+
+inline jetpeg_request make_request(const std::string& format) {
+  auto request = make<jetpeg_request>();
+  check(jetpeg_request_set_format(&request, format.c_str()));
+  return request;
+}
+
+inline jetpeg_info read_info(std::span<const uint8_t> file) {
+  auto info = make<jetpeg_info>();
+  check(jetpeg_read_info(file.data(), file.size(), &info));
+  return info;
+}
+
+inline jetpeg_output get_output(const jetpeg_info& info, const jetpeg_request& request) {
+  auto output = make<jetpeg_output>();
+  check(jetpeg_get_output(&info, &request, &output));
+  return output;
+}
+
+// An item that decodes into `pixels`, plane after plane. It refers to all but `output`.
+inline jetpeg_decode_item make_item(std::span<const uint8_t> file, const jetpeg_request* request,
+                                    const jetpeg_output& output, std::span<uint8_t> pixels) {
+  auto item = make<jetpeg_decode_item>();
+  item.data = file.data();
+  item.size = file.size();
+  item.request = request;
+  check(jetpeg_place_planes(&output, pixels.data(), 0, pixels.size(), item.planes));
+  return item;
+}
+
+inline std::vector<jetpeg_device_info> devices() {
+  std::vector list(jetpeg_device_count(), make<jetpeg_device_info>());
+  for (size_t i = 0; i < list.size(); ++i) check(jetpeg_get_device(i, &list[i]));
+  return list;
+}
+
+// A running batch and its results. Destroying it waits for it.
+class Job {
+ public:
+  Job(Job&&) noexcept = default;
+  // Swaps, so that the old job ends before its results are freed.
+  Job& operator=(Job&& other) noexcept {
+    results_.swap(other.results_);
+    job_.swap(other.job_);
+    return *this;
+  }
+  ~Job() = default;
+
+  [[nodiscard]] bool done() const { return check(jetpeg_job_poll(get())) != JETPEG_PENDING; }
+  [[nodiscard]] bool wait_for(std::chrono::duration<uint32_t, std::milli> time) const {
+    return check(jetpeg_job_wait_for(get(), time.count())) != JETPEG_PENDING;
+  }
+  const std::vector<jetpeg_result>& wait() {
+    check(jetpeg_job_wait(get()));
+    return results_;
+  }
+  void cancel() const { jetpeg_job_cancel(get()); }
+  [[nodiscard]] jetpeg_job* get() const { return job_.get(); }
+
+ private:
+  friend class Context;
+  explicit Job(size_t count) : results_(count, make<jetpeg_result>()) {}
+
+  std::vector<jetpeg_result> results_;
+  std::unique_ptr<jetpeg_job, void (*)(jetpeg_job*)> job_{nullptr, jetpeg_job_destroy};
+};
+
+struct Image {
+  jetpeg_output output;
+  jetpeg_result result;
+  std::vector<uint8_t> pixels;  // plane after plane, without padding
+};
+
+class Context {
+ public:
+  explicit Context(const jetpeg_context_options& options = make<jetpeg_context_options>()) {
+    jetpeg_context* context = nullptr;
+    check(jetpeg_context_create(&options, &context));
+    context_.reset(context);
+  }
+
+  [[nodiscard]] std::vector<jetpeg_result> decode(
+      std::span<const jetpeg_decode_item> items,
+      const jetpeg_batch_options* options = nullptr) const {
+    std::vector results(items.size(), make<jetpeg_result>());
+    check(jetpeg_decode(get(), items.data(), results.data(), items.size(), options));
+    return results;
+  }
+
+  [[nodiscard]] Job decode_async(std::span<const jetpeg_decode_item> items,
+                                 const jetpeg_batch_options* options = nullptr) const {
+    Job job(items.size());
+    jetpeg_job* handle = nullptr;
+    check(jetpeg_decode_async(get(), items.data(), job.results_.data(), items.size(), options,
+                              &handle));
+    job.job_.reset(handle);
+    return job;
+  }
+
+  // One image into new memory. Throws if it fails.
+  [[nodiscard]] Image decode_image(std::span<const uint8_t> file,
+                                   const jetpeg_request& request = make<jetpeg_request>()) const {
+    Image image{get_output(read_info(file), request), {}, {}};
+    image.pixels.resize(image.output.total_bytes);
+    const jetpeg_decode_item item = make_item(file, &request, image.output, image.pixels);
+    image.result = decode({&item, 1}).front();
+    if (image.result.status != JETPEG_OK) throw Error(image.result.status, image.result.message);
+    return image;
+  }
+
+  [[nodiscard]] jetpeg_device_info device() const {
+    auto info = make<jetpeg_device_info>();
+    check(jetpeg_context_get_device(get(), &info));
+    return info;
+  }
+
+  [[nodiscard]] jetpeg_context* get() const { return context_.get(); }
+
+ private:
+  std::unique_ptr<jetpeg_context, void (*)(jetpeg_context*)> context_{nullptr,
+                                                                      jetpeg_context_destroy};
+};
+
+}  // namespace jetpeg
+
+#endif

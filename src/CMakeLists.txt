@@ -1,0 +1,23 @@
+find_package(hwy REQUIRED)
+find_package(Threads REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+
+# Compiled once for both libraries. Tests of the internals link the static one.
+add_library(jetpeg_objects OBJECT ${sources})
+set_target_properties(jetpeg_objects PROPERTIES
+  POSITION_INDEPENDENT_CODE ON
+  CXX_VISIBILITY_PRESET hidden
+  VISIBILITY_INLINES_HIDDEN ON)
+target_include_directories(jetpeg_objects PRIVATE . ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(jetpeg_objects PRIVATE hwy::hwy)
+
+add_library(jetpeg SHARED $<TARGET_OBJECTS:jetpeg_objects>)
+add_library(jetpeg_static STATIC $<TARGET_OBJECTS:jetpeg_objects>)
+set_target_properties(jetpeg PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+set_target_properties(jetpeg_static PROPERTIES OUTPUT_NAME jetpeg)
+foreach(library jetpeg jetpeg_static)
+  add_library(jetpeg::${library} ALIAS ${library})
+  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  target_link_libraries(${library} PRIVATE hwy::hwy Threads::Threads)
+endforeach()

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "format/syntax.h"
+
+namespace jetpeg {
+
+// Walks a file's markers, scan by scan. It accepts and refuses what libjpeg-turbo does, allocates
+// nothing, and throws Failure.
+class Parser {
+ public:
+  // Reads up to the first scan's data.
+  explicit Parser(Bytes file);
+  Parser(const Parser&) = delete;
+  Parser& operator=(const Parser&) = delete;
+  ~Parser() = default;
+
+  // Reads on from where the last scan's data ended. False at the end of the image.
+  bool next_scan(size_t position);
+
+  // Reads on to the end marker of an image whose only scan is decoded. What follows that scan
+  // cannot change the picture, so a fault there is only a warning.
+  void finish(size_t position);
+
+  [[nodiscard]] Bytes file() const { return file_; }
+  [[nodiscard]] const Frame& frame() const { return frame_; }
+  [[nodiscard]] const Scan& scan() const { return scan_; }
+  // Whether the first scan is sequential and holds every component.
+  [[nodiscard]] bool has_one_scan() const { return has_one_scan_; }
+  // As it stood at the component's first scan; all zero before that.
+  [[nodiscard]] const QuantTable& quant(uint32_t component) const { return quant_[component]; }
+  [[nodiscard]] size_t position() const { return position_; }
+  [[nodiscard]] uint32_t warnings() const { return warnings_; }
+
+ private:
+  class Segment;
+
+  bool read_to_scan();
+  uint8_t next_marker();
+  Segment read_segment(const char* name);
+  void read_frame(uint8_t marker);
+  void read_quant_tables();
+  void read_huffman_tables();
+  void read_restart_interval();
+  void read_application_segment(uint8_t marker);
+  void read_scan();
+  uint32_t find_scan_component(uint32_t id, uint32_t found_so_far) const;
+  void check_scan_band();
+  void latch_quant(uint32_t component);
+  const HuffmanSpec* huffman_table(bool is_ac, uint32_t slot) const;
+  uint32_t choose_color_space();
+
+  Bytes file_;
+  size_t position_ = 0;
+  uint32_t warnings_ = 0;
+  Frame frame_;
+  Scan scan_;
+  bool has_one_scan_ = false;
+  bool has_scan_ = false;
+  bool has_jfif_ = false;
+  std::optional<uint8_t> adobe_transform_;
+  uint32_t restart_interval_ = 0;
+  std::array<std::optional<QuantTable>, 4> quant_slots_;
+  std::array<std::array<std::optional<HuffmanSpec>, 4>, 2> huffman_slots_;  // DC, then AC
+  std::array<QuantTable, kMaxComponents> quant_{};
+  std::array<bool, kMaxComponents> quant_latched_{};
+};
+
+}  // namespace jetpeg

@@ -1,0 +1,65 @@
+// What a JPEG file's marker segments say, as plain data.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace jetpeg {
+
+using Bytes = std::span<const uint8_t>;
+
+inline constexpr uint32_t kMaxComponents = 4;
+inline constexpr uint32_t kMaxBlocksPerMcu = 10;
+inline constexpr uint32_t kBlockSide = 8;
+inline constexpr size_t kBlockSize = 64;
+
+using QuantTable = std::array<uint16_t, kBlockSize>;  // in zigzag order
+
+// A DHT table. Those that a Scan points to are known to form a prefix code with no all-ones word.
+struct HuffmanSpec {
+  std::array<uint8_t, 16> counts{};    // codes of 1 to 16 bits
+  std::array<uint8_t, 256> symbols{};  // in code order; the unused rest is zero
+  bool operator==(const HuffmanSpec&) const = default;
+};
+
+struct Component {
+  uint32_t id = 0;
+  uint32_t h = 1, v = 1;  // sampling factors
+  uint32_t quant_slot = 0;
+  uint32_t width = 0, height = 0;  // in samples
+};
+
+struct Frame {
+  uint32_t process = 0;      // JETPEG_PROCESS_*
+  uint32_t coding = 0;       // JETPEG_CODING_*
+  uint32_t color_space = 0;  // JETPEG_COLOR_*
+  uint32_t precision = 0;
+  uint32_t width = 0, height = 0;
+  uint32_t max_h = 1, max_v = 1;
+  uint32_t mcus_across = 0, mcus_down = 0;  // of an interleaved scan
+  uint32_t component_count = 0;
+  std::array<Component, kMaxComponents> components{};
+};
+
+struct ScanComponent {
+  uint32_t index = 0;     // in the frame
+  uint32_t h = 1, v = 1;  // its blocks in one of this scan's MCUs: 1 x 1 if it is alone
+  // Null where the scan needs none. They point into the parser, until it reads the next scan.
+  const HuffmanSpec* dc_table = nullptr;
+  const HuffmanSpec* ac_table = nullptr;
+};
+
+struct Scan {
+  uint32_t component_count = 0;
+  std::array<ScanComponent, kMaxComponents> components{};
+  uint32_t band_first = 0, band_last = 63;  // zigzag indices
+  uint32_t previous_shift = 0, shift = 0;   // successive approximation: T.81's Ah and Al
+  uint32_t restart_interval = 0;            // in MCUs
+  uint32_t mcus_across = 0, mcus_down = 0;
+  uint32_t blocks_per_mcu = 0;
+  size_t data_offset = 0;  // of the entropy-coded data, in the file
+};
+
+}  // namespace jetpeg

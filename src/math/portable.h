@@ -1,0 +1,34 @@
+// Lets one source compile as C++, CUDA and OpenCL C. Files that include it keep to their common
+// subset: no references, templates or library calls, and an address space on every pointer that is
+// not private.
+#ifndef JETPEG_MATH_PORTABLE_H
+#define JETPEG_MATH_PORTABLE_H
+
+#if defined(__OPENCL_VERSION__)
+typedef uchar uint8_t;
+typedef short int16_t;
+typedef ushort uint16_t;
+typedef int int32_t;
+typedef uint uint32_t;
+typedef long int64_t;
+typedef ulong uint64_t;
+#define JP_FUNCTION static inline
+#define JP_GLOBAL __global
+#define JP_TABLE __constant
+#elif defined(__CUDACC__)
+#include <stdint.h>
+#define JP_FUNCTION static __device__ __forceinline__
+#define JP_GLOBAL
+#define JP_TABLE static __device__ const
+#else
+#include <stdint.h>
+#define JP_FUNCTION inline
+#define JP_GLOBAL
+#define JP_TABLE inline constexpr
+#endif
+
+JP_FUNCTION int32_t jp_clamp(int32_t value, int32_t low, int32_t high) {
+  return value < low ? low : (value > high ? high : value);
+}
+
+#endif
