@@ -1,0 +1,33 @@
+# libjpeg-turbo, the oracle of the tests and the rival in the benchmarks. Never linked into the
+# product. Defines peer::jpeg (the libjpeg API) and peer::turbojpeg (the TurboJPEG API).
+#
+# A prefix, such as a conda environment, also holds its own libgcc, libstdc++ and other headers. So
+# only libjpeg-turbo's files are copied out of it, and the prefix stays off every search path.
+
+function(jetpeg_import_peer name header)
+  if(JETPEG_PEER_PREFIX)
+    set(search HINTS ${JETPEG_PEER_PREFIX} NO_DEFAULT_PATH)
+  endif()
+  find_library(peer_library ${name} ${search} PATH_SUFFIXES lib lib64 NO_CACHE REQUIRED)
+  find_path(peer_headers ${header} ${search} PATH_SUFFIXES include NO_CACHE REQUIRED)
+
+  if(JETPEG_PEER_PREFIX)
+    set(copy ${PROJECT_BINARY_DIR}/peer-files)
+    list(TRANSFORM ARGN PREPEND ${peer_headers}/)
+    file(COPY ${peer_headers}/${header} ${ARGN} DESTINATION ${copy}/include)
+    file(COPY ${peer_library} DESTINATION ${copy}/lib FOLLOW_SYMLINK_CHAIN)
+    cmake_path(GET peer_library FILENAME file_name)
+    set(peer_library ${copy}/lib/${file_name})
+    set(peer_headers ${copy}/include)
+  endif()
+
+  add_library(peer::${name} SHARED IMPORTED)
+  set_target_properties(peer::${name} PROPERTIES
+    IMPORTED_LOCATION ${peer_library}
+    INTERFACE_INCLUDE_DIRECTORIES ${peer_headers})
+endfunction()
+
+jetpeg_import_peer(jpeg jpeglib.h jconfig.h jerror.h jmorecfg.h)
+if(JETPEG_BUILD_BENCH)
+  jetpeg_import_peer(turbojpeg turbojpeg.h)
+endif()
