@@ -47,6 +47,7 @@ class Parser {
   void read_application_segment(uint8_t marker);
   void read_scan();
   uint32_t find_scan_component(uint32_t id, uint32_t found_so_far) const;
+  void lay_out_scan();
   void check_scan_band();
   void latch_quant(uint32_t component);
   const HuffmanSpec* huffman_table(bool is_ac, uint32_t slot) const;
@@ -58,7 +59,6 @@ class Parser {
   Frame frame_;
   Scan scan_;
   bool has_one_scan_ = false;
-  bool has_scan_ = false;
   bool has_jfif_ = false;
   std::optional<uint8_t> adobe_transform_;
   uint32_t restart_interval_ = 0;

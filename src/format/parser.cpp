@@ -1,0 +1,394 @@
+#include "format/parser.h"
+
+#include <algorithm>
+#include <cstring>
+#include <string_view>
+
+#include "base/failure.h"
+#include "base/scratch.h"
+#include "format/file_type.h"
+#include "format/standard_tables.h"
+
+namespace jetpeg {
+namespace {
+
+enum Marker : uint8_t {
+  kTemporary = 0x01,
+  kFirstFrame = 0xC0,
+  kHuffmanTables = 0xC4,
+  kArithmeticConditioning = 0xCC,
+  kLastFrame = 0xCF,
+  kFirstRestart = 0xD0,
+  kLastRestart = 0xD7,
+  kStartOfImage = 0xD8,
+  kEndOfImage = 0xD9,
+  kStartOfScan = 0xDA,
+  kQuantTables = 0xDB,
+  kNumberOfLines = 0xDC,
+  kRestartInterval = 0xDD,
+  kHierarchy = 0xDE,
+  kJfif = 0xE0,
+  kAdobe = 0xEE,
+  kLastApplication = 0xEF,
+  kJpegLsFrame = 0xF7,
+  kComment = 0xFE,
+};
+
+template <class... Parts>
+[[noreturn]] void broken(const Parts&... parts) {
+  fail(JETPEG_ERROR_BAD_HEADER, "broken header: ", parts...);
+}
+
+[[noreturn]] void refuse_marker(uint8_t marker) {
+  if (marker == kHierarchy ||
+      (marker < kLastFrame + 1 && marker >= kFirstFrame && (marker & 4) != 0)) {
+    fail(JETPEG_ERROR_UNSUPPORTED, "hierarchical JPEG is not supported");
+  }
+  if (marker == kJpegLsFrame) fail(JETPEG_ERROR_UNSUPPORTED, "JPEG-LS is not supported");
+  constexpr std::string_view kDigits = "0123456789ABCDEF";
+  broken("unexpected marker FF ", kDigits.substr(marker >> 4, 1), kDigits.substr(marker & 15, 1));
+}
+
+void check_prefix_code(const HuffmanSpec& spec, bool is_ac) {
+  uint32_t free_words = 1;
+  for (const uint32_t count : spec.counts) {
+    if (count >= 2 * free_words) broken("a Huffman table has more codes than its lengths allow");
+    free_words = 2 * free_words - count;
+  }
+  if (!is_ac && std::ranges::max(spec.symbols) > 15) broken("a DC table has a size above 15");
+}
+
+}  // namespace
+
+// A marker segment's bytes. Past the file's end they read as end markers, as in libjpeg-turbo,
+// which therefore still decodes a file that is cut in a segment's last bytes.
+class Parser::Segment {
+ public:
+  Segment(Bytes file, size_t start, const char* name) : file_(file), next_(start), name_(name) {
+    const uint32_t length = word();
+    end_ = start + std::max(length, 2U);
+  }
+
+  uint8_t byte() {
+    if (next_ == end_) broken("the ", name_, " segment is too short");
+    const size_t at = next_++;
+    if (at < file_.size()) return file_[at];
+    return (at - file_.size()) % 2 == 0 ? 0xFF : kEndOfImage;
+  }
+  uint32_t word() {
+    const uint32_t high = byte();
+    return high << 8 | byte();
+  }
+  bool skip_text(std::string_view text) {
+    return std::ranges::all_of(text, [&](char letter) { return byte() == letter; });
+  }
+  void expect_left(size_t bytes) const {
+    if (left() != bytes) broken("the ", name_, " segment has the wrong length");
+  }
+  [[nodiscard]] size_t left() const { return end_ - next_; }
+  [[nodiscard]] size_t end() const { return end_; }
+
+ private:
+  Bytes file_;
+  size_t next_;
+  size_t end_ = SIZE_MAX;
+  const char* name_;
+};
+
+Parser::Parser(Bytes file) : file_(file), position_(2) {
+  require_jpeg(file);
+  if (!read_to_scan()) {
+    broken((warnings_ & JETPEG_WARNING_TRUNCATED) != 0 ? "the file is cut off before its first scan"
+                                                       : "the image ends before its first scan");
+  }
+  frame_.color_space = choose_color_space();
+  has_one_scan_ = frame_.process != JETPEG_PROCESS_PROGRESSIVE &&
+                  scan_.component_count == frame_.component_count;
+}
+
+bool Parser::next_scan(size_t position) {
+  position_ = position;
+  return read_to_scan();
+}
+
+void Parser::finish(size_t position) {
+  try {
+    if (!next_scan(position)) return;
+  } catch (const Failure&) {
+    // The picture is whole; the warning below covers it.
+  }
+  warnings_ |= JETPEG_WARNING_STRAY_BYTES;
+}
+
+bool Parser::read_to_scan() try {
+  for (;;) {
+    const uint8_t marker = next_marker();
+    if (marker == kEndOfImage) return false;
+    if (marker == kStartOfScan) {
+      read_scan();
+      return true;
+    }
+    if (marker == kHuffmanTables) {
+      read_huffman_tables();
+    } else if (marker == kQuantTables) {
+      read_quant_tables();
+    } else if (marker == kRestartInterval) {
+      read_restart_interval();
+    } else if (marker >= kJfif && marker <= kLastApplication) {
+      read_application_segment(marker);
+    } else if (marker == kComment || marker == kNumberOfLines ||
+               marker == kArithmeticConditioning) {
+      read_segment("skipped");
+    } else if ((marker & 0xF4) == kFirstFrame && marker != 0xC8) {
+      read_frame(marker);
+    } else if (marker != kTemporary && (marker < kFirstRestart || marker > kLastRestart)) {
+      refuse_marker(marker);
+    }
+  }
+} catch (const Failure&) {
+  // What a cut-off segment seems to say is not the fault to report.
+  if ((warnings_ & JETPEG_WARNING_TRUNCATED) == 0) throw;
+  return false;
+}
+
+uint8_t Parser::next_marker() {
+  for (bool after_ff = false; position_ < file_.size();) {
+    const uint8_t byte = file_[position_++];
+    if (byte != 0xFF) {
+      if (after_ff && byte != 0) return byte;
+      warnings_ |= JETPEG_WARNING_STRAY_BYTES;
+    }
+    after_ff = byte == 0xFF;
+  }
+  warnings_ |= JETPEG_WARNING_TRUNCATED;
+  return kEndOfImage;
+}
+
+Parser::Segment Parser::read_segment(const char* name) {
+  const Segment segment(file_, position_, name);
+  if (segment.end() > file_.size()) warnings_ |= JETPEG_WARNING_TRUNCATED;
+  position_ = std::min(segment.end(), file_.size());
+  return segment;
+}
+
+void Parser::read_frame(uint8_t marker) {
+  if (frame_.component_count != 0) broken("there are two frame headers");
+  Segment segment = read_segment("frame");
+  frame_.process = marker & 3;
+  frame_.coding = (marker & 8) != 0 ? JETPEG_CODING_ARITHMETIC : JETPEG_CODING_HUFFMAN;
+  frame_.precision = segment.byte();
+  frame_.height = segment.word();
+  frame_.width = segment.word();
+  const uint32_t count = segment.byte();
+  segment.expect_left(size_t{3} * count);
+  if (frame_.width == 0) broken("the width is 0");
+  if (count == 0) broken("the frame has no components");
+  if (frame_.process == JETPEG_PROCESS_LOSSLESS ? frame_.precision < 2 || frame_.precision > 16
+                                                : frame_.precision != 8 && frame_.precision != 12) {
+    broken("samples cannot have ", frame_.precision, " bits");
+  }
+  if (frame_.height == 0) {
+    fail(JETPEG_ERROR_UNSUPPORTED, "the height is 0: a height in a DNL marker is not supported");
+  }
+  if (count > kMaxComponents)
+    fail(JETPEG_ERROR_UNSUPPORTED, count, " components are not supported");
+
+  frame_.component_count = count;
+  const std::span components(frame_.components.data(), count);
+  for (Component& component : components) {
+    component.id = segment.byte();
+    const uint32_t factors = segment.byte();
+    component.h = factors >> 4;
+    component.v = factors & 15;
+    component.quant_slot = segment.byte();
+    if (component.h < 1 || component.h > 4 || component.v < 1 || component.v > 4) {
+      broken("sampling factors ", component.h, "x", component.v, " are outside 1 to 4");
+    }
+    frame_.max_h = std::max(frame_.max_h, component.h);
+    frame_.max_v = std::max(frame_.max_v, component.v);
+  }
+  for (Component& component : components) {
+    component.width = divide_up(frame_.width * component.h, frame_.max_h);
+    component.height = divide_up(frame_.height * component.v, frame_.max_v);
+  }
+  frame_.mcus_across = divide_up(frame_.width, frame_.max_h * kBlockSide);
+  frame_.mcus_down = divide_up(frame_.height, frame_.max_v * kBlockSide);
+}
+
+void Parser::read_quant_tables() {
+  for (Segment segment = read_segment("quantisation table"); segment.left() != 0;) {
+    const uint32_t kind = segment.byte();
+    const uint32_t slot = kind & 15;
+    if (slot >= quant_slots_.size()) broken("a quantisation table has number ", slot);
+    for (uint16_t& value : quant_slots_[slot].emplace()) {
+      value = static_cast<uint16_t>(kind >> 4 != 0 ? segment.word() : segment.byte());
+    }
+  }
+}
+
+void Parser::read_huffman_tables() {
+  for (Segment segment = read_segment("Huffman table"); segment.left() != 0;) {
+    const uint32_t kind = segment.byte();
+    if ((kind & ~0x13U) != 0)
+      broken("a Huffman table has class ", kind >> 4, ", number ", kind & 15);
+    HuffmanSpec& spec = huffman_slots_[kind >> 4][kind & 3].emplace();
+    size_t total = 0;
+    for (uint8_t& count : spec.counts) total += count = segment.byte();
+    if (total > spec.symbols.size()) broken("a Huffman table has ", total, " codes");
+    for (size_t i = 0; i < total; ++i) spec.symbols[i] = segment.byte();
+  }
+}
+
+void Parser::read_restart_interval() {
+  Segment segment = read_segment("restart interval");
+  segment.expect_left(2);
+  restart_interval_ = segment.word();
+}
+
+void Parser::read_application_segment(uint8_t marker) {
+  using namespace std::string_view_literals;
+  Segment segment = read_segment("application");
+  if (marker == kJfif && segment.left() >= 14 && segment.skip_text("JFIF\0"sv)) {
+    has_jfif_ = true;
+    if (segment.byte() != 1) warnings_ |= JETPEG_WARNING_ODD_HEADER;
+  } else if (marker == kAdobe && segment.left() >= 12 && segment.skip_text("Adobe")) {
+    for (int word = 0; word < 3; ++word) segment.word();  // version and flags
+    adobe_transform_ = segment.byte();
+  }
+}
+
+void Parser::read_scan() {
+  if (frame_.component_count == 0) broken("a scan comes before the frame header");
+  Segment segment = read_segment("scan");
+  scan_ = {};
+  scan_.component_count = segment.byte();
+  if (scan_.component_count < 1 || scan_.component_count > kMaxComponents) {
+    broken("a scan has ", scan_.component_count, " components");
+  }
+  segment.expect_left(size_t{2} * scan_.component_count + 3);
+  std::array<uint32_t, kMaxComponents> table_slots{};
+  for (uint32_t i = 0; i < scan_.component_count; ++i) {
+    scan_.components[i].index = find_scan_component(segment.byte(), i);
+    table_slots[i] = segment.byte();
+  }
+  scan_.band_first = segment.byte();
+  scan_.band_last = segment.byte();
+  const uint32_t shifts = segment.byte();
+  scan_.previous_shift = shifts >> 4;
+  scan_.shift = shifts & 15;
+  scan_.restart_interval = restart_interval_;
+  scan_.data_offset = position_;
+  lay_out_scan();
+  if (frame_.process == JETPEG_PROCESS_LOSSLESS) return;
+
+  check_scan_band();
+  for (uint32_t i = 0; i < scan_.component_count; ++i) {
+    ScanComponent& component = scan_.components[i];
+    latch_quant(component.index);
+    if (frame_.coding != JETPEG_CODING_HUFFMAN) continue;
+    if (scan_.band_first == 0 && scan_.previous_shift == 0) {
+      component.dc_table = huffman_table(false, table_slots[i] >> 4);
+    }
+    if (scan_.band_last != 0) component.ac_table = huffman_table(true, table_slots[i] & 15);
+  }
+}
+
+// Some files give all components one id, so an id means the first component not yet in the scan.
+uint32_t Parser::find_scan_component(uint32_t id, uint32_t found_so_far) const {
+  const std::span found(scan_.components.data(), found_so_far);
+  for (uint32_t index = 0; index < frame_.component_count; ++index) {
+    if (frame_.components[index].id == id &&
+        std::ranges::find(found, index, &ScanComponent::index) == found.end()) {
+      return index;
+    }
+  }
+  broken("a scan names component ", id, ", which the frame lacks");
+}
+
+void Parser::lay_out_scan() {
+  if (scan_.component_count == 1) {
+    const Component& component = frame_.components[scan_.components[0].index];
+    scan_.mcus_across = divide_up(component.width, kBlockSide);
+    scan_.mcus_down = divide_up(component.height, kBlockSide);
+    scan_.blocks_per_mcu = 1;
+    return;
+  }
+  scan_.mcus_across = frame_.mcus_across;
+  scan_.mcus_down = frame_.mcus_down;
+  for (ScanComponent& component : std::span(scan_.components.data(), scan_.component_count)) {
+    component.h = frame_.components[component.index].h;
+    component.v = frame_.components[component.index].v;
+    scan_.blocks_per_mcu += component.h * component.v;
+  }
+  if (scan_.blocks_per_mcu > kMaxBlocksPerMcu) {
+    broken("an MCU has ", scan_.blocks_per_mcu, " blocks, and at most 10 are allowed");
+  }
+}
+
+void Parser::check_scan_band() {
+  if (frame_.process != JETPEG_PROCESS_PROGRESSIVE) {
+    if (scan_.band_first != 0 || scan_.band_last != 63 || scan_.previous_shift + scan_.shift != 0) {
+      warnings_ |= JETPEG_WARNING_ODD_HEADER;
+    }
+    scan_.band_first = scan_.previous_shift = scan_.shift = 0;
+    scan_.band_last = 63;
+    return;
+  }
+  const bool band_fits = scan_.band_first == 0
+                             ? scan_.band_last == 0
+                             : scan_.band_first <= scan_.band_last &&
+                                   scan_.band_last < kBlockSize && scan_.component_count == 1;
+  const bool shifts_fit =
+      scan_.shift <= 13 && (scan_.previous_shift == 0 || scan_.previous_shift == scan_.shift + 1);
+  if (!band_fits || !shifts_fit) {
+    broken("a progressive scan has band ", scan_.band_first, " to ", scan_.band_last,
+           " and bit positions ", scan_.previous_shift, " to ", scan_.shift);
+  }
+}
+
+void Parser::latch_quant(uint32_t component) {
+  if (quant_latched_[component]) return;
+  const uint32_t slot = frame_.components[component].quant_slot;
+  if (slot >= quant_slots_.size()) broken("a component names quantisation table ", slot);
+  const std::optional<QuantTable>& table = quant_slots_[slot];
+  if (!table) broken("quantisation table ", slot, " is missing");
+  quant_[component] = *table;
+  quant_latched_[component] = true;
+}
+
+const HuffmanSpec* Parser::huffman_table(bool is_ac, uint32_t slot) const {
+  const auto& slots = huffman_slots_[is_ac ? 1 : 0];
+  if (slot >= slots.size()) broken("a scan names Huffman table ", slot);
+  if (const std::optional<HuffmanSpec>& table = slots[slot]) {
+    check_prefix_code(*table, is_ac);
+    return &*table;
+  }
+  if (slot > 1) broken(is_ac ? "AC" : "DC", " Huffman table ", slot, " is missing");
+  return &standard_huffman_table(is_ac, slot == 1);
+}
+
+uint32_t Parser::choose_color_space() {
+  const auto& components = frame_.components;
+  switch (frame_.component_count) {
+    case 1:
+      return JETPEG_COLOR_GRAY;
+    case 3:
+      if (has_jfif_) return JETPEG_COLOR_YCBCR;
+      if (adobe_transform_) {
+        if (*adobe_transform_ > 1) warnings_ |= JETPEG_WARNING_ODD_HEADER;
+        return *adobe_transform_ == 0 ? JETPEG_COLOR_RGB : JETPEG_COLOR_YCBCR;
+      }
+      return frame_.process == JETPEG_PROCESS_LOSSLESS ||
+                     (components[0].id == 'R' && components[1].id == 'G' && components[2].id == 'B')
+                 ? JETPEG_COLOR_RGB
+                 : JETPEG_COLOR_YCBCR;
+    case 4:
+      if (adobe_transform_.value_or(0) == 0) return JETPEG_COLOR_CMYK;
+      if (adobe_transform_ != 2) warnings_ |= JETPEG_WARNING_ODD_HEADER;
+      return JETPEG_COLOR_YCCK;
+    default:
+      return JETPEG_COLOR_UNKNOWN;
+  }
+}
+
+}  // namespace jetpeg

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "format/syntax.h"
+
+namespace jetpeg {
+
+// The example tables of T.81 annex K.3, which MJPEG frames rely on without carrying them.
+const HuffmanSpec& standard_huffman_table(bool is_ac, bool is_chroma);
+
+}  // namespace jetpeg
