@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace jetpeg::test {
+
+// Every File that this library returns fills its allocation, so that ASan sees a read past its end.
+using File = std::vector<uint8_t>;
+using FileView = std::span<const uint8_t>;
+
+inline File exact_copy(FileView bytes) { return {bytes.begin(), bytes.end()}; }
+
+File read_file(const std::filesystem::path& path);
+
+// Real images, which are not part of the project: JETPEG_IMAGES, else ../shared/images.
+std::filesystem::path images_folder();
+
+// The files in and below one of its subfolders, sorted; none if it is absent.
+std::vector<std::filesystem::path> list_images(const std::string& subfolder);
+
+// For GTEST_SKIP, when list_images finds nothing.
+std::string why_no_images();
+
+}  // namespace jetpeg::test
