@@ -14,7 +14,13 @@ target_link_libraries(jetpeg_objects PRIVATE hwy::hwy)
 
 add_library(jetpeg SHARED $<TARGET_OBJECTS:jetpeg_objects>)
 add_library(jetpeg_static STATIC $<TARGET_OBJECTS:jetpeg_objects>)
-set_target_properties(jetpeg PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+# Hidden visibility alone would still export the standard library's templates.
+set(version_script ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+target_link_options(jetpeg PRIVATE LINKER:--version-script=${version_script})
+set_target_properties(jetpeg PROPERTIES
+  VERSION ${PROJECT_VERSION}
+  SOVERSION 0
+  LINK_DEPENDS ${version_script})
 set_target_properties(jetpeg_static PROPERTIES OUTPUT_NAME jetpeg)
 foreach(library jetpeg jetpeg_static)
   add_library(jetpeg::${library} ALIAS ${library})

@@ -1,0 +1,13 @@
+# Builds on its own against an installed jetpeg: cmake -S examples -B out && cmake --build out
+cmake_minimum_required(VERSION 3.22)
+project(jetpeg_examples LANGUAGES C)
+
+if(PROJECT_IS_TOP_LEVEL)
+  find_package(jetpeg 0.1 REQUIRED COMPONENTS static)
+endif()
+
+add_executable(example_decode decode.c)
+target_link_libraries(example_decode PRIVATE jetpeg::jetpeg)
+
+add_executable(example_decode_static decode.c)
+target_link_libraries(example_decode_static PRIVATE jetpeg::jetpeg_static)
