@@ -1,0 +1,82 @@
+#include "batch.h"
+
+#include <algorithm>
+
+#include "terminal.h"
+
+namespace jetpeg::cli {
+namespace {
+
+constexpr size_t kImagesPerThread = 8;
+constexpr size_t kBytesPerThread = size_t{32} << 20U;
+constexpr size_t kBytesForChosenBatch = size_t{1} << 30U;
+
+}  // namespace
+
+Context open_device(const std::string& device, uint32_t threads) {
+  auto options = make<jetpeg_context_options>();
+  options.device = device.empty() ? nullptr : device.c_str();
+  options.threads = threads;
+  try {
+    return Context(options);
+  } catch (const Error& error) {
+    if (error.status() == JETPEG_ERROR_INVALID_ARGUMENT) throw UsageError(error.what());
+    throw;
+  }
+}
+
+jetpeg_request request_for(const WorkOptions& work, const std::string& format) {
+  jetpeg_request request = work.request;
+  check(jetpeg_request_set_format(&request, format.c_str()));
+  return request;
+}
+
+BatchLimits::BatchLimits(const WorkOptions& work, uint32_t threads)
+    : images(work.batch != 0 ? work.batch : kImagesPerThread * threads),
+      bytes(std::max(kBytesPerThread * threads, work.batch != 0 ? kBytesForChosenBatch : 0)) {}
+
+Picture load_picture(const std::string& path, const jetpeg_request& request, CropMisfit misfit,
+                     Extent extent, Buffer& files) {
+  Picture picture{path, files.size(), 0, {}, request, {}};
+  try {
+    picture.info = read_jpeg(path, extent, files);
+    picture.size = files.size() - picture.offset;
+    jetpeg_rect& crop = picture.request.crop;
+    if (misfit == CropMisfit::kGivesWholeImage &&
+        (crop.right > int64_t{picture.info.width} || crop.bottom > int64_t{picture.info.height})) {
+      crop = {};
+    }
+    picture.output = get_output(picture.info, picture.request);
+    return picture;
+  } catch (...) {
+    files.resize(picture.offset);
+    throw;
+  }
+}
+
+std::vector<jetpeg_decode_item> make_items(std::span<const Picture> pictures, const Buffer& files,
+                                           std::span<uint8_t> pixels) {
+  std::vector<jetpeg_decode_item> items;
+  items.reserve(pictures.size());
+  for (const Picture& picture : pictures) {
+    items.push_back(make_item(files.bytes().subspan(picture.offset, picture.size), &picture.request,
+                              picture.output, pixels.first(picture.output.total_bytes)));
+    pixels = pixels.subspan(picture.output.total_bytes);
+  }
+  return items;
+}
+
+std::span<const uint8_t> pixels_of(const jetpeg_decode_item& item) {
+  return {static_cast<const uint8_t*>(item.planes[0].data), item.planes[0].capacity};
+}
+
+bool report_result(const std::string& path, const jetpeg_result& result) {
+  if (result.status != JETPEG_OK) {
+    report(path, result.message);
+  } else if (result.warnings != 0) {
+    warn(path, result.message);
+  }
+  return result.status == JETPEG_OK;
+}
+
+}  // namespace jetpeg::cli

@@ -1,0 +1,175 @@
+#include "image_file.h"
+
+#include <fmt/core.h>
+#include <spng.h>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <string_view>
+
+#include "commands.h"
+#include "output_file.h"
+#include "terminal.h"
+
+namespace jetpeg::cli {
+namespace {
+
+// Sets of layouts, with a bit for each.
+template <class... Layout>
+constexpr uint32_t layouts(Layout... layout) {
+  return ((1U << static_cast<uint32_t>(layout)) | ...);
+}
+constexpr uint32_t kLuma = layouts(JETPEG_LAYOUT_Y);
+constexpr uint32_t kRgbOrLuma = layouts(JETPEG_LAYOUT_RGB) | kLuma;
+constexpr uint32_t kAnyRgb =
+    layouts(JETPEG_LAYOUT_RGB, JETPEG_LAYOUT_BGR, JETPEG_LAYOUT_RGBA, JETPEG_LAYOUT_BGRA,
+            JETPEG_LAYOUT_RGB_PLANAR, JETPEG_LAYOUT_BGR_PLANAR);
+constexpr uint32_t kAnything = ~0U;
+
+struct TypeRule {
+  FileType type;
+  std::string_view name;
+  uint32_t holds;
+};
+
+// The first type that holds a format is its default.
+constexpr std::array<TypeRule, 4> kTypes{{
+    {FileType::kPnm, "pnm", kRgbOrLuma},
+    {FileType::kPng, "png", kRgbOrLuma | layouts(JETPEG_LAYOUT_RGBA)},
+    {FileType::kNpy, "npy", kAnyRgb | kLuma},
+    {FileType::kRaw, "raw", kAnything},
+}};
+
+struct ExtensionRule {
+  std::string_view extension;
+  std::string_view type;
+  const char* default_format = "rgb";
+  uint32_t holds = kAnything;  // of what its type holds
+};
+
+constexpr std::array<ExtensionRule, 8> kExtensions{{
+    {".ppm", "pnm"},
+    {".pgm", "pnm", "y", kLuma},
+    {".pnm", "pnm"},
+    {".png", "png"},
+    {".npy", "npy"},
+    {".raw", "raw"},
+    {".rgb", "raw", "rgb", kAnyRgb},
+    {".yuv", "raw", "i420", ~kAnyRgb},
+}};
+
+ExtensionRule rule_for(const std::string& extension) {
+  const auto* rule = std::ranges::find(kExtensions, extension, &ExtensionRule::extension);
+  return rule != kExtensions.end() ? *rule : ExtensionRule{};
+}
+
+std::string_view choose_type_name(const std::string& save, const std::string& extension) {
+  const std::string_view implied = rule_for(extension).type;
+  if (implied.empty() && !extension.empty() && save.empty()) {
+    throw UsageError(
+        fmt::format("cannot save as {}: use .ppm, .pgm, .png, .npy or .raw, name the type with "
+                    "--save, or end a folder's name with /",
+                    printable(extension)));
+  }
+  if (!implied.empty() && !save.empty() && save != implied) {
+    throw UsageError(fmt::format("--save {} disagrees with the extension {}", save, extension));
+  }
+  return save.empty() ? implied : save;
+}
+
+size_t channels_of(const jetpeg_output& output) {
+  return output.planes[0].row_bytes / output.width;
+}
+
+std::string pnm_header(const jetpeg_output& output) {
+  return fmt::format("P{}\n{} {}\n255\n", channels_of(output) == 1 ? 5 : 6, output.width,
+                     output.height);
+}
+
+// NumPy's format 1.0, padded as numpy.save pads it.
+std::string npy_header(const jetpeg_output& output) {
+  std::string shape = fmt::format("{}, {}", output.height, output.width);
+  if (output.plane_count > 1) shape = fmt::format("{}, {}", output.plane_count, shape);
+  if (channels_of(output) > 1) shape += fmt::format(", {}", channels_of(output));
+  constexpr std::string_view kPreamble("\x93NUMPY\x01\x00\x76\x00", 10);  // 0x76 bytes follow
+  return std::string(kPreamble) +
+         fmt::format(
+             "{:<117}\n",
+             fmt::format("{{'descr': '|u1', 'fortran_order': False, 'shape': ({}), }}", shape));
+}
+
+void write_png(OutputFile& file, const jetpeg_output& output, std::span<const uint8_t> pixels) {
+  const std::unique_ptr<spng_ctx, void (*)(spng_ctx*)> png(spng_ctx_new(SPNG_CTX_ENCODER),
+                                                           spng_ctx_free);
+  if (!png) throw std::bad_alloc();
+  const auto require = [&](int error) {
+    if (error == 0) return;
+    if (std::ferror(file.stream()) != 0) file.fail();
+    throw std::runtime_error(fmt::format("cannot make the PNG: {}", spng_strerror(error)));
+  };
+  spng_ihdr header{};
+  header.width = output.width;
+  header.height = output.height;
+  header.bit_depth = 8;
+  header.color_type = output.layout == JETPEG_LAYOUT_Y     ? SPNG_COLOR_TYPE_GRAYSCALE
+                      : output.layout == JETPEG_LAYOUT_RGB ? SPNG_COLOR_TYPE_TRUECOLOR
+                                                           : SPNG_COLOR_TYPE_TRUECOLOR_ALPHA;
+  require(spng_set_png_file(png.get(), file.stream()));
+  require(spng_set_ihdr(png.get(), &header));
+  // On photographs, more effort costs much time and saves few bytes.
+  require(spng_set_option(png.get(), SPNG_IMG_COMPRESSION_LEVEL, 1));
+  require(spng_set_option(png.get(), SPNG_FILTER_CHOICE, SPNG_FILTER_CHOICE_UP));
+  require(spng_encode_image(png.get(), pixels.data(), pixels.size(), SPNG_FMT_PNG,
+                            SPNG_ENCODE_FINALIZE));
+}
+
+}  // namespace
+
+std::vector<std::string> file_type_names() {
+  std::vector<std::string> names(kTypes.size());
+  std::ranges::transform(kTypes, names.begin(), &TypeRule::name);
+  return names;
+}
+
+bool is_image_extension(const std::string& extension) { return !rule_for(extension).type.empty(); }
+
+Saving choose_saving(const std::string& format, const std::string& save,
+                     const std::string& extension) {
+  const ExtensionRule by_extension = rule_for(extension);
+  const std::string chosen = format.empty() ? by_extension.default_format : format;
+  const uint32_t layout = layouts(make_request(chosen).layout);
+  const TypeRule& fitting =
+      *std::ranges::find_if(kTypes, [&](const TypeRule& rule) { return rule.holds & layout; });
+  const std::string_view name = choose_type_name(save, extension);
+  const TypeRule& type = name.empty() ? fitting : *std::ranges::find(kTypes, name, &TypeRule::name);
+  const auto usual_extension = [&](const TypeRule& rule) {
+    if (rule.type != FileType::kPnm) return fmt::format(".{}", rule.name);
+    return std::string(layout == kLuma ? ".pgm" : ".ppm");
+  };
+  if ((type.holds & by_extension.holds & layout) == 0) {
+    throw UsageError(by_extension.type.empty()
+                         ? fmt::format("--save {} cannot hold --fmt {}; --save {} can", name,
+                                       chosen, fitting.name)
+                         : fmt::format("a {} file cannot hold --fmt {}; a {} file can", extension,
+                                       chosen, usual_extension(fitting)));
+  }
+  return {chosen, type.type, usual_extension(type)};
+}
+
+void save_image(const std::string& path, FileType type, const jetpeg_output& output,
+                std::span<const uint8_t> pixels) {
+  OutputFile file(path);
+  if (type == FileType::kPng) {
+    write_png(file, output, pixels);
+  } else {
+    if (type != FileType::kRaw) {
+      const std::string header = type == FileType::kPnm ? pnm_header(output) : npy_header(output);
+      file.write(header.data(), header.size());
+    }
+    file.write(pixels.data(), pixels.size());
+  }
+  file.commit();
+}
+
+}  // namespace jetpeg::cli

@@ -1,0 +1,122 @@
+#include <fmt/core.h>
+
+#include <array>
+#include <span>
+
+#include "commands.h"
+#include "input_file.h"
+#include "json.h"
+#include "terminal.h"
+#include "walk.h"
+
+namespace jetpeg::cli {
+namespace {
+
+constexpr std::array kProcesses{"baseline", "extended", "progressive", "lossless"};
+constexpr std::array kCodings{"huffman", "arithmetic"};
+constexpr std::array kColorSpaces{"unknown", "gray", "ycbcr", "rgb", "cmyk", "ycck"};
+
+// Why this release cannot decode such a file; empty if it can.
+std::string obstacle(const jetpeg_info& info) {
+  auto request = make<jetpeg_request>();
+  request.max_pixels = UINT64_MAX;
+  auto output = make<jetpeg_output>();
+  return jetpeg_get_output(&info, &request, &output) == JETPEG_OK ? "" : jetpeg_last_error();
+}
+
+Json as_json(const std::string& path, const jetpeg_info& info) {
+  Json planes = Json::array();
+  for (const jetpeg_component& plane : std::span(info.components, info.component_count)) {
+    planes.push_back({{"width", plane.width},
+                      {"height", plane.height},
+                      {"sampling_x", plane.sampling_x},
+                      {"sampling_y", plane.sampling_y}});
+  }
+  return {{"path", path},
+          {"width", info.width},
+          {"height", info.height},
+          {"components", info.component_count},
+          {"subsampling", info.subsampling},
+          {"color_space", kColorSpaces.at(info.color_space)},
+          {"bits_per_sample", info.bits_per_sample},
+          {"process", kProcesses.at(info.process)},
+          {"coding", kCodings.at(info.coding)},
+          {"restart_interval", info.restart_interval},
+          {"planes", planes},
+          {"supported", obstacle(info).empty()}};
+}
+
+std::string as_line(const std::string& path, const jetpeg_info& info) {
+  std::string line =
+      fmt::format("{}: {}x{}, {} {}, {}-bit {} {}, planes", printable(path), info.width,
+                  info.height, kColorSpaces.at(info.color_space), info.subsampling,
+                  info.bits_per_sample, kProcesses.at(info.process), kCodings.at(info.coding));
+  for (const jetpeg_component& plane : std::span(info.components, info.component_count)) {
+    line += fmt::format(" {}x{}", plane.width, plane.height);
+  }
+  if (info.restart_interval != 0) {
+    line += ", restart every " + counted(info.restart_interval, "MCU");
+  }
+  const std::string why_not = obstacle(info);
+  return why_not.empty() ? line + "\n" : fmt::format("{} ({})\n", line, why_not);
+}
+
+// Prints each file as it comes, so that memory does not grow with their number.
+class InfoRun {
+ public:
+  explicit InfoRun(bool json) : json_(json) {}
+
+  void visit(const Input& input) {
+    report_trouble(input);
+    if (input.kind == Input::Kind::kBadFolder) fail(input.path, input.trouble);
+    if (input.kind == Input::Kind::kImage) describe(input.path);
+    progress_.advance();
+  }
+
+  [[nodiscard]] int finish() const {
+    if (json_) print(entries_ == 0 ? "[]\n" : "\n]\n");
+    if (entries_ == 0) report("found no JPEG file");
+    return failed_ || entries_ == 0 ? kExitFailed : kExitDone;
+  }
+
+ private:
+  void describe(const std::string& path) {
+    jetpeg_info info{};
+    try {
+      header_.reset();
+      info = read_jpeg(path, Extent::kHeader, header_);
+    } catch (const std::exception& error) {
+      report(path, cause_of(error));
+      fail(path, cause_of(error));
+      return;
+    }
+    print(json_ ? element(as_json(path, info)) : as_line(path, info));
+    ++entries_;
+  }
+
+  void fail(const std::string& path, const std::string& cause) {
+    if (json_) print(element({{"path", path}, {"error", cause}}));
+    ++entries_;
+    failed_ = true;
+  }
+
+  [[nodiscard]] std::string element(const Json& value) const {
+    return (entries_ == 0 ? "[\n  " : ",\n  ") + to_text(value);
+  }
+
+  bool json_;
+  bool failed_ = false;
+  uint64_t entries_ = 0;
+  Buffer header_;
+  Progress progress_{"Read", 0};
+};
+
+}  // namespace
+
+int run_info(const InfoOptions& options) {
+  InfoRun run(options.json);
+  walk(options.inputs, [&](const Input& input) { run.visit(input); });
+  return run.finish();
+}
+
+}  // namespace jetpeg::cli

@@ -1,0 +1,128 @@
+#include "perf_report.h"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "json.h"
+#include "terminal.h"
+
+namespace jetpeg::cli {
+namespace {
+
+struct Rates {
+  explicit Rates(const PerfTotals& totals)
+      : images(static_cast<double>(totals.images) / totals.decode_seconds),
+        megapixels(static_cast<double>(totals.pixels) / 1e6 / totals.decode_seconds),
+        milliseconds(1000 / images) {}
+
+  double images, megapixels;  // per second
+  double milliseconds;        // per image
+};
+
+std::string skipped_line(const PerfTotals& totals) {
+  const uint64_t skipped = totals.unusable + totals.too_large;
+  if (skipped == 0) return "";
+  std::string line = fmt::format("Total skipped images: {}", skipped);
+  if (totals.unusable != 0) {
+    line += fmt::format(" ,total images that cannot be parsed: {}", totals.unusable);
+  }
+  if (totals.too_large != 0) {
+    line += fmt::format(" ,total images with unsupported_resolution: {}", totals.too_large);
+  }
+  return line + "\n";
+}
+
+std::string rate_lines(const PerfTotals& totals) {
+  if (totals.images == 0) return "";
+  const Rates rates(totals);
+  return fmt::format(
+      "Average processing time per image (ms): {:g}\n"
+      "Average decoded images per sec (Images/Sec): {:g}\n"
+      "Average decoded images size (Mpixels/Sec): {:g}\n",
+      rates.milliseconds, rates.images, rates.megapixels);
+}
+
+std::string wall_time_line(double seconds) {
+  if (seconds >= 3600) return fmt::format("Total wall time (hours): {:g}\n", seconds / 3600);
+  if (seconds >= 60) return fmt::format("Total wall time (min): {:g}\n", seconds / 60);
+  return fmt::format("Total wall time (sec): {:g}\n", seconds);
+}
+
+// "4:4:0" gives 440.yuv.
+std::string native_planar_tail(std::string subsampling) {
+  return std::erase(subsampling, ':') != 0 ? subsampling + ".yuv" : "planar.yuv";
+}
+
+std::string name_tail(const Picture& picture) {
+  if (picture.request.layout == JETPEG_LAYOUT_YUV_PLANAR) {
+    return picture.request.chroma_step_x == 0 ? "planar.yuv" : "i420.yuv";
+  }
+  switch (picture.output.layout) {
+    case JETPEG_LAYOUT_RGB:
+      return "packed.rgb";
+    case JETPEG_LAYOUT_BGR:
+      return "packed.bgr";
+    case JETPEG_LAYOUT_RGBA:
+      return "packed.rgba";
+    case JETPEG_LAYOUT_BGRA:
+      return "packed.bgra";
+    case JETPEG_LAYOUT_RGB_PLANAR:
+      return "planar.rgb";
+    case JETPEG_LAYOUT_BGR_PLANAR:
+      return "planar.bgr";
+    case JETPEG_LAYOUT_Y:
+      return "400.yuv";
+    case JETPEG_LAYOUT_YUV_SEMIPLANAR:
+      return "nv12.yuv";
+    case JETPEG_LAYOUT_YUYV:
+      return "422_yuyv.yuv";
+    default:
+      return native_planar_tail(picture.info.subsampling);
+  }
+}
+
+}  // namespace
+
+std::string perf_opening(const PerfSetup& setup) {
+  return fmt::format(
+      "Reading images from disk, please wait!\n"
+      "Using {} device {}: {}[{}]\n"
+      "Decoding started with {} threads, please wait!\n",
+      setup.device.is_gpu != 0 ? "GPU" : "CPU", setup.device_number, printable(setup.device.name),
+      printable(setup.device.driver), setup.threads);
+}
+
+std::string perf_summary(const PerfTotals& totals) {
+  return fmt::format("Total decoded images: {}\n{}{}{}Decoding completed!\n", totals.images,
+                     skipped_line(totals), rate_lines(totals), wall_time_line(totals.wall_seconds));
+}
+
+std::string perf_json(const PerfSetup& setup, const PerfTotals& totals) {
+  const Rates rates(totals);
+  const auto if_any = [&](double rate) { return totals.images != 0 ? Json(rate) : Json(); };
+  const Json json{{"version", jetpeg_version()},
+                  {"device", describe_device(setup.device)},
+                  {"format", setup.format},
+                  {"threads", setup.threads},
+                  {"batch", setup.batch},
+                  {"passes", setup.passes},
+                  {"batches", totals.batches},
+                  {"images", totals.images},
+                  {"skipped", totals.unusable + totals.too_large},
+                  {"pixels", totals.pixels},
+                  {"decode_seconds", totals.decode_seconds},
+                  {"wall_seconds", totals.wall_seconds},
+                  {"ms_per_image", if_any(rates.milliseconds)},
+                  {"images_per_second", if_any(rates.images)},
+                  {"megapixels_per_second", if_any(rates.megapixels)}};
+  return to_text(json, 2) + "\n";
+}
+
+std::string perf_file_name(const Picture& picture) {
+  const std::filesystem::path path = picture.path == "-" ? "stdin" : picture.path;
+  return fmt::format("{}_{}x{}_{}", path.stem().native(), picture.output.width,
+                     picture.output.height, name_tail(picture));
+}
+
+}  // namespace jetpeg::cli

@@ -1,0 +1,52 @@
+// From the names on the command line to the files that they stand for.
+#pragma once
+
+#include <sys/stat.h>
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+
+namespace jetpeg::cli {
+
+namespace fs = std::filesystem;
+
+// The same for every name and link of one file.
+struct FileId {
+  explicit FileId(const struct stat& status) : device(status.st_dev), inode(status.st_ino) {}
+  bool operator==(const FileId&) const = default;
+
+  dev_t device;
+  ino_t inode;
+};
+
+// Follows links. Empty if there is no such file.
+std::optional<FileId> id_of(const std::string& path);
+std::optional<FileId> id_of_descriptor(int descriptor);
+
+bool is_folder(const std::string& path);
+std::string lowercase_extension(const fs::path& path);
+
+struct Input {
+  enum class Kind {
+    kImage,      // named by the user, has a JPEG extension, or starts as a JPEG does
+    kOther,      // passed over
+    kBadFolder,  // could not be listed
+  };
+
+  Kind kind;
+  std::string path;     // "-" for standard input
+  std::string name;     // below the folder that the user named, else the base name
+  std::string trouble;  // why a folder, or a file that was passed over, could not be read
+};
+
+// Visits the inputs in turn, and each folder's entries depth first in the byte order of their
+// names. Follows links, except those that lead back up. Holds only the open folders' names.
+void walk(std::span<const std::string> inputs, const std::function<void(const Input&)>& visit);
+
+// Tells the user about an input that is not an image, if there is something to tell.
+void report_trouble(const Input& input);
+
+}  // namespace jetpeg::cli

@@ -1,0 +1,104 @@
+"""Running the command, and making files for it. Each test works in a folder of its own."""
+
+import ctypes
+import io
+import os
+import pty
+import select
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+JETPEG = Path(os.environ.get("JETPEG", Path(__file__).parents[2] / "build/jetpeg")).resolve()
+TIMEOUT = 60
+
+
+@dataclass
+class Outcome:
+    raw: bytes
+    err: str
+
+    @property
+    def out(self):
+        return self.raw.decode()
+
+
+def jetpeg(*words, status=0, stdin=b"", **options):
+    options.setdefault("stdout", subprocess.PIPE)
+    done = subprocess.run(
+        [JETPEG, *map(str, words)], input=stdin, stderr=subprocess.PIPE, timeout=TIMEOUT, **options
+    )
+    assert done.returncode == status, done.stderr
+    return Outcome(done.stdout, done.stderr.decode())
+
+
+def as_plain_user():
+    """For preexec_fn: makes file permissions bind root too."""
+    drop_from_bounding_set, dac_override, dac_read_search = 24, 1, 2
+    for capability in (dac_override, dac_read_search):
+        ctypes.CDLL(None).prctl(drop_from_bounding_set, capability, 0, 0, 0)
+
+
+def encode(size=(40, 24), *, mode="RGB", seed=0, kind="JPEG", **options):
+    noise = np.random.default_rng(seed).integers(0, 256, (size[1], size[0], 3), dtype=np.uint8)
+    data = io.BytesIO()
+    Image.fromarray(noise).convert(mode).save(data, kind, **options)
+    return data.getvalue()
+
+
+def put(path, data=None):
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(encode() if data is None else data)
+    return path
+
+
+def cut_off():
+    return encode((64, 64))[:-500]
+
+
+def pixels(path, mode="RGB"):
+    with Image.open(path) as image:
+        return np.asarray(image.convert(mode))
+
+
+def luma(path):
+    with Image.open(path) as image:
+        image.draft("L", image.size)
+        return np.asarray(image)
+
+
+def pnm(array):
+    """The bytes that djpeg writes for these pixels."""
+    height, width = array.shape[:2]
+    return f"P{6 if array.ndim == 3 else 5}\n{width} {height}\n255\n".encode() + array.tobytes()
+
+
+def files_in(folder="."):
+    return sorted(str(p.relative_to(folder)) for p in Path(folder).rglob("*") if not p.is_dir())
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + TIMEOUT
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.002)
+
+
+def on_terminal(*words, stream="stderr", meanwhile=lambda: None):
+    """Runs with one stream on a terminal, and returns the exit status and what it showed."""
+    ours, theirs = pty.openpty()
+    environment = {**os.environ, "TERM": "xterm"}
+    with subprocess.Popen([JETPEG, *words], env=environment, **{stream: theirs}) as process:
+        meanwhile()
+        status = process.wait(TIMEOUT)
+    shown = b""
+    while select.select([ours], [], [], 0.05)[0]:
+        shown += os.read(ours, 65536)
+    os.close(ours)
+    os.close(theirs)
+    return status, shown.decode()
