@@ -1,7 +1,7 @@
 #include "support/jpeg_maker.h"
 
 #include <algorithm>
-#include <cstdlib>
+#include <numeric>
 #include <sstream>
 
 #include "support/libjpeg.h"
@@ -76,6 +76,11 @@ void set_frame(Compressor& codec, const JpegSpec& spec) {
   }
 }
 
+void reverse_symbols(JHUFF_TBL* table) {
+  const int count = std::accumulate(table->bits + 1, std::end(table->bits), 0);
+  std::reverse(table->huffval, table->huffval + count);
+}
+
 void set_tables(Compressor& codec, const JpegSpec& spec) {
   jpeg_set_quality(&codec, static_cast<int>(spec.quality), spec.wide_quant ? FALSE : TRUE);
   if (spec.wide_quant) {
@@ -84,6 +89,10 @@ void set_tables(Compressor& codec, const JpegSpec& spec) {
     last = std::max<UINT16>(last, 256);
   }
   codec.optimize_coding = spec.optimize ? TRUE : FALSE;
+  for (int i = 0; spec.long_codes && i < 2; ++i) {
+    reverse_symbols(codec.dc_huff_tbl_ptrs[i]);
+    reverse_symbols(codec.ac_huff_tbl_ptrs[i]);
+  }
   for (int i = 0; spec.share_tables && i < codec.num_components; ++i) {
     codec.comp_info[i].dc_tbl_no = codec.comp_info[i].ac_tbl_no = 0;
   }
@@ -168,6 +177,7 @@ std::string describe(const JpegSpec& spec) {
   if (spec.restart_interval != 0) text << ", restart " << spec.restart_interval;
   if (spec.optimize) text << ", optimised";
   if (spec.share_tables) text << ", shared tables";
+  if (spec.long_codes) text << ", long codes";
   if (spec.progressive) text << ", progressive";
   for (const ScanSpec& scan : spec.scans) {
     text << ", scan " << testing::PrintToString(scan.components) << ' ' << scan.band_first << '-'

@@ -54,6 +54,7 @@ struct JpegSpec {
   uint32_t restart_interval = 0;  // in MCUs
   bool optimize = false;          // Huffman tables made for this image, not T.81's
   bool share_tables = false;      // one pair of Huffman tables for all components
+  bool long_codes = false;        // T.81's tables backwards: 16 bits for the commonest symbols
   bool progressive = false;       // with libjpeg's usual scans
   std::vector<ScanSpec> scans{};  // sequential or progressive; overrides `progressive`
 };
