@@ -136,8 +136,9 @@ bool Parser::read_to_scan() try {
       read_restart_interval();
     } else if (marker >= kJfif && marker <= kLastApplication) {
       read_application_segment(marker);
-    } else if (marker == kComment || marker == kNumberOfLines ||
-               marker == kArithmeticConditioning) {
+    } else if (marker == kArithmeticConditioning) {
+      check_conditioning();
+    } else if (marker == kComment || marker == kNumberOfLines) {
       read_segment("skipped");
     } else if ((marker & 0xF4) == kFirstFrame && marker != 0xC8) {
       read_frame(marker);
@@ -236,6 +237,17 @@ void Parser::read_huffman_tables() {
     for (uint8_t& count : spec.counts) total += count = segment.byte();
     if (total > spec.symbols.size()) broken("a Huffman table has ", total, " codes");
     for (size_t i = 0; i < total; ++i) spec.symbols[i] = segment.byte();
+  }
+}
+
+// One flipped bit turns a Huffman table's marker into this one, so its contents matter.
+void Parser::check_conditioning() {
+  for (Segment segment = read_segment("arithmetic conditioning"); segment.left() != 0;) {
+    const uint32_t kind = segment.byte();
+    const uint32_t bounds = segment.byte();
+    if (kind >> 4 > 1 || (kind >> 4 == 0 && (bounds & 15) > bounds >> 4)) {
+      broken("an arithmetic conditioning table is invalid");
+    }
   }
 }
 

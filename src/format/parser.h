@@ -43,6 +43,7 @@ class Parser {
   void read_frame(uint8_t marker);
   void read_quant_tables();
   void read_huffman_tables();
+  void check_conditioning();
   void read_restart_interval();
   void read_application_segment(uint8_t marker);
   void read_scan();
