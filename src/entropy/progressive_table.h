@@ -1,0 +1,53 @@
+// Look-up tables that turn the next bits of a progressive scan into what to do with them.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "entropy/huffman_code.h"
+#include "format/syntax.h"
+
+namespace jetpeg::progressive {
+
+enum class ScanKind : uint8_t { kDcFirst, kDcRefinement, kAcFirst, kAcRefinement };
+
+// The meaning of a code and of the bit after it, which is the sign if a value follows.
+struct alignas(8) Step {
+  // Passes the end of any band.
+  static constexpr uint8_t kEndOfBand = 63;
+
+  uint8_t length = 0;  // of the code and its extra bits; 0 sends the decoder to `StepTable::search`
+  uint8_t run = kEndOfBand;  // zeros to pass first
+  uint8_t index_mask = 0;    // 63 if the value is a coefficient
+  uint16_t bias = 0;         // turns those `length` bits into the value
+  uint16_t blocks_mask = 0;  // all ones if the value counts further blocks that end at once
+
+  // Modulo 2^16. `window` starts with the code.
+  [[nodiscard]] uint32_t value(uint64_t window) const {
+    return static_cast<uint32_t>(window >> (-length & 63)) + bias;
+  }
+};
+
+class StepTable {
+ public:
+  static constexpr uint32_t kIndexBits = 10;
+
+  void build(const HuffmanSpec& spec, ScanKind kind, uint32_t shift);
+
+  // Needs only the first kIndexBits of `window`.
+  [[nodiscard]] const Step& look_up(uint64_t window) const {
+    return steps_[window >> (64 - kIndexBits)];
+  }
+
+  // For long codes, and for those that only damaged data holds.
+  [[nodiscard]] Step search(uint64_t window, uint32_t& warnings) const;
+
+ private:
+  [[nodiscard]] Step make_step(uint32_t match, uint64_t window) const;
+
+  std::array<Step, size_t{1} << kIndexBits> steps_;
+  HuffmanCode code_{};
+  ScanKind kind_ = ScanKind::kDcFirst;
+};
+
+}  // namespace jetpeg::progressive
