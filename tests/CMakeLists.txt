@@ -42,5 +42,5 @@ target_link_libraries(jetpeg_internals INTERFACE jetpeg_static)
 
 add_test_folder(jetpeg_api_tests api jetpeg_test_main jetpeg)
 add_test_folder(jetpeg_conformance_tests conformance jetpeg_test_main jetpeg)
-add_test_folder(jetpeg_internal_tests internal jetpeg_test_main jetpeg_internals)
+add_test_folder(jetpeg_internal_tests internal jetpeg_test_main jetpeg_internals peer::jpeg)
 add_test_folder(jetpeg_check_kernels kernels jetpeg_internals CLI11::CLI11 fmt::fmt)
