@@ -118,7 +118,7 @@ def test_crop(crop):
         (encode((8, 8)), "--crop 0,0,16,16", "crop"),
         (encode((64, 64)), "--max-pixels 960", "pixels"),
         (encode(progressive=True), "--max-scans 2", "scans"),
-        (cut_off(), "--strict", "ends"),
+        (cut_off(), "--strict", "cut off"),
     ],
     ids=["crop", "pixels", "scans", "strict"],
 )

@@ -50,7 +50,7 @@ def test_content_decides_and_other_files_are_counted():
     [
         (lambda path: put(path, b""), "empty"),
         (lambda path: put(path, encode(kind="PNG")), "this is a PNG"),
-        (lambda path: put(path, encode()[:100]), "ends"),
+        (lambda path: put(path, encode()[:100]), "cut off"),
         (lambda path: put(path).chmod(0), "Permission denied"),
         (lambda path: os.symlink("nowhere", path), "No such file"),
         (lambda path: os.truncate(put(path), 1 << 40), "larger than 4 GiB"),

@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import threading
 import time
 
 import pytest
@@ -29,7 +30,6 @@ def test_help(command, mention):
         ("decode a.jpg -o out --frobnicate", "--frobnicate"),
         ("decode a.jpg -o out --fmt cmyk", "rgb_planar"),
         ("decode a.jpg -o out --save gif", "npy"),
-        ("decode a.jpg -o out -D abacus", "abacus"),
         ("decode a.jpg -o out -t 0", "--threads"),
         ("decode a.jpg -o out -t 1025", "1024"),
         ("decode a.jpg -o out -b -1", "--batch"),
@@ -105,3 +105,15 @@ def test_a_long_run_on_a_terminal_shows_a_bar_and_erases_it():
     assert status == 0
     assert re.search(r"Decoding \[#+ +\] 1/2", shown)
     assert shown.endswith("\r\x1b[Kjetpeg: 2 images written\r\n")
+
+
+def test_a_long_run_off_a_terminal_is_silent():
+    os.mkfifo("slow.jpg")
+    threading.Thread(target=feed_slowly, daemon=True).start()
+    assert jetpeg("decode", "slow.jpg", "-o", "out", env={**os.environ, "TERM": "xterm"}).err == ""
+
+
+def test_a_missing_device_fails_the_run():
+    put("a.jpg")
+    assert "cuda:99" in jetpeg("decode", "a.jpg", "-o", "out", "-D", "cuda:99", status=1).err
+    assert files_in() == ["a.jpg"]
