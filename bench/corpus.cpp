@@ -1,0 +1,117 @@
+#include "corpus.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+
+#include "ours.h"
+
+namespace bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<fs::path> list_files(const std::vector<std::string>& inputs) {
+  std::vector<fs::path> paths;
+  for (const std::string& input : inputs) {
+    if (!fs::is_directory(input)) {
+      paths.emplace_back(input);
+      continue;
+    }
+    for (const auto& entry : fs::recursive_directory_iterator(input)) {
+      if (entry.is_regular_file()) paths.push_back(entry.path());
+    }
+  }
+  std::sort(paths.begin(), paths.end());
+  return paths;
+}
+
+Bytes read_file(const fs::path& path) {
+  Bytes bytes(fs::file_size(path));
+  std::ifstream stream(path, std::ios::binary);
+  if (!stream.read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes))) {
+    throw std::runtime_error(fmt::format("cannot read {:?}", path.string()));
+  }
+  return bytes;
+}
+
+// jetpeg sees each header first, since its limit on pixels keeps a false size from filling memory.
+Size checked_size(File file) {
+  const auto output = jetpeg::get_output(jetpeg::read_info(file), jetpeg::make<jetpeg_request>());
+  return {static_cast<int>(output.width), static_cast<int>(output.height)};
+}
+
+Bytes peer_pixels(File file) {
+  Bytes pixels(checked_size(file).rgb_bytes());
+  Peer().decode_rgb(file, pixels);
+  return pixels;
+}
+
+Bytes convert(Bytes file, const Conversion& conversion) {
+  checked_size(file);
+  if (conversion.cut != 0) file = Peer().cut_middle(file, conversion.cut);
+  if (conversion.resave) file = Peer().encode_420(peer_pixels(file), checked_size(file), 75);
+  if (conversion.progressive) file = Peer().to_progressive(file);
+  return file;
+}
+
+Picture load_picture(const fs::path& path, const Conversion& conversion, Ours& ours) {
+  Bytes file = convert(read_file(path), conversion);
+  const Bytes expected = peer_pixels(file);
+  // No byte is right unless it is written.
+  Bytes actual(expected.size());
+  std::transform(expected.begin(), expected.end(), actual.begin(), std::bit_not<uint8_t>());
+  ours.decode_rgb({file, actual});
+  require_same_pixels(path.string(), actual, expected);
+  const Size size = checked_size(file);
+  return {path.string(), std::move(file), size};
+}
+
+}  // namespace
+
+double Group::megapixels() const {
+  size_t pixels = 0;
+  for (const Picture& picture : pictures) pixels += picture.size.pixels();
+  return static_cast<double>(pixels) / 1e6;
+}
+
+size_t Group::largest_rgb_bytes() const {
+  size_t bytes = 0;
+  for (const Picture& picture : pictures) bytes = std::max(bytes, picture.size.rgb_bytes());
+  return bytes;
+}
+
+Corpus load_corpus(const std::vector<std::string>& inputs, const Conversion& conversion) {
+  Corpus corpus{{{"baseline", {}}, {"progressive", {}}}, {}};
+  Ours ours(1);
+  for (const fs::path& path : list_files(inputs)) {
+    try {
+      Picture picture = load_picture(path, conversion, ours);
+      const bool progressive =
+          jetpeg::read_info(picture.file).process == JETPEG_PROCESS_PROGRESSIVE;
+      corpus.groups[progressive ? 1 : 0].pictures.push_back(std::move(picture));
+    } catch (const jetpeg::Error& error) {
+      corpus.left_out.push_back({path.string(), "jetpeg", error.what()});
+    } catch (const PeerError& error) {
+      corpus.left_out.push_back({path.string(), "libjpeg-turbo", error.what()});
+    }
+  }
+  std::erase_if(corpus.groups, [](const Group& group) { return group.pictures.empty(); });
+  if (corpus.groups.empty()) {
+    throw std::runtime_error(
+        fmt::format("no file that both decoders accept ({} left out)", corpus.left_out.size()));
+  }
+  return corpus;
+}
+
+void require_same_pixels(std::string_view name, File actual, File expected) {
+  const auto [ours, theirs] =
+      std::mismatch(actual.begin(), actual.end(), expected.begin(), expected.end());
+  if (ours == actual.end() && theirs == expected.end()) return;
+  throw std::runtime_error(
+      fmt::format("the pixels of {:?} differ, from byte {} on", name, ours - actual.begin()));
+}
+
+}  // namespace bench

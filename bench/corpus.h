@@ -1,0 +1,49 @@
+// The files of a measurement, in memory. Both decoders accept each, and agree on its pixels.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "peer.h"
+
+namespace bench {
+
+// Done by the peer as the files are loaded, in this order.
+struct Conversion {
+  int cut = 0;  // the side of a square; 0 for none
+  bool resave = false;
+  bool progressive = false;
+};
+
+struct Picture {
+  std::string name;
+  Bytes file;
+  Size size;
+};
+
+struct Group {
+  std::string name;
+  std::vector<Picture> pictures;
+
+  [[nodiscard]] double megapixels() const;
+  [[nodiscard]] size_t largest_rgb_bytes() const;
+};
+
+struct Refusal {
+  std::string name, by, cause;
+};
+
+struct Corpus {
+  std::vector<Group> groups;  // baseline, then progressive; none is empty
+  std::vector<Refusal> left_out;
+};
+
+// Inputs are files and folders. Throws if the pixels of any file differ, or if no file is left.
+Corpus load_corpus(const std::vector<std::string>& inputs, const Conversion& conversion);
+
+// Throws, naming the picture, unless the two are equal.
+void require_same_pixels(std::string_view name, File actual, File expected);
+
+}  // namespace bench

@@ -1,0 +1,82 @@
+#include <malloc.h>
+
+#include <algorithm>
+#include <fstream>
+#include <random>
+
+#include "job.h"
+#include "ours.h"
+
+namespace bench {
+namespace {
+
+// Sixteen times the height, then sixteen times the width.
+constexpr Size kSizes[] = {{1024, 1024}, {1024, 4096}, {1024, 16384}, {4096, 1024}, {16384, 1024}};
+
+// Mild noise, which costs about as many bits as a photograph.
+Bytes make_file(Size size) {
+  Bytes rgb(size.rgb_bytes());
+  std::minstd_rand random(1);
+  std::generate(rgb.begin(), rgb.end(), [&random] { return 112 + random() % 32; });
+  return Peer().encode_420(rgb, size, 90);
+}
+
+// The most memory that the process has had in use since the last restart of the count (proc(5)).
+size_t peak_rss_bytes() {
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word;) {
+    if (size_t kibibytes = 0; word == "VmHWM:" && status >> kibibytes) return kibibytes * 1024;
+  }
+  throw std::runtime_error("cannot read VmHWM in /proc/self/status");
+}
+
+size_t restart_peak_rss() {
+  malloc_trim(0);  // or memory that was freed earlier would be reused unseen
+  if (!(std::ofstream("/proc/self/clear_refs") << "5" << std::flush)) {
+    throw std::runtime_error("cannot reset the peak through /proc/self/clear_refs");
+  }
+  return peak_rss_bytes();
+}
+
+Row measure(const Bytes& file, Size size, uint32_t threads) {
+  Bytes expected(size.rgb_bytes());
+  Peer().decode_rgb(file, expected);
+  // An image for each thread, in buffers that are in memory before the count starts.
+  std::vector buffers(threads, Bytes(size.rgb_bytes(), 1));
+  std::vector<Task> tasks;
+  tasks.reserve(threads);
+  for (Bytes& buffer : buffers) tasks.push_back({file, buffer});
+
+  const size_t before = restart_peak_rss();
+  Ours ours(threads);
+  ours.decode_rgb(tasks);
+  const size_t growth = std::max(peak_rss_bytes(), before) - before;
+  for (const Bytes& buffer : buffers) require_same_pixels("noise", buffer, expected);
+
+  return {{"threads", "threads", size_t{threads}},
+          {"width", "width", static_cast<size_t>(size.width)},
+          {"height", "height", static_cast<size_t>(size.height)},
+          {"image_bytes", "image bytes", size.rgb_bytes()},
+          {"scratch_bytes", "scratch bytes", jetpeg_context_scratch_bytes(ours.context().get())},
+          {"peak_rss_growth_bytes", "peak RSS growth", growth}};
+}
+
+Table run(const Settings& settings, const Corpus& /*corpus*/) {
+  std::vector<Bytes> files;
+  for (const Size size : kSizes) files.push_back(make_file(size));
+  measure(files[0], kSizes[0], settings.threads);  // pages the code in
+
+  Table table;
+  for (const uint32_t threads : {1U, settings.threads}) {
+    for (size_t i = 0; i < files.size(); ++i) {
+      table.push_back(measure(files[i], kSizes[i], threads));
+    }
+  }
+  return table;
+}
+
+const Registration kJob({"memory", "jetpeg's memory for one-scan images, by size and threads",
+                         kTakesThreads, run});
+
+}  // namespace
+}  // namespace bench

@@ -1,0 +1,103 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+
+#include "job.h"
+#include "ours.h"
+
+namespace bench {
+namespace {
+
+void add_options(CLI::App& command, unsigned takes, Settings& settings) {
+  const auto add_number = [&command](const char* names, auto& value, const char* help, int low,
+                                     int high) {
+    command.add_option(names, value, help)->check(CLI::Range(low, high))->capture_default_str();
+  };
+  if ((takes & kTakesFiles) != 0) {
+    Conversion& conversion = settings.conversion;
+    command.add_option("INPUT", settings.inputs, "Files and folders")
+        ->required()
+        ->check(CLI::ExistingPath);
+    add_number("-n,--rounds", settings.timing.rounds, "Timed passes over the files", 1, 100000);
+    command.add_option("--cut", conversion.cut, "First cut each to its middle N x N, losslessly")
+        ->check(CLI::Range(1, 65535));
+    command.add_flag("--resave", conversion.resave, "First re-save each at quality 75, 4:2:0");
+    command.add_flag("--progressive", conversion.progressive,
+                     "First make each progressive, losslessly");
+  }
+  if ((takes & kTakesClock) != 0) {
+    command.add_flag("--cpu-time", settings.timing.cpu_time,
+                     "Count CPU time, which is steadier than wall time on a busy machine");
+  }
+  if ((takes & kTakesThreads) != 0) {
+    add_number("-t,--threads", settings.threads, "Threads to compare with one", 2, 1024);
+  }
+  if ((takes & kTakesBatch) != 0) {
+    add_number("-b,--batch", settings.batch, "Images in a batch", 1, 100000);
+  }
+}
+
+std::string describe(const Conversion& conversion) {
+  std::vector<std::string> steps;
+  if (conversion.cut != 0) steps.push_back(fmt::format("cut to {0}x{0}", conversion.cut));
+  if (conversion.resave) steps.emplace_back("re-saved at quality 75 4:2:0");
+  if (conversion.progressive) steps.emplace_back("made progressive");
+  return steps.empty() ? "none" : fmt::format("{}", fmt::join(steps, ", "));
+}
+
+Row describe_setup(const Job& job, const Settings& settings) {
+  const jetpeg_device_info cpu = Ours(0).context().device();
+  Row setup{{"job", "job", job.name},
+            {"jetpeg_version", "jetpeg", jetpeg_version()},
+            {"peer_version", "libjpeg-turbo", Peer::version()},
+            {"cpu", "CPU", cpu.name},
+            {"cpu_threads", "CPU threads", size_t{cpu.compute_units}},
+            {"simd", "SIMD", cpu.driver}};
+  if ((job.takes & kTakesFiles) != 0) {
+    setup.push_back({"conversion", "conversion", describe(settings.conversion)});
+    setup.push_back({"rounds", "rounds", settings.timing.rounds});
+    setup.push_back({"clock", "clock", settings.timing.cpu_time ? "cpu" : "wall"});
+  }
+  return setup;
+}
+
+Report measure(const Job& job, const Settings& settings) {
+  Row setup = describe_setup(job, settings);
+  const Corpus corpus =
+      (job.takes & kTakesFiles) != 0 ? load_corpus(settings.inputs, settings.conversion) : Corpus{};
+  return {std::move(setup), job.run(settings, corpus), corpus.left_out};
+}
+
+int run(int argc, char** argv) {
+  CLI::App app(
+      "Measures jetpeg against libjpeg-turbo, and exits with 1 if their pixels differ.\n"
+      "Rates are the median round's. Ratios are the median, then the range over the rounds.");
+  app.require_subcommand(1);
+  Settings settings;
+  bool json = false;
+  for (const Job& job : jobs()) {
+    CLI::App* command = app.add_subcommand(job.name, job.description);
+    add_options(*command, job.takes, settings);
+    command->add_flag("--json", json, "Print JSON");
+    command->callback([&] { (json ? print_json : print_text)(measure(job, settings)); });
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace bench
+
+int main(int argc, char** argv) {
+  try {
+    return bench::run(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "jetpeg-bench: %s\n", error.what());
+    return 1;
+  }
+}

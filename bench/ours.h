@@ -1,0 +1,34 @@
+// jetpeg, called as a program would call it.
+#pragma once
+
+#include <jetpeg/jetpeg.hpp>
+#include <span>
+#include <vector>
+
+#include "peer.h"
+
+namespace bench {
+
+// A file, and where its pixels go.
+struct Task {
+  File file;
+  std::span<uint8_t> pixels;
+};
+
+class Ours {
+ public:
+  explicit Ours(uint32_t threads);
+
+  // One batch, from reading the headers on. Throws jetpeg::Error if any image fails.
+  void decode_rgb(std::span<const Task> tasks, const jetpeg_rect& crop = {});
+  void decode_rgb(const Task& task, const jetpeg_rect& crop = {}) { decode_rgb({&task, 1}, crop); }
+
+  [[nodiscard]] const jetpeg::Context& context() const { return context_; }
+
+ private:
+  jetpeg::Context context_;
+  std::vector<jetpeg_decode_item> items_;
+  std::vector<jetpeg_result> results_;
+};
+
+}  // namespace bench

@@ -1,0 +1,52 @@
+// libjpeg-turbo through its TurboJPEG API, with its defaults.
+#pragma once
+
+#include <turbojpeg.h>
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace bench {
+
+using Bytes = std::vector<uint8_t>;
+using File = std::span<const uint8_t>;
+
+struct Size {
+  int width, height;
+  [[nodiscard]] size_t pixels() const { return static_cast<size_t>(width) * height; }
+  [[nodiscard]] size_t rgb_bytes() const { return pixels() * 3; }
+};
+
+// Also for a warning, which the API reports as a failure.
+struct PeerError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// One handle, for one thread at a time.
+class Peer {
+ public:
+  Peer();
+  static std::string version();
+
+  Size read_size(File file);
+  // Reads the header first, as a caller who has to find room for the pixels must.
+  void decode_rgb(File file, std::span<uint8_t> pixels);
+
+  // These change the handle's parameters, so they use it up.
+  Bytes encode_420(const Bytes& rgb, Size size, int quality) &&;
+  Bytes to_progressive(File file) &&;
+  Bytes cut_middle(File file, int side) &&;
+
+ private:
+  [[nodiscard]] Bytes transform(File file, const tjtransform& change) const;
+  void check(int status) const;
+  Bytes take(int status, uint8_t* file, size_t size) const;
+
+  std::unique_ptr<void, void (*)(void*)> handle_;
+};
+
+}  // namespace bench

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "corpus.h"
+#include "race.h"
+
+namespace bench {
+
+struct Field {
+  const char* key;      // in JSON
+  const char* heading;  // for people
+  std::variant<std::string, size_t, double, Spread> value;
+};
+
+// Every row has the same fields.
+using Row = std::vector<Field>;
+using Table = std::vector<Row>;
+
+struct Report {
+  Row setup;
+  Table table;
+  std::vector<Refusal> left_out;
+};
+
+void print_text(const Report& report);
+void print_json(const Report& report);
+
+}  // namespace bench

@@ -1,0 +1,94 @@
+"""What jetpeg-bench counts, checks and refuses. No test here depends on a speed."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BENCH = Path(os.environ.get("JETPEG_BUILD_DIR", ROOT / "build")) / "jetpeg-bench"
+SAMPLES = ROOT / "samples"
+
+pytestmark = pytest.mark.skipif(not BENCH.exists(), reason="jetpeg-bench needs libjpeg-turbo 3")
+
+
+def bench(*arguments, **variables):
+    return subprocess.run(
+        [BENCH, *arguments], env=os.environ | variables, capture_output=True, text=True, timeout=300
+    )
+
+
+def report(*arguments):
+    done = bench(*arguments, "--json")
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def files_by_kind(measured):
+    return {row["kind"]: row["files"] for row in measured["results"]}
+
+
+@pytest.mark.parametrize("job", ["decode", "crop", "threads"])
+def test_kinds_are_reported_apart(job):
+    measured = report(job, SAMPLES, "-n", "2")
+    assert files_by_kind(measured) == {"baseline": 5, "progressive": 1}
+    assert measured["left_out"] == []
+
+
+def test_ratio_is_ours_over_the_peers():
+    for row in report("decode", SAMPLES, "-n", "1")["results"]:
+        ratio = row["jetpeg_images_per_second"] / row["peer_images_per_second"]
+        assert row["ratio"] == pytest.approx({"median": ratio, "min": ratio, "max": ratio})
+
+
+@pytest.mark.parametrize(
+    ("option", "kind"), [("--progressive", "progressive"), ("--resave", "baseline")]
+)
+def test_conversion_changes_the_kind(option, kind):
+    assert files_by_kind(report("decode", SAMPLES, "-n", "1", option)) == {kind: 6}
+
+
+def test_cut_sets_the_size():
+    for row in report("decode", SAMPLES, "-n", "1", "--cut", "64")["results"]:
+        pixels = 1e6 * row["peer_megapixels_per_second"] / row["peer_images_per_second"]
+        assert pixels == pytest.approx(64 * 64)
+
+
+def test_refused_files_are_counted_and_left_out(tmp_path):
+    good = Path(shutil.copy(SAMPLES / "hills_420.jpg", tmp_path))
+    (tmp_path / "cut.jpg").write_bytes(good.read_bytes()[:9000])
+    (tmp_path / "empty\x1b[2J.jpg").touch()
+    measured = report("decode", tmp_path, "-n", "1")
+    assert files_by_kind(measured) == {"baseline": 1}
+    assert [file["by"] for file in measured["left_out"]] == ["libjpeg-turbo", "jetpeg"]
+    text = bench("decode", tmp_path, "-n", "1").stdout
+    assert "Files left out: 2" in text
+    assert "\x1b" not in text
+
+
+def test_nothing_to_measure_is_an_error(tmp_path):
+    done = bench("decode", tmp_path)
+    assert done.returncode == 1
+    assert "no file" in done.stderr
+
+
+def test_different_pixels_are_an_error(tmp_path):
+    source = tmp_path / "idle_peer.c"
+    source.write_text("int tj3Decompress8(void) { return 0; }\n")
+    subprocess.run(["cc", "-shared", "-fPIC", source, "-o", tmp_path / "peer.so"], check=True)
+    done = bench("decode", SAMPLES, LD_PRELOAD=str(tmp_path / "peer.so"))
+    assert (done.returncode, done.stdout) == (1, "")
+    assert 'hills_420.jpg" differ' in done.stderr
+
+
+def test_option_that_a_job_would_ignore_is_refused():
+    assert bench("decode", SAMPLES, "--threads", "2").returncode == 2
+
+
+def test_memory_covers_sizes_and_threads():
+    rows = report("memory")["results"]
+    assert len({(row["threads"], row["width"], row["height"]) for row in rows}) == 10
+    assert all(row["scratch_bytes"] > 0 for row in rows)
