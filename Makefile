@@ -1,0 +1,42 @@
+# Short names for CMake and tools/. Each goal installs what it needs; see docs/building.md.
+IMAGES ?= samples
+PREFIX ?= /usr/local
+JOB ?= decode
+export IMAGES
+
+PYTHON := build/venv/bin/python
+
+.PHONY: all run test lint format bench install clean
+.NOTPARALLEL:
+
+all:
+	@tools/setup.sh product
+	@tools/build.sh product
+
+run: all
+	@rm -rf build/decoded
+	build/jetpeg decode "$$IMAGES" -o build/decoded/; status=$$?; \
+	build/jetpeg perf -i "$$IMAGES" -fmt rgb && exit $$status
+
+test:
+	@tools/setup.sh product tests linters python peer
+	@$(PYTHON) -u tools/check.py test
+
+lint:
+	@tools/setup.sh product tests linters python peer
+	@$(PYTHON) -u tools/check.py lint
+
+format:
+	@tools/setup.sh formatter python
+	@$(PYTHON) -u tools/check.py format
+
+bench:
+	@tools/setup.sh product peer
+	@tools/build.sh bench
+	build/jetpeg-bench $(JOB) $(if $(filter memory,$(JOB)),,"$$IMAGES") $(ARGS)
+
+install: all
+	cmake --install build --prefix "$(PREFIX)"
+
+clean:
+	rm -rf build

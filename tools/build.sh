@@ -1,0 +1,45 @@
+#!/usr/bin/env bash
+# Configures and builds one flavour: product, bench or tests in build/, sanitized in a folder of its
+# own. With --configure-only after the flavour, it stops at compile_commands.json.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+# These two are defaults for a new build folder. The third lets clones share ccache's entries.
+export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}
+if command -v ccache >/dev/null; then export CMAKE_CXX_COMPILER_LAUNCHER=ccache; fi
+export CCACHE_BASEDIR=$PWD
+
+peer=${JETPEG_PEER_PREFIX-}
+if [[ -z $peer && -d build/peer ]]; then peer=$PWD/build/peer; fi
+
+# jetpeg-bench is written to the TurboJPEG 3 API.
+has_peer_3=OFF
+if grep -qs tj3Init "${peer:-/usr}/include/turbojpeg.h"; then has_peer_3=ON; fi
+
+folder=build
+options=(-DJETPEG_BUILD_TESTS=OFF -DJETPEG_BUILD_BENCH=OFF "-DJETPEG_PEER_PREFIX=$peer")
+case $1 in
+  product) ;;
+  bench)
+    if [[ $has_peer_3 == OFF ]]; then
+      echo "The benchmark needs libjpeg-turbo 3: see docs/building.md." >&2
+      exit 1
+    fi
+    options+=(-DJETPEG_BUILD_BENCH=ON)
+    ;;
+  tests) options+=(-DJETPEG_BUILD_TESTS=ON "-DJETPEG_BUILD_BENCH=$has_peer_3") ;;
+  sanitized)
+    folder=build/sanitized
+    options+=(-DJETPEG_BUILD_TESTS=ON "-DJETPEG_SANITIZE=address,undefined" -DCMAKE_BUILD_TYPE=None
+      "-DCMAKE_CXX_FLAGS=-O1 -g1 -ffile-prefix-map=$PWD=. -D_GLIBCXX_ASSERTIONS")
+    ;;
+  *)
+    echo "usage: $0 product|bench|tests|sanitized [--configure-only]" >&2
+    exit 2
+    ;;
+esac
+
+cmake -S . -B "$folder" --log-level=WARNING "${options[@]}"
+if [[ ${2-} != --configure-only ]]; then
+  cmake --build "$folder" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
+fi

@@ -1,0 +1,168 @@
+"""The steps of `make test`, `make lint` and `make format`. A failed step stops no other."""
+
+import argparse
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from xml.etree import ElementTree
+
+import tidy
+
+ROOT = tidy.ROOT
+BUILD = ROOT / "build"
+SANITIZED = BUILD / "sanitized"
+JOBS = len(os.sched_getaffinity(0))
+CLANG_FORMAT = "clang-format-14"
+# Its own exit status, so that a report cannot pass for a failure that a test expects.
+SANITIZER_OPTIONS = {
+    "ASAN_OPTIONS": "exitcode=99:allocator_may_return_null=1",
+    "UBSAN_OPTIONS": "exitcode=99:print_stacktrace=1",
+}
+
+Tally = Counter[str]
+Step = Callable[[], Tally]
+
+
+def verdict(passed: bool) -> Tally:
+    return Tally(["passed" if passed else "failed"])
+
+
+def skip(reason: str) -> Tally:
+    print(f"skipped: {reason}")
+    return Tally(["skipped"])
+
+
+def succeeds(*command: str | Path, **variables: str) -> bool:
+    return subprocess.run(command, cwd=ROOT, env=os.environ | variables).returncode == 0
+
+
+def run(*command: str | Path) -> Tally:
+    return verdict(succeeds(*command))
+
+
+def sources(*suffixes: str) -> list[Path]:
+    folders = (path for path in ROOT.iterdir() if not path.name.startswith(("build", ".")))
+    return sorted(path for top in folders for path in top.rglob("*") if path.suffix in suffixes)
+
+
+def clang_format(*options: str) -> Tally:
+    if not shutil.which(CLANG_FORMAT):
+        return skip(f"{CLANG_FORMAT} is missing, and other releases format differently")
+    return run(CLANG_FORMAT, *options, *sources(".c", ".cpp", ".h", ".hpp", ".cl", ".cu"))
+
+
+def python_tool(*arguments: str) -> Tally:
+    return run(sys.executable, "-m", *arguments)
+
+
+def has_bench() -> bool:
+    return "JETPEG_BUILD_BENCH:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
+
+
+def clang_tidy() -> Tally:
+    if not succeeds("tools/build.sh", "tests", "--configure-only"):
+        return verdict(False)
+    files, tally = sources(".c", ".cpp"), Tally()
+    if not has_bench():
+        files = [path for path in files if not path.is_relative_to(ROOT / "bench")]
+        tally = skip("bench/ needs libjpeg-turbo 3")
+    return tally + verdict(tidy.check_all(files, BUILD, JOBS))
+
+
+def outcome_of(case: ElementTree.Element) -> str:
+    if case.find("failure") is not None or case.find("error") is not None:
+        return "failed"
+    return "passed" if case.find("skipped") is None else "skipped"
+
+
+def run_tests(report: Path, *command: str | Path, **variables: str) -> list[tuple[str, str]]:
+    """Names and outcomes, from the JUnit `report` that the command writes. It must run a test."""
+    report.unlink(missing_ok=True)
+    passed = succeeds(*command, **variables, **SANITIZER_OPTIONS)
+    cases = ElementTree.parse(report).iter("testcase") if report.exists() else []
+    tests = [(case.attrib["name"], outcome_of(case)) for case in cases]
+    outcomes = {outcome for _, outcome in tests}
+    if "failed" not in outcomes and not (passed and "passed" in outcomes):
+        tests.append(("the run itself", "failed"))
+    return tests
+
+
+def cases_by_program(build: Path) -> dict[str, Tally]:
+    """A GoogleTest program is one test to CTest, and writes the counts of its cases itself."""
+    summary = build / "tests" / "summary.txt"
+    text = summary.read_text() if summary.exists() else ""
+    lines = re.findall(r"^(\S+): (\d+) passed, (\d+) failed, (\d+) skipped$", text, re.MULTILINE)
+    return {name: Tally(passed=int(p), failed=int(f), skipped=int(s)) for name, p, f, s in lines}
+
+
+def ctest(build: Path) -> Tally:
+    report = build / "ctest.xml"
+    options = [f"-j{JOBS}", "--output-on-failure", "--output-junit"]
+    programs = run_tests(report, "ctest", "--test-dir", build, *options, report)
+    counts, tally = cases_by_program(build), Tally()
+    for name, outcome in programs:
+        # A program can fail with no failed case, by a crash or a leak.
+        tally += counts.get(name, Tally()) | Tally([outcome])
+    return tally
+
+
+def pytest(build: Path, folder: str) -> Tally:
+    report = build / "pytest.xml"
+    command = [sys.executable, "-m", "pytest", "-q", f"--junitxml={report}", folder]
+    places = {"JETPEG": str(build / "jetpeg"), "JETPEG_BUILD_DIR": str(build)}
+    return Tally(outcome for _, outcome in run_tests(report, *command, **places))
+
+
+def build_and_test(flavour: str, build: Path, python_tests: str) -> Tally:
+    if not succeeds("tools/build.sh", flavour):
+        return verdict(False)
+    return ctest(build) + pytest(build, python_tests)
+
+
+FORMAT: dict[str, Step] = {
+    "clang-format": partial(clang_format, "-i"),
+    "import order": partial(python_tool, "ruff", "check", "--select=I", "--fix"),
+    "ruff format": partial(python_tool, "ruff", "format"),
+}
+LINT: dict[str, Step] = {
+    "clang-format": partial(clang_format, "--dry-run", "--Werror"),
+    "ruff format": partial(python_tool, "ruff", "format", "--diff"),
+    "ruff": partial(python_tool, "ruff", "check"),
+    "mypy": partial(python_tool, "mypy"),
+    "shellcheck": lambda: run("shellcheck", ".ci/run", *sources(".sh")),
+    "clang-tidy": clang_tidy,
+}
+TEST: dict[str, Step] = {
+    "tests": partial(build_and_test, "tests", BUILD, "tests"),
+    "tests under ASan and UBSan": partial(build_and_test, "sanitized", SANITIZED, "tests/cli"),
+}
+GOALS = {"format": FORMAT, "lint": LINT, "test": LINT | TEST}
+
+
+def describe(tally: Tally) -> str:
+    return ", ".join(f"{tally[outcome]} {outcome}" for outcome in ("passed", "failed", "skipped"))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("goal", choices=GOALS)
+    total, summary = Tally(), []
+    for name, step in GOALS[parser.parse_args().goal].items():
+        print(f"\n== {name}", flush=True)
+        start = time.monotonic()
+        tally = step()
+        total += tally
+        summary.append(f"{name:<28}{time.monotonic() - start:5.0f} s   {describe(tally)}")
+    print("", *summary, "", describe(total), sep="\n")
+    return 1 if total["failed"] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,93 @@
+#!/usr/bin/env bash
+# Installs what is missing of each named part: tools/setup.sh product tests linters ...
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+apt_get() {
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300 "$@" </dev/null
+}
+
+refresh_package_lists() {
+  [[ -n ${refreshed-} ]] || apt_get update || echo "note: some package lists are not fresh" >&2
+  refreshed=1
+}
+
+# PACKAGE, or PACKAGE:COMMAND if any copy of that command will do.
+is_present() {
+  if [[ $1 == *:* ]]; then
+    command -v "${1#*:}" >/dev/null
+  else
+    [[ $(dpkg-query -W -f='${db:Status-Abbrev}' "$1" 2>/dev/null) == ?i* ]]
+  fi
+}
+
+need() {
+  local wanted missing=()
+  for wanted; do
+    is_present "$wanted" || missing+=("${wanted%:*}")
+  done
+  ((${#missing[@]})) || return 0
+  if ! command -v apt-get >/dev/null; then
+    echo "note: no apt here, so make sure that you have the likes of: ${missing[*]}" >&2
+    return 0
+  fi
+  echo "Installing ${missing[*]}"
+  refresh_package_lists
+  apt_get install -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+setup_product() {
+  need g++:c++ cmake:cmake ninja-build:ninja pkg-config:pkg-config \
+    libhwy-dev libcli11-dev libfmt-dev nlohmann-json3-dev libspng-dev zlib1g-dev
+}
+
+setup_tests() {
+  need libgtest-dev libgmock-dev
+}
+
+# Releases of clang-format disagree with each other, so only one will do.
+setup_formatter() {
+  if is_present :clang-format-14 || ! is_present :apt-get; then return 0; fi
+  refresh_package_lists
+  if apt_get install --simulate clang-format-14 &>/dev/null; then need clang-format-14; fi
+}
+
+setup_linters() {
+  setup_formatter
+  need clang-tidy:clang-tidy shellcheck:shellcheck
+}
+
+setup_python() {
+  if cmp -s tools/requirements.txt build/venv/requirements.txt; then return 0; fi
+  python3 -c 'import ensurepip' 2>/dev/null || need python3-venv
+  echo "Installing the Python tools into build/venv"
+  python3 -m venv --clear build/venv
+  build/venv/bin/python -m pip install -q --disable-pip-version-check -r tools/requirements.txt
+  cp tools/requirements.txt build/venv/
+}
+
+setup_peer() {
+  if [[ -n ${JETPEG_PEER_PREFIX-} || -d build/peer ]]; then return 0; fi
+  local conda
+  for conda in micromamba mamba conda; do
+    command -v "$conda" >/dev/null || continue
+    echo "Installing libjpeg-turbo 3.2 into build/peer"
+    if "$conda" create -q -y -p "$PWD/build/peer" --override-channels -c conda-forge \
+      libjpeg-turbo=3.2 >/dev/null; then
+      return 0
+    fi
+    rm -rf build/peer
+    return 1
+  done
+  echo "note: libjpeg-turbo 3.2 needs micromamba, mamba or conda on the PATH, or its place in" >&2
+  echo "      JETPEG_PEER_PREFIX. Using the system's copy: tests that need 3.x will be skipped." >&2
+  need libjpeg-dev
+}
+
+for part; do
+  "setup_$part"
+done
