@@ -62,6 +62,7 @@ Row measure(const Bytes& file, Size size, uint32_t threads) {
 }
 
 Table run(const Settings& settings, const Corpus& /*corpus*/) {
+  mallopt(M_ARENA_MAX, 1);  // malloc_trim leaves the top of other threads' arenas in memory
   std::vector<Bytes> files;
   for (const Size size : kSizes) files.push_back(make_file(size));
   measure(files[0], kSizes[0], settings.threads);  // pages the code in
