@@ -15,16 +15,19 @@ typedef ulong uint64_t;
 #define JP_FUNCTION static inline
 #define JP_GLOBAL __global
 #define JP_TABLE __constant
+#define JP_UNROLL _Pragma("unroll")
 #elif defined(__CUDACC__)
 #include <stdint.h>
 #define JP_FUNCTION static __device__ __forceinline__
 #define JP_GLOBAL
 #define JP_TABLE static __device__ const
+#define JP_UNROLL _Pragma("unroll")
 #else
 #include <stdint.h>
 #define JP_FUNCTION inline
 #define JP_GLOBAL
 #define JP_TABLE inline constexpr
+#define JP_UNROLL _Pragma("GCC unroll 8")
 #endif
 
 JP_FUNCTION int32_t jp_clamp(int32_t value, int32_t low, int32_t high) {

@@ -1,0 +1,40 @@
+// What all C entry points share.
+#pragma once
+
+#include <memory>
+#include <type_traits>
+
+#include "base/failure.h"
+#include "batch/device.h"
+
+struct jetpeg_context {
+  std::unique_ptr<jetpeg::Device> device;
+};
+
+namespace jetpeg {
+
+// Keeps the message for jetpeg_last_error.
+jetpeg_status report_current_failure() noexcept;
+
+// Runs `body`, and lets no exception out.
+template <class Body>
+jetpeg_status guarded(Body body) noexcept {
+  try {
+    if constexpr (std::is_void_v<decltype(body())>) {
+      body();
+      return JETPEG_OK;
+    } else {
+      return body();
+    }
+  } catch (...) {
+    return report_current_failure();
+  }
+}
+
+template <class T>
+T& required(T* pointer, const char* name) {
+  if (pointer == nullptr) fail(JETPEG_ERROR_INVALID_ARGUMENT, "the ", name, " is null");
+  return *pointer;
+}
+
+}  // namespace jetpeg

@@ -1,0 +1,93 @@
+// The calls that need no context: headers, formats and plane sizes.
+#include <algorithm>
+
+#include "api/entry.h"
+#include "base/sized_struct.h"
+#include "format/info.h"
+#include "plan/output.h"
+
+using namespace jetpeg;  // NOLINT(google-build-using-namespace): the C API lies outside it
+
+namespace {
+
+struct NamedFormat {
+  const char* name;
+  uint32_t layout;
+  uint32_t chroma_step;
+};
+
+constexpr NamedFormat kFormats[] = {{"rgb", JETPEG_LAYOUT_RGB, 0},
+                                    {"bgr", JETPEG_LAYOUT_BGR, 0},
+                                    {"rgba", JETPEG_LAYOUT_RGBA, 0},
+                                    {"bgra", JETPEG_LAYOUT_BGRA, 0},
+                                    {"rgb_planar", JETPEG_LAYOUT_RGB_PLANAR, 0},
+                                    {"bgr_planar", JETPEG_LAYOUT_BGR_PLANAR, 0},
+                                    {"y", JETPEG_LAYOUT_Y, 0},
+                                    {"yuv_planar", JETPEG_LAYOUT_YUV_PLANAR, 0},
+                                    {"nv12", JETPEG_LAYOUT_YUV_SEMIPLANAR, 2},
+                                    {"i420", JETPEG_LAYOUT_YUV_PLANAR, 2},
+                                    {"yuyv", JETPEG_LAYOUT_YUYV, 0},
+                                    {"native", JETPEG_LAYOUT_NATIVE, 0}};
+
+const NamedFormat& find_format(std::string_view name) {
+  std::string names;
+  for (const NamedFormat& format : kFormats) {
+    if (name == format.name) return format;
+    names += concat(names.empty() ? "" : ", ", format.name);
+  }
+  fail(JETPEG_ERROR_INVALID_ARGUMENT, "there is no format \"", name, "\"; the formats are ", names);
+}
+
+}  // namespace
+
+jetpeg_status jetpeg_read_info(const void* data, size_t size, jetpeg_info* info) {
+  return guarded([&] {
+    checked_size(info, "info");
+    if (data == nullptr && size != 0) fail(JETPEG_ERROR_INVALID_ARGUMENT, "the data is null");
+    write_struct(info, describe(Parser({static_cast<const uint8_t*>(data), size})), "info");
+  });
+}
+
+const char* jetpeg_format_name(size_t index) {
+  return index < std::size(kFormats) ? kFormats[index].name : nullptr;
+}
+
+jetpeg_status jetpeg_request_set_format(jetpeg_request* request, const char* name) {
+  return guarded([&] {
+    checked_size(request, "request");
+    const NamedFormat& format = find_format(&required(name, "name"));
+    request->layout = format.layout;
+    request->chroma_step_x = request->chroma_step_y = format.chroma_step;
+  });
+}
+
+jetpeg_status jetpeg_get_output(const jetpeg_info* info, const jetpeg_request* request,
+                                jetpeg_output* output) {
+  return guarded([&] {
+    checked_size(output, "output");
+    const OutputPlan plan =
+        plan_output(read_struct(info, "info"), read_optional(request, "request"));
+    write_struct(output, plan.shape, "output");
+  });
+}
+
+jetpeg_status jetpeg_place_planes(const jetpeg_output* output, void* data, size_t offset,
+                                  size_t capacity, jetpeg_plane planes[JETPEG_MAX_PLANES]) {
+  return guarded([&] {
+    const jetpeg_output shape = read_struct(output, "output");
+    required(planes, "array of planes");
+    if (shape.plane_count - 1 >= JETPEG_MAX_PLANES) {
+      fail(JETPEG_ERROR_INVALID_ARGUMENT, "the output was not filled by jetpeg_get_output");
+    }
+    if (offset > capacity || shape.total_bytes > capacity - offset) {
+      fail(JETPEG_ERROR_BUFFER_TOO_SMALL, "the buffer has room for ",
+           capacity - std::min(offset, capacity), " bytes, and needs ", shape.total_bytes);
+    }
+    if (data == nullptr) fail(JETPEG_ERROR_INVALID_ARGUMENT, "the buffer is null");
+    std::fill_n(planes, JETPEG_MAX_PLANES, jetpeg_plane{});
+    for (uint32_t i = 0; i < shape.plane_count; ++i) {
+      planes[i] = {data, offset, shape.planes[i].row_bytes, capacity};
+      offset += shape.planes[i].row_bytes * shape.planes[i].rows;
+    }
+  });
+}

@@ -1,0 +1,68 @@
+// The API's structs start with their size, so that callers built with an older or a newer header
+// keep working. All reads and writes of them go through here.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/failure.h"
+
+namespace jetpeg {
+
+// The size of the first release's struct: anything smaller was never a valid size. A struct that
+// gains a field gets a specialisation that keeps this value.
+template <class Struct>
+inline constexpr size_t kFirstSize = sizeof(Struct);
+
+template <class Struct>
+size_t checked_size(const Struct* theirs, const char* name) {
+  // Far above any real struct, and low enough to catch most sizes that were never set.
+  constexpr size_t kLargest = 4096;
+  if (theirs == nullptr) fail(JETPEG_ERROR_INVALID_ARGUMENT, "the ", name, " is null");
+  const size_t size = theirs->struct_size;
+  if (size < kFirstSize<Struct> || size > kLargest || size % alignof(Struct) != 0) {
+    fail(JETPEG_ERROR_INVALID_ARGUMENT, "the struct_size of the ", name, " is ", size,
+         ": set it to the struct's sizeof");
+  }
+  return size;
+}
+
+// Element `index` of an array whose elements have `size` bytes.
+template <class Struct>
+Struct read_element(const Struct* array, size_t size, size_t index, const char* name) {
+  const char* bytes = reinterpret_cast<const char*>(array) + index * size;
+  const size_t known = std::min(size, sizeof(Struct));
+  if (std::any_of(bytes + known, bytes + size, [](char byte) { return byte != 0; })) {
+    fail(JETPEG_ERROR_INVALID_ARGUMENT, "the ", name, " uses a field that this release lacks");
+  }
+  Struct ours{};
+  std::memcpy(&ours, bytes, known);
+  return ours;
+}
+
+template <class Struct>
+Struct read_struct(const Struct* theirs, const char* name) {
+  return read_element(theirs, checked_size(theirs, name), 0, name);
+}
+
+// Null stands for the defaults.
+template <class Struct>
+Struct read_optional(const Struct* theirs, const char* name) {
+  return theirs != nullptr ? read_struct(theirs, name) : Struct{};
+}
+
+template <class Struct>
+void write_element(Struct* array, size_t size, size_t index, Struct ours) noexcept {
+  char* bytes = reinterpret_cast<char*>(array) + index * size;
+  const size_t known = std::min(size, sizeof(Struct));
+  ours.struct_size = size;
+  std::memcpy(bytes, &ours, known);
+  std::memset(bytes + known, 0, size - known);
+}
+
+template <class Struct>
+void write_struct(Struct* theirs, const Struct& ours, const char* name) {
+  write_element(theirs, checked_size(theirs, name), 0, ours);
+}
+
+}  // namespace jetpeg

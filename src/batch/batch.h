@@ -1,0 +1,63 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "format/syntax.h"
+#include "jetpeg/jetpeg.h"
+
+namespace jetpeg {
+
+// One call's images, copied from the caller, and the state of their completion.
+class Batch {
+ public:
+  struct Image {
+    size_t index;  // of its result
+    Bytes file;
+    jetpeg_request request;
+    jetpeg_plane planes[JETPEG_MAX_PLANES];
+    uint32_t memory;
+  };
+
+  // Throws if the call is wrong. An item that is wrong gets its result at once, and no Image.
+  Batch(const jetpeg_decode_item* items, jetpeg_result* results, size_t count,
+        const jetpeg_batch_options* options);
+
+  // Largest first, so that threads end together.
+  [[nodiscard]] const std::vector<Image>& images() const { return images_; }
+  [[nodiscard]] const jetpeg_batch_options& options() const { return options_; }
+
+  void set_result(size_t index, const jetpeg_result& result) noexcept;
+
+  // Once every result is set: runs the callback, then ends all waiting.
+  void complete() noexcept;
+
+  void cancel() noexcept { is_cancelled_ = true; }
+  void throw_if_cancelled() const;
+
+  // JETPEG_PENDING if the time runs out first.
+  jetpeg_status wait(std::optional<std::chrono::milliseconds> limit = std::nullopt);
+
+  // In a forked child the batch's locks may be held by threads that do not exist.
+  [[nodiscard]] bool is_from_parent_process() const noexcept;
+
+ private:
+  std::vector<Image> images_;
+  jetpeg_batch_options options_;
+  jetpeg_result* results_;
+  size_t result_size_ = 0;
+  pid_t process_;
+  std::atomic<bool> is_cancelled_ = false;
+  std::atomic<bool> has_failure_ = false;
+  std::atomic<jetpeg_status> status_ = JETPEG_PENDING;
+  std::mutex mutex_;
+  std::condition_variable completed_;
+};
+
+}  // namespace jetpeg

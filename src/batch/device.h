@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+
+#include "batch/batch.h"
+#include "jetpeg/jetpeg.h"
+
+namespace jetpeg {
+
+// What a context is. All methods are thread-safe.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  [[nodiscard]] virtual jetpeg_device_info info() = 0;
+
+  // Sets every result and completes the batch, now or later. If `caller_waits`, the calling thread
+  // may be put to work. If it throws, nothing has started.
+  virtual void decode(const std::shared_ptr<Batch>& batch, bool caller_waits) = 0;
+
+  // Waits for all batches, and for those that their callbacks submit. It precedes destruction.
+  virtual void finish() noexcept = 0;
+
+  [[nodiscard]] virtual size_t scratch_bytes() = 0;
+  virtual void trim() = 0;
+};
+
+}  // namespace jetpeg

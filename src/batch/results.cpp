@@ -1,0 +1,30 @@
+#include "batch/results.h"
+
+namespace jetpeg {
+
+jetpeg_result decoded_result(const ScanReport& report, bool strict) noexcept {
+  jetpeg_result result{};
+  result.status = strict && report.warnings != 0 ? JETPEG_ERROR_DAMAGED : JETPEG_OK;
+  result.warnings = report.warnings;
+  result.path = report.path;
+  result.bytes_consumed = report.bytes_consumed;
+  size_t length = 0;
+  const auto append = [&](std::string_view text) {
+    length += text.copy(result.message + length, sizeof result.message - 1 - length);
+  };
+  for (const WarningText& warning : kWarningTexts) {
+    if ((report.warnings & warning.bit) == 0) continue;
+    if (length != 0) append("; ");
+    append(warning.message);
+  }
+  return result;
+}
+
+jetpeg_result failed_result(FailureView failure) noexcept {
+  jetpeg_result result{};
+  result.status = failure.status;
+  copy_text(result.message, failure.message);
+  return result;
+}
+
+}  // namespace jetpeg

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "base/failure.h"
+#include "entropy/scan_decoder.h"
+#include "jetpeg/jetpeg.h"
+
+namespace jetpeg {
+
+struct WarningText {
+  uint32_t bit;
+  const char* name;
+  const char* message;
+};
+
+inline constexpr WarningText kWarningTexts[] = {
+    {JETPEG_WARNING_TRUNCATED, "truncated", "the file is cut off"},
+    {JETPEG_WARNING_SCAN_ENDS_EARLY, "scan_ends_early", "a scan ends early"},
+    {JETPEG_WARNING_BAD_CODE, "bad_code", "a Huffman code is invalid"},
+    {JETPEG_WARNING_BAD_RESTART, "bad_restart", "a restart marker is wrong or missing"},
+    {JETPEG_WARNING_STRAY_BYTES, "stray_bytes", "there are stray bytes before a marker"},
+    {JETPEG_WARNING_BAD_PROGRESSION, "bad_progression", "scans are out of order"},
+    {JETPEG_WARNING_ODD_HEADER, "odd_header", "an odd header value was ignored"}};
+
+jetpeg_result decoded_result(const ScanReport& report, bool strict) noexcept;
+jetpeg_result failed_result(FailureView failure) noexcept;
+
+}  // namespace jetpeg

@@ -1,0 +1,206 @@
+// The inverse DCT, one block in each 128 bits of a vector. Both passes multiply pairs of
+// frequencies, for four columns or four rows at a time.
+
+inline constexpr size_t kBlocksAtOnce = kVectorBytes / 16;
+using BlockParts = std::array<V16, 8>;  // eight coefficients of each block, in zigzag order
+using Line = std::array<V32, 8>;
+
+// Frequencies (0, 2), (1, 3), (6, 4) and (5, 7), in this order for rows and for columns.
+struct Pairs {
+  V16 low_even, low_odd, high_even, high_odd;
+};
+inline constexpr uint8_t kPairedFrequencies[8] = {0, 2, 1, 3, 6, 4, 5, 7};
+
+// What `part` adds to the vector that holds one pair of rows for one half of the columns.
+struct Pick {
+  alignas(16) uint8_t bytes[16];
+  bool is_used;
+};
+
+constexpr Pick make_pick(size_t pair, size_t half, size_t part) {
+  Pick pick{};
+  for (size_t byte = 0; byte < 16; ++byte) {
+    const size_t row = kPairedFrequencies[pair * 2 + byte / 2 % 2];
+    const size_t index = kZigzagIndex[row * 8 + kPairedFrequencies[half * 4 + byte / 4]];
+    pick.bytes[byte] = index / 8 == part ? static_cast<uint8_t>(index % 8 * 2 + byte % 2) : 0x80;
+    pick.is_used = pick.is_used || index / 8 == part;
+  }
+  return pick;
+}
+
+// Only the first `kParts` parts can hold anything but zeros.
+template <size_t kPair, size_t kHalf, size_t kParts>
+HWY_INLINE V16 gather(const BlockParts& parts) {
+  if constexpr (kParts == 0) {
+    return hn::Zero(D16());
+  } else {
+    static constexpr Pick kPick = make_pick(kPair, kHalf, kParts - 1);
+    const V16 earlier = gather<kPair, kHalf, kParts - 1>(parts);
+    if constexpr (!kPick.is_used) return earlier;
+    const V8 picked = hn::TableLookupBytesOr0(hn::BitCast(D8(), parts[kParts - 1]),
+                                              hn::LoadDup128(D8(), kPick.bytes));
+    return hn::Or(earlier, hn::BitCast(D16(), picked));
+  }
+}
+
+template <size_t kHalf, size_t kParts>
+HWY_INLINE Pairs gather_columns(const BlockParts& parts) {
+  return {gather<0, kHalf, kParts>(parts), gather<1, kHalf, kParts>(parts),
+          gather<2, kHalf, kParts>(parts), gather<3, kHalf, kParts>(parts)};
+}
+
+template <size_t kFirst, size_t kSecond, size_t kPosition>
+HWY_INLINE V32 weigh(V16 pairs) {
+  return multiply_pairs(pairs,
+                        repeat_pair(kIdctBasis[kFirst][kPosition], kIdctBasis[kSecond][kPosition]));
+}
+
+template <bool kLowOnly, int kShift, size_t kPosition>
+HWY_INLINE void add_odd(const Pairs& in, V32 even, Line& out) {
+  V32 odd = weigh<1, 3, kPosition>(in.low_odd);
+  if constexpr (!kLowOnly) odd = hn::Add(odd, weigh<5, 7, kPosition>(in.high_odd));
+  out[kPosition] = hn::ShiftRight<kShift>(hn::Add(even, odd));
+  out[7 - kPosition] = hn::ShiftRight<kShift>(hn::Sub(even, odd));
+}
+
+// Positions kPosition and 3 - kPosition, and their mirror images.
+template <bool kLowOnly, int kBias, int kShift, size_t kPosition>
+HWY_INLINE void transform_positions(const Pairs& in, Line& out) {
+  const V32 bias = hn::Set(D32(), kBias);
+  V32 shared;
+  V32 opposed;
+  if constexpr (kLowOnly) {
+    shared = hn::Add(bias, multiply_pairs(in.low_even, repeat_pair(kIdctBasis[0][0], 0)));
+    opposed = multiply_pairs(in.low_even, repeat_pair(0, kIdctBasis[2][kPosition]));
+  } else {
+    shared = hn::Add(bias, weigh<0, 4, kPosition>(hn::OddEven(in.high_even, in.low_even)));
+    opposed = weigh<6, 2, kPosition>(hn::OddEven(in.low_even, in.high_even));
+  }
+  add_odd<kLowOnly, kShift, kPosition>(in, hn::Add(shared, opposed), out);
+  add_odd<kLowOnly, kShift, 3 - kPosition>(in, hn::Sub(shared, opposed), out);
+}
+
+template <bool kLowOnly, int kBias, int kShift>
+HWY_INLINE Line transform(const Pairs& in) {
+  Line out;
+  transform_positions<kLowOnly, kBias, kShift, 0>(in, out);
+  transform_positions<kLowOnly, kBias, kShift, 1>(in, out);
+  return out;
+}
+
+// Transforms four columns, and leaves them as two pairs of frequencies for the upper and lower
+// rows.
+template <bool kLowOnly>
+HWY_INLINE void transform_columns(const Pairs& in, V16 Pairs::*even, V16 Pairs::*odd,
+                                  std::array<Pairs, 2>& rows) {
+  const Line line = transform<kLowOnly, kColumnBias, kColumnShift>(in);
+  JP_UNROLL
+  for (size_t half = 0; half < 2; ++half) {
+    const V16 first = narrow(line[4 * half], line[4 * half + 1]);
+    const V16 second = narrow(line[4 * half + 2], line[4 * half + 3]);
+    rows[half].*even = alternate_pairs<false>(first, second);
+    rows[half].*odd = alternate_pairs<true>(first, second);
+  }
+}
+
+// Each block holds eight bytes of one row, then eight of the next.
+HWY_INLINE void store_two_rows(V8 rows, uint8_t* out, size_t pitch) {
+  const hn::Half<D8> half;
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  rows = V8{_mm256_permute4x64_epi64(rows.raw, 0xD8)};
+#endif
+  hn::StoreU(hn::LowerHalf(half, rows), half, out);
+  hn::StoreU(hn::UpperHalf(half, rows), half, out + pitch);
+}
+
+template <bool kLowOnly>
+HWY_INLINE void transform_four_rows(const Pairs& in, uint8_t* out, size_t pitch) {
+  alignas(16) static constexpr uint8_t kTranspose[16] = {0, 4, 8,  12, 1, 5, 9,  13,
+                                                         2, 6, 10, 14, 3, 7, 11, 15};
+  const V8 transpose = hn::LoadDup128(D8(), kTranspose);
+  const Line x = transform<kLowOnly, kRowBias, kRowShift>(in);
+  const V32 left = hn::BitCast(
+      D32(), hn::TableLookupBytes(narrow(narrow(x[0], x[1]), narrow(x[2], x[3])), transpose));
+  const V32 right = hn::BitCast(
+      D32(), hn::TableLookupBytes(narrow(narrow(x[4], x[5]), narrow(x[6], x[7])), transpose));
+  store_two_rows(hn::BitCast(D8(), hn::InterleaveLower(D32(), left, right)), out, pitch);
+  store_two_rows(hn::BitCast(D8(), hn::InterleaveUpper(D32(), left, right)), out + 2 * pitch,
+                 pitch);
+}
+
+// With `kLowOnly`, frequencies 4 to 7 are zero in both directions.
+template <size_t kParts, bool kLowOnly>
+HWY_INLINE void transform_blocks(BlockParts parts, const BlockParts& quant, uint8_t* out,
+                                 size_t pitch) {
+  JP_UNROLL
+  for (size_t part = 0; part < kParts; ++part) parts[part] = hn::Mul(parts[part], quant[part]);
+  std::array<Pairs, 2> rows{};
+  transform_columns<kLowOnly>(gather_columns<0, kParts>(parts), &Pairs::low_even, &Pairs::low_odd,
+                              rows);
+  if constexpr (!kLowOnly) {
+    transform_columns<false>(gather_columns<1, kParts>(parts), &Pairs::high_even, &Pairs::high_odd,
+                             rows);
+  }
+  transform_four_rows<kLowOnly>(rows[0], out, pitch);
+  transform_four_rows<kLowOnly>(rows[1], out + 4 * pitch, pitch);
+}
+
+// Both passes reduce to (dc + 4) / 8 + 128. Where the first would saturate, so does the byte.
+HWY_INLINE void fill_flat_blocks(V16 dequantised, uint8_t* out, size_t pitch) {
+  const V16 dc = hn::Broadcast<0>(dequantised);
+  const V16 level = hn::ShiftRight<3>(hn::SaturatedAdd(dc, hn::Set(D16(), 4 + 128 * 8)));
+  const V8 bytes = narrow(level, level);
+  for (size_t y = 0; y < kBlockSide; y += 2) store_two_rows(bytes, out + y * pitch, pitch);
+}
+
+HWY_INLINE V16 load_part(const int16_t* first, [[maybe_unused]] const int16_t* second) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  const hn::Half<D16> half;
+  return hn::Combine(D16(), hn::Load(half, second), hn::Load(half, first));
+#else
+  return hn::Load(D16(), first);
+#endif
+}
+
+HWY_INLINE bool is_zero(V16 values) { return hn::AllTrue(D16(), hn::Eq(values, hn::Zero(D16()))); }
+
+HWY_INLINE void idct_blocks(const int16_t* first, const int16_t* second, const BlockParts& quant,
+                            uint8_t* out, size_t pitch) {
+  BlockParts parts;
+  JP_UNROLL
+  for (size_t part = 0; part < 8; ++part)
+    parts[part] = load_part(first + 8 * part, second + 8 * part);
+  // The first ten coefficients are the last that all lie among the low frequencies.
+  const V16 high = hn::Or(hn::Or3(hn::ShiftRightLanes<2>(D16(), parts[1]), parts[2], parts[3]),
+                          hn::Or(hn::Or(parts[4], parts[5]), hn::Or(parts[6], parts[7])));
+  if (!is_zero(high)) {
+    transform_blocks<8, false>(parts, quant, out, pitch);
+  } else if (!is_zero(hn::Or(hn::ShiftRightLanes<1>(D16(), parts[0]), parts[1]))) {
+    transform_blocks<2, true>(parts, quant, out, pitch);
+  } else {
+    fill_flat_blocks(hn::Mul(parts[0], quant[0]), out, pitch);
+  }
+}
+
+inline void idct(const BlockRow& blocks, const uint16_t* quant, uint8_t* out, size_t pitch) {
+  BlockParts quant_parts;
+  for (size_t part = 0; part < 8; ++part) {
+    quant_parts[part] =
+        hn::BitCast(D16(), hn::LoadDup128(hn::RebindToUnsigned<D16>(), quant + 8 * part));
+  }
+  const auto [start, count, group_size, group_stride] = blocks;
+  const size_t gap = group_stride - (group_size - 1) * kBlockSize;
+  size_t offset = 0;
+  size_t left_in_group = group_size;
+  for (size_t done = 0; done < count; done += kBlocksAtOnce) {
+    std::array<const int16_t*, kBlocksAtOnce> taken;
+    for (const int16_t*& block : taken) {
+      block = start + offset;
+      const bool ends_group = --left_in_group == 0;
+      offset += ends_group ? gap : kBlockSize;
+      left_in_group = ends_group ? group_size : left_in_group;
+    }
+    idct_blocks(taken.front(), done + 1 < count ? taken.back() : taken.front(), quant_parts,
+                out + done * kBlockSide, pitch);
+  }
+}

@@ -1,0 +1,61 @@
+// The CPU's inner loops, as one table per SIMD level. Every level gives the reference's bytes for
+// every input.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "entropy/lane_loop.h"
+
+namespace jetpeg {
+
+// Kernels may read this many bytes past the end of a row of samples, and one before its start.
+// Those that write to scratch rows may write as many past the end; the others write exactly.
+inline constexpr size_t kRowSlack = 64;
+
+// A row of blocks, which lie in memory in groups: one group for each MCU.
+struct BlockRow {
+  const int16_t* first;  // zigzag order, 64-byte aligned
+  size_t count;
+  size_t group_size;    // in blocks
+  size_t group_stride;  // in coefficients
+};
+
+using Rows = std::array<const uint8_t*, 3>;
+using OutputRows = std::array<uint8_t*, 3>;
+
+inline constexpr size_t kRgbLayouts = 6;  // JETPEG_LAYOUT_RGB to JETPEG_LAYOUT_BGR_PLANAR
+
+struct Kernels {
+  const char* level;
+  bool has_bit_extensions;  // AVX2 and BMI2 are allowed
+  EntropyKernels entropy;
+
+  // To scratch rows. `count` is in samples read, and their edges are already repeated.
+  void (*idct)(const BlockRow& blocks, const uint16_t* quant, uint8_t* out, size_t pitch);
+  void (*enlarge_across)(const uint8_t* in, size_t count, uint8_t* out);
+  void (*enlarge_down)(const uint8_t* near, const uint8_t* far, size_t count, int odd,
+                       uint8_t* out);
+  void (*enlarge_both)(const uint8_t* near, const uint8_t* far, size_t count, uint8_t* out);
+  // Averages boxes of 2 x 2. With one row given twice that is the average of 2 x 1.
+  void (*halve)(const uint8_t* upper, const uint8_t* lower, size_t boxes, uint8_t* out);
+
+  // To the caller's rows.
+  using WriteRgb = void (*)(const Rows& in, size_t pixels, const OutputRows& out);
+  std::array<WriteRgb, kRgbLayouts> rgb_from_ycc;
+  std::array<WriteRgb, kRgbLayouts> rgb_from_rgb;
+  void (*interleave)(const uint8_t* even, const uint8_t* odd, size_t pairs, uint8_t* out);
+};
+
+const Kernels& reference_kernels();
+
+// The levels that this build and this processor share, best first and ending with the reference.
+std::span<const Kernels* const> available_kernels();
+
+// The best level that is not above the one named, or the best of all for an empty name.
+const Kernels& choose_kernels(std::string_view highest_level);
+
+}  // namespace jetpeg

@@ -1,0 +1,88 @@
+// Vector types, and the operations that work inside each 128-bit block, which Highway 1.0 lacks.
+// Like every -inl.h file here, simd.cpp includes this once for each level.
+
+// No wider than 256 bits: the inverse DCT takes one block of coefficients for each 128.
+using D8 = hn::CappedTag<uint8_t, 32>;
+using D16 = hn::Repartition<int16_t, D8>;
+using D32 = hn::Repartition<int32_t, D8>;
+using V8 = hn::Vec<D8>;
+using V16 = hn::Vec<D16>;
+using V32 = hn::Vec<D32>;
+inline constexpr size_t kVectorBytes = hn::MaxLanes(D8());
+
+#if HWY_ARCH_X86
+
+#if HWY_TARGET <= HWY_AVX2
+#define JETPEG_X86(operation) _mm256_##operation
+#else
+#define JETPEG_X86(operation) _mm_##operation
+#endif
+
+HWY_INLINE V32 multiply_pairs(V16 a, V16 b) { return V32{JETPEG_X86(madd_epi16)(a.raw, b.raw)}; }
+HWY_INLINE V16 narrow(V32 low, V32 high) { return V16{JETPEG_X86(packs_epi32)(low.raw, high.raw)}; }
+HWY_INLINE V8 narrow(V16 low, V16 high) { return V8{JETPEG_X86(packus_epi16)(low.raw, high.raw)}; }
+
+// The even or the odd pairs of `low`, then those of `high`.
+template <bool kOdd>
+HWY_INLINE V16 alternate_pairs(V16 low, V16 high) {
+  const hn::Repartition<float, D8> floats;
+  return hn::BitCast(
+      D16(), hn::Vec<decltype(floats)>{JETPEG_X86(shuffle_ps)(
+                 hn::BitCast(floats, low).raw, hn::BitCast(floats, high).raw, kOdd ? 0xDD : 0x88)});
+}
+
+#undef JETPEG_X86
+
+#else
+
+HWY_INLINE V32 multiply_pairs(V16 a, V16 b) {
+  return V32(vpaddq_s32(vmull_s16(vget_low_s16(a.raw), vget_low_s16(b.raw)),
+                        vmull_high_s16(a.raw, b.raw)));
+}
+HWY_INLINE V16 narrow(V32 low, V32 high) {
+  return V16(vqmovn_high_s32(vqmovn_s32(low.raw), high.raw));
+}
+HWY_INLINE V8 narrow(V16 low, V16 high) {
+  return V8(vqmovun_high_s16(vqmovun_s16(low.raw), high.raw));
+}
+
+template <bool kOdd>
+HWY_INLINE V16 alternate_pairs(V16 low, V16 high) {
+  const V32 a = hn::BitCast(D32(), low);
+  const V32 b = hn::BitCast(D32(), high);
+  return hn::BitCast(D16(), kOdd ? hn::ConcatOdd(D32(), b, a) : hn::ConcatEven(D32(), b, a));
+}
+
+#endif
+
+HWY_INLINE V16 repeat_pair(int32_t first, int32_t second) {
+  return hn::BitCast(D16(), hn::Set(D32(), second * 65536 + static_cast<uint16_t>(first)));
+}
+
+// Each block's first or last eight bytes, which `narrow` puts back in order.
+HWY_INLINE V16 widen_low(V8 bytes) {
+  return hn::BitCast(D16(), hn::InterleaveLower(D8(), bytes, hn::Zero(D8())));
+}
+HWY_INLINE V16 widen_high(V8 bytes) {
+  return hn::BitCast(D16(), hn::InterleaveUpper(D8(), bytes, hn::Zero(D8())));
+}
+
+// Calls `write(x, out)` for vector after vector, where it writes `kItemBytes` for each of a
+// vector's items from number `x` on, to each of `kPlanes` rows. Nothing lands past item `count`.
+template <size_t kPlanes, size_t kItemBytes, class Write>
+HWY_INLINE void write_exactly(size_t count, const OutputRows& rows, const Write& write) {
+  HWY_ALIGN uint8_t spare[kPlanes][kVectorBytes * kItemBytes];
+  const bool is_short = count < kVectorBytes;
+  OutputRows out{};
+  for (size_t plane = 0; plane < kPlanes; ++plane)
+    out[plane] = is_short ? spare[plane] : rows[plane];
+  // The last vector overlaps the one before.
+  const size_t last = is_short ? 0 : count - kVectorBytes;
+  for (size_t x = 0;; x = HWY_MIN(x + kVectorBytes, last)) {
+    write(x, out);
+    if (x == last) break;
+  }
+  if (!is_short) return;
+  for (size_t plane = 0; plane < kPlanes; ++plane)
+    std::memcpy(rows[plane], spare[plane], count * kItemBytes);
+}

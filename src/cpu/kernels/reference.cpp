@@ -1,0 +1,115 @@
+// The "scalar" level: src/math applied sample by sample.
+#include <utility>
+
+#include "cpu/kernels/kernels.h"
+#include "cpu/kernels/rgb_layout.h"
+#include "math/chroma.h"
+#include "math/color.h"
+#include "math/idct.h"
+
+namespace jetpeg {
+namespace {
+
+size_t run_lanes(LaneMemory& memory, LanePoints& points) {
+  return run_lanes_inline(memory, points);
+}
+
+void idct_block(const int16_t* block, const uint16_t* quant, uint8_t* out, size_t pitch) {
+  int32_t columns[kBlockSide][kBlockSide];
+  for (size_t x = 0; x < kBlockSide; ++x) {
+    for (size_t y = 0; y < kBlockSide; ++y) {
+      const size_t index = kZigzagIndex[y * kBlockSide + x];
+      columns[x][y] = jp_dequantise(block[index], quant[index]);
+    }
+    jp_idct_column(columns[x]);
+  }
+  for (size_t y = 0; y < kBlockSide; ++y) {
+    int32_t row[kBlockSide];
+    for (size_t x = 0; x < kBlockSide; ++x) row[x] = columns[x][y];
+    jp_idct_row(row);
+    for (size_t x = 0; x < kBlockSide; ++x) out[y * pitch + x] = static_cast<uint8_t>(row[x]);
+  }
+}
+
+void idct(const BlockRow& blocks, const uint16_t* quant, uint8_t* out, size_t pitch) {
+  for (size_t i = 0; i < blocks.count; ++i) {
+    idct_block(blocks.first + i / blocks.group_size * blocks.group_stride +
+                   i % blocks.group_size * kBlockSize,
+               quant, out + i * kBlockSide, pitch);
+  }
+}
+
+void enlarge_across(const uint8_t* in, size_t count, uint8_t* out) {
+  for (const uint8_t* end = in + count; in != end; ++in) {
+    *out++ = static_cast<uint8_t>(jp_enlarge_one_way(in[0], in[-1], 0));
+    *out++ = static_cast<uint8_t>(jp_enlarge_one_way(in[0], in[1], 1));
+  }
+}
+
+void enlarge_down(const uint8_t* near, const uint8_t* far, size_t count, int odd, uint8_t* out) {
+  for (size_t x = 0; x < count; ++x) {
+    out[x] = static_cast<uint8_t>(jp_enlarge_one_way(near[x], far[x], odd));
+  }
+}
+
+void enlarge_both(const uint8_t* near, const uint8_t* far, size_t count, uint8_t* out) {
+  for (const uint8_t* end = near + count; near != end; ++near, ++far) {
+    const int32_t own = jp_weigh(near[0], far[0]);
+    *out++ = static_cast<uint8_t>(jp_enlarge_both_ways(own, jp_weigh(near[-1], far[-1]), 0));
+    *out++ = static_cast<uint8_t>(jp_enlarge_both_ways(own, jp_weigh(near[1], far[1]), 1));
+  }
+}
+
+void halve(const uint8_t* upper, const uint8_t* lower, size_t boxes, uint8_t* out) {
+  for (size_t x = 0; x < boxes; ++x, upper += 2, lower += 2) {
+    out[x] =
+        static_cast<uint8_t>(jp_box_average(0U + upper[0] + upper[1] + lower[0] + lower[1], 4));
+  }
+}
+
+template <size_t kLayout, bool kFromYcc>
+void write_rgb(const Rows& in, size_t pixels, const OutputRows& out) {
+  using Layout = RgbLayout<kLayout>;
+  for (size_t x = 0; x < pixels; ++x) {
+    std::array<int32_t, 4> color = {in[0][x], in[1][x], in[2][x], 255};
+    if (kFromYcc) {
+      const auto [y, cb, cr, alpha] = color;
+      color = {jp_red(y, cr), jp_green(y, cb, cr), jp_blue(y, cb), alpha};
+    }
+    if (Layout::kBlueFirst) std::swap(color[0], color[2]);
+    for (size_t channel = 0; channel < Layout::kPlanes * Layout::kPixelBytes; ++channel) {
+      out[channel % Layout::kPlanes][x * Layout::kPixelBytes + channel / Layout::kPlanes] =
+          static_cast<uint8_t>(color[channel]);
+    }
+  }
+}
+
+void interleave(const uint8_t* even, const uint8_t* odd, size_t pairs, uint8_t* out) {
+  for (size_t x = 0; x < pairs; ++x) {
+    out[2 * x] = even[x];
+    out[2 * x + 1] = odd[x];
+  }
+}
+
+template <size_t... kLayout>
+constexpr Kernels make_kernels(std::index_sequence<kLayout...> /*layouts*/) {
+  return {"scalar",
+          false,
+          {run_lanes, unstuff_bytewise},
+          idct,
+          enlarge_across,
+          enlarge_down,
+          enlarge_both,
+          halve,
+          {write_rgb<kLayout, true>...},
+          {write_rgb<kLayout, false>...},
+          interleave};
+}
+
+constexpr Kernels kReference = make_kernels(std::make_index_sequence<kRgbLayouts>());
+
+}  // namespace
+
+const Kernels& reference_kernels() { return kReference; }
+
+}  // namespace jetpeg

@@ -1,0 +1,61 @@
+#include "cpu/pixel_pipeline.h"
+
+#include <algorithm>
+
+namespace jetpeg {
+
+void PixelPipeline::start(const Parser& parser, const Plan& plan) {
+  parser_ = &parser;
+  plan_ = &plan;
+  strips_.start(plan);
+  writer_.start(plan);
+}
+
+void PixelPipeline::take(const int16_t* blocks, uint32_t first, uint32_t count) {
+  if (first == 0) writer_.start(*plan_);
+  const Region& window = plan_->window;
+  const size_t mcu_size = parser_->scan().blocks_per_mcu * kBlockSize;
+  for (uint32_t x = first % plan_->mcus_across, y = first / plan_->mcus_across; count != 0;
+       x = 0, ++y) {
+    const uint32_t in_row = std::min(count, plan_->mcus_across - x);
+    const uint32_t left = std::max(x, window.left);
+    const uint32_t right = std::min(x + in_row, window.right);
+    if (y >= window.top && y < window.bottom && left < right) {
+      transform_mcus(blocks + (left - x) * mcu_size, left, y, right - left);
+      if (right == window.right) writer_.write_until(strips_.finish_mcu_row(y));
+    }
+    blocks += in_row * mcu_size;
+    count -= in_row;
+  }
+}
+
+void PixelPipeline::transform_mcus(const int16_t* blocks, uint32_t x, uint32_t y, uint32_t count) {
+  const Scan& scan = parser_->scan();
+  for (const ScanComponent& component : std::span(scan.components.data(), scan.component_count)) {
+    const uint32_t h = component.h;
+    for (uint32_t row = 0; row < component.v; ++row, blocks += h * kBlockSize) {
+      if (component.index >= plan_->component_count) continue;
+      strips_.transform(component.index,
+                        {blocks, size_t{count} * h, h, scan.blocks_per_mcu * kBlockSize},
+                        parser_->quant(component.index), x * h, y * component.v + row);
+    }
+  }
+}
+
+void PixelPipeline::take_all(const CoefficientPlanes& planes) {
+  const Region& window = plan_->window;
+  for (uint32_t mcu_row = window.top; mcu_row < window.bottom; ++mcu_row) {
+    for (uint32_t i = 0; i < plan_->component_count; ++i) {
+      const ComponentPlan& component = plan_->components[i];
+      const uint32_t x = window.left * component.h;
+      for (uint32_t y = mcu_row * component.v; y < (mcu_row + 1) * component.v; ++y) {
+        strips_.transform(
+            i, {planes[i].block(x, y), size_t{window.width()} * component.h, 1, kBlockSize},
+            parser_->quant(i), x, y);
+      }
+    }
+    writer_.write_until(strips_.finish_mcu_row(mcu_row));
+  }
+}
+
+}  // namespace jetpeg

@@ -1,0 +1,138 @@
+#include "cpu/row_writer.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "math/chroma.h"
+#include "math/color.h"
+
+namespace jetpeg {
+
+void RowWriter::start(const Plan& plan) {
+  plan_ = &plan;
+  next_row_ = plan.source.top;
+  spare_pitch_ = round_up(plan.source.width() + 8 + kRowSlack, Scratch::kAlignment);
+  spares_ = memory_.reserve<uint8_t>(spare_pitch_ *
+                                     (plan.output.yuv_channel_count != 0 ? kSpareCount : kChannel));
+}
+
+void RowWriter::write_until(uint32_t end) {
+  for (end = std::min(end, plan_->source.bottom); next_row_ < end; ++next_row_) {
+    if (plan_->output.yuv_channel_count == 0) {
+      write_rgb_row(next_row_);
+    } else {
+      write_yuv_rows(next_row_);
+    }
+  }
+}
+
+uint8_t* RowWriter::output_row(uint32_t plane, uint32_t row) const {
+  const jetpeg_plane& memory = plan_->planes[plane];
+  return static_cast<uint8_t*>(memory.data) + memory.offset + row * memory.pitch;
+}
+
+Rows RowWriter::component_pixels(uint32_t x, uint32_t y, uint32_t count) const {
+  Rows rows{};
+  for (uint32_t i = 0; i < rows.size(); ++i) {
+    rows[i] = i < plan_->component_count ? strips_.pixels(i, x, y, count, spare(kComponent + i))
+                                         : rows[0];
+  }
+  return rows;
+}
+
+void RowWriter::write_rgb_row(uint32_t y) {
+  const OutputPlan& output = plan_->output;
+  OutputRows out{};
+  for (uint32_t i = 0; i < output.shape.plane_count; ++i)
+    out[i] = output_row(i, y - output.crop.top);
+  const auto& writers =
+      plan_->color_space == JETPEG_COLOR_YCBCR ? kernels_.rgb_from_ycc : kernels_.rgb_from_rgb;
+  writers[output.shape.layout](component_pixels(output.crop.left, y, output.crop.width()),
+                               output.crop.width(), out);
+}
+
+void RowWriter::write_yuv_rows(uint32_t y) {
+  const OutputPlan& output = plan_->output;
+  Rows yuv{};
+  for (uint32_t i = 0; i < output.yuv_channel_count; ++i) yuv[i] = yuv_row(i, y);
+  if (output.shape.layout == JETPEG_LAYOUT_YUYV) return write_yuyv_row(y, yuv);
+  for (uint32_t i = 0; i < output.shape.plane_count; ++i) {
+    if (yuv[i] == nullptr) continue;
+    const YuvChannel& channel = output.yuv[i];
+    uint8_t* out = output_row(i, y / channel.step_y - channel.samples.top);
+    if (i == 1 && output.shape.layout == JETPEG_LAYOUT_YUV_SEMIPLANAR) {
+      kernels_.interleave(yuv[1], yuv[2], channel.samples.width(), out);
+    } else {
+      std::memcpy(out, yuv[i], channel.samples.width());
+    }
+  }
+}
+
+void RowWriter::write_yuyv_row(uint32_t y, const Rows& yuv) {
+  const Region& crop = plan_->output.crop;
+  const size_t width = crop.width();
+  uint8_t* out = output_row(0, y - crop.top);
+  uint8_t* chroma = spare(kPairs);
+  kernels_.interleave(yuv[1], yuv[2], divide_up(width, 2), chroma);
+  kernels_.interleave(yuv[0], chroma, width, out);
+  if (width % 2 != 0) {
+    out[2 * width] = yuv[0][width - 1];
+    out[2 * width + 1] = chroma[width];
+  }
+}
+
+// The row of a channel's samples that pixel row `y` completes, or null if it completes none.
+const uint8_t* RowWriter::yuv_row(uint32_t channel, uint32_t y) {
+  const auto& [step_x, step_y, is_stored, samples] = plan_->output.yuv[channel];
+  const uint32_t row = y / step_y;
+  if (row < samples.top || row >= samples.bottom) return nullptr;
+  const bool is_whole = y % step_y == step_y - 1 || y == plan_->height - 1;
+  if (is_stored) return is_whole ? strips_.samples(channel, samples.left, row) : nullptr;
+  if (step_x * step_y == 1)
+    return yuv_pixels(channel, samples.left, y, samples.width(), spare(kChannel + channel));
+
+  const uint32_t left = samples.left * step_x;
+  const uint32_t count = std::min(samples.right * step_x, plan_->width) - left;
+  uint8_t* kept = spare(kBoxRows + (channel - 1) * 4 + y % step_y);
+  std::memmove(kept, yuv_pixels(channel, left, y, count, kept), count);
+  std::fill(kept + count, kept + size_t{samples.width()} * step_x, kept[count - 1]);
+  return is_whole ? average_boxes(channel, y) : nullptr;
+}
+
+// A channel at full size: in a strip, or else in `to`.
+const uint8_t* RowWriter::yuv_pixels(uint32_t channel, uint32_t x, uint32_t y, uint32_t count,
+                                     uint8_t* to) {
+  if (plan_->color_space == JETPEG_COLOR_RGB) {
+    const auto [red, green, blue] = component_pixels(x, y, count);
+    for (uint32_t i = 0; i < count; ++i)
+      to[i] = static_cast<uint8_t>(jp_ycc_from_rgb(channel, red[i], green[i], blue[i]));
+    return to;
+  }
+  if (channel < plan_->component_count) return strips_.pixels(channel, x, y, count, to);
+  std::memset(to, 128, count);
+  return to;
+}
+
+// `y` is the boxes' last pixel row, which stands in for those below the picture.
+const uint8_t* RowWriter::average_boxes(uint32_t channel, uint32_t y) {
+  const YuvChannel& boxes = plan_->output.yuv[channel];
+  std::array<const uint8_t*, 4> rows{};
+  for (uint32_t i = 0; i < rows.size(); ++i) {
+    rows[i] = spare(kBoxRows + (channel - 1) * 4 + std::min(i, y % boxes.step_y));
+  }
+  uint8_t* out = spare(kChannel + channel);
+  if (boxes.step_x == 2 && boxes.step_y <= 2) {
+    kernels_.halve(rows[0], rows[1], boxes.samples.width(), out);
+    return out;
+  }
+  for (uint32_t box = 0; box < boxes.samples.width(); ++box) {
+    uint32_t sum = 0;
+    for (uint32_t row = 0; row < boxes.step_y; ++row) {
+      for (uint32_t x = box * boxes.step_x; x < (box + 1) * boxes.step_x; ++x) sum += rows[row][x];
+    }
+    out[box] = static_cast<uint8_t>(jp_box_average(sum, boxes.step_x * boxes.step_y));
+  }
+  return out;
+}
+
+}  // namespace jetpeg

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "base/scratch.h"
+#include "cpu/kernels/kernels.h"
+#include "cpu/strips.h"
+#include "plan/plan.h"
+
+namespace jetpeg {
+
+// Writes the caller's planes from the strips, a row at a time, in the layout that the plan asks
+// for.
+class RowWriter {
+ public:
+  RowWriter(const Kernels& kernels, const Strips& strips) : kernels_(kernels), strips_(strips) {}
+
+  void start(const Plan& plan);
+
+  // Writes what is still missing of the rows that need no pixel row from `end` on.
+  void write_until(uint32_t end);
+
+  [[nodiscard]] size_t scratch_bytes() const { return memory_.bytes(); }
+
+ private:
+  // Scratch rows. Each chroma channel keeps up to four rows of pixels until their boxes are whole.
+  enum Spare : uint32_t {
+    kComponent = 0,
+    kChannel = kComponent + 3,
+    kPairs = kChannel + 3,
+    kBoxRows,
+    kSpareCount = kBoxRows + 2 * 4
+  };
+
+  [[nodiscard]] uint8_t* spare(uint32_t index) const { return spares_ + index * spare_pitch_; }
+  [[nodiscard]] uint8_t* output_row(uint32_t plane, uint32_t row) const;
+  [[nodiscard]] Rows component_pixels(uint32_t x, uint32_t y, uint32_t count) const;
+
+  void write_rgb_row(uint32_t y);
+  void write_yuv_rows(uint32_t y);
+  void write_yuyv_row(uint32_t y, const Rows& yuv);
+  const uint8_t* yuv_row(uint32_t channel, uint32_t y);
+  const uint8_t* yuv_pixels(uint32_t channel, uint32_t x, uint32_t y, uint32_t count, uint8_t* to);
+  const uint8_t* average_boxes(uint32_t channel, uint32_t y);
+
+  const Kernels& kernels_;
+  const Strips& strips_;
+  const Plan* plan_ = nullptr;
+  uint32_t next_row_ = 0;
+  Scratch memory_;
+  uint8_t* spares_ = nullptr;
+  size_t spare_pitch_ = 0;
+};
+
+}  // namespace jetpeg

@@ -1,0 +1,93 @@
+#include "cpu/strips.h"
+
+#include <bit>
+
+#include "math/chroma.h"
+
+namespace jetpeg {
+
+void Strips::start(const Plan& plan) {
+  plan_ = &plan;
+  rows_held_back_ = 0;
+  for (uint32_t i = 0; i < plan.component_count; ++i) {
+    if ((plan.components[i].enlarge & kEnlargeDown) != 0) rows_held_back_ = 1;
+  }
+  std::array<size_t, 3> offsets{};
+  size_t bytes = Scratch::kAlignment;
+  for (uint32_t i = 0; i < plan.component_count; ++i) {
+    const ComponentPlan& component = plan.components[i];
+    const uint32_t rows = std::bit_ceil(component.v * kBlockSide + rows_held_back_);
+    const size_t width = size_t{plan.window.width()} * component.h * kBlockSide;
+    // An odd number of cache lines spreads a block's rows over the cache's sets.
+    const size_t pitch = (round_up(width + kRowSlack, Scratch::kAlignment)) | Scratch::kAlignment;
+    strips_[i] = {nullptr, pitch, plan.window.left * component.h * kBlockSide, rows - 1};
+    offsets[i] = bytes;
+    bytes += rows * pitch;
+  }
+  auto* memory = memory_.reserve<uint8_t>(bytes + kRowSlack);
+  for (uint32_t i = 0; i < plan.component_count; ++i) strips_[i].memory = memory + offsets[i];
+}
+
+void Strips::transform(uint32_t component, const BlockRow& blocks, const QuantTable& quant,
+                       uint32_t x, uint32_t y) {
+  const Strip& strip = strips_[component];
+  kernels_.idct(blocks, quant.data(), strip.at(x * kBlockSide, y * kBlockSide), strip.pitch);
+}
+
+uint32_t Strips::finish_mcu_row(uint32_t mcu_row) {
+  for (uint32_t i = 0; i < plan_->component_count; ++i) {
+    if ((plan_->components[i].enlarge & kEnlargeAcross) != 0) repeat_edges(i, mcu_row);
+  }
+  if (mcu_row + 1 == plan_->window.bottom) return plan_->height;
+  return (mcu_row + 1) * plan_->max_v * kBlockSide - rows_held_back_;
+}
+
+// Interpolation never uses a block's padding: past the picture's edge lies the edge sample again.
+void Strips::repeat_edges(uint32_t component, uint32_t mcu_row) {
+  const Strip& strip = strips_[component];
+  const uint32_t rows = plan_->components[component].v * kBlockSide;
+  const uint32_t last = plan_->components[component].width - 1;
+  for (uint32_t y = mcu_row * rows; y < (mcu_row + 1) * rows; ++y) {
+    uint8_t* first = strip.at(strip.left, y);
+    first[-1] = first[0];
+    if (plan_->window.right == plan_->mcus_across) *strip.at(last + 1, y) = *strip.at(last, y);
+  }
+}
+
+const uint8_t* Strips::pixels(uint32_t component, uint32_t x, uint32_t y, uint32_t count,
+                              uint8_t* spare) const {
+  const Strip& strip = strips_[component];
+  const ComponentPlan& geometry = plan_->components[component];
+  const auto far_row = [&] {
+    return static_cast<uint32_t>(
+        jp_far_sample(static_cast<int32_t>(y), static_cast<int32_t>(geometry.height)));
+  };
+  const uint32_t pairs = (x + count + 1) / 2 - x / 2;
+  switch (geometry.enlarge) {
+    case kEnlargeNone:
+      return strip.at(x, y);
+    case kEnlargeAcross:
+      kernels_.enlarge_across(strip.at(x / 2, y), pairs, spare);
+      return spare + x % 2;
+    case kEnlargeDown:
+      kernels_.enlarge_down(strip.at(x, y / 2), strip.at(x, far_row()), count,
+                            static_cast<int>(y % 2), spare);
+      return spare;
+    case kEnlargeBoth:
+      kernels_.enlarge_both(strip.at(x / 2, y / 2), strip.at(x / 2, far_row()), pairs, spare);
+      return spare + x % 2;
+    default:
+      break;
+  }
+  const uint32_t max_h = plan_->max_h;
+  const uint8_t* sample = strip.at(x * geometry.h / max_h, y * geometry.v / plan_->max_v);
+  for (uint32_t i = 0, fraction = x * geometry.h % max_h; i < count; ++i) {
+    spare[i] = *sample;
+    fraction += geometry.h;
+    sample += fraction >= max_h ? 1 : 0;
+    fraction -= fraction >= max_h ? max_h : 0;
+  }
+  return spare;
+}
+
+}  // namespace jetpeg

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+
+#include "base/scratch.h"
+#include "cpu/kernels/kernels.h"
+#include "plan/plan.h"
+
+namespace jetpeg {
+
+// The samples of the latest MCU row of a plan's window, and of the one before if rows need their
+// neighbours. Nothing larger ever holds an image's samples.
+class Strips {
+ public:
+  explicit Strips(const Kernels& kernels) : kernels_(kernels) {}
+
+  void start(const Plan& plan);
+
+  // Transforms blocks of one component. `x` and `y` count its blocks, from the picture's corner.
+  void transform(uint32_t component, const BlockRow& blocks, const QuantTable& quant, uint32_t x,
+                 uint32_t y);
+
+  // Completes an MCU row, and returns the pixel row above which all rows can now be read.
+  uint32_t finish_mcu_row(uint32_t mcu_row);
+
+  // A component's sample, with the rest of its row in the window behind it.
+  [[nodiscard]] const uint8_t* samples(uint32_t component, uint32_t x, uint32_t y) const {
+    return strips_[component].at(x, y);
+  }
+
+  // One sample for each of `count` pixels. They are in the strip, or else in `spare`, which has
+  // room for two more and kRowSlack.
+  const uint8_t* pixels(uint32_t component, uint32_t x, uint32_t y, uint32_t count,
+                        uint8_t* spare) const;
+
+  [[nodiscard]] size_t scratch_bytes() const { return memory_.bytes(); }
+
+ private:
+  struct Strip {
+    uint8_t* memory;
+    size_t pitch;
+    uint32_t left;      // the first sample that it holds
+    uint32_t row_mask;  // rows wrap around
+
+    [[nodiscard]] uint8_t* at(uint32_t x, uint32_t y) const {
+      return memory + (y & row_mask) * pitch + (x - left);
+    }
+  };
+
+  void repeat_edges(uint32_t component, uint32_t mcu_row);
+
+  const Kernels& kernels_;
+  const Plan* plan_ = nullptr;
+  std::array<Strip, 3> strips_{};
+  uint32_t rows_held_back_ = 0;
+  Scratch memory_;
+};
+
+}  // namespace jetpeg

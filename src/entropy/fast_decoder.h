@@ -1,0 +1,90 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+
+#include "entropy/bit_window.h"
+#include "entropy/dc_restorer.h"
+#include "entropy/lane_loop.h"
+#include "entropy/lane_tables.h"
+#include "entropy/mcu_sink.h"
+
+namespace jetpeg {
+
+// Decodes a sequential Huffman scan in several chunks at once, on one thread.
+//
+// Only the head lane knows that it started at a symbol. The others start further on at a guessed
+// bit, and soon fall into step with the true symbols. Once the head has run into the next lane's
+// chunk and both agree on a bit and a place in the MCU, that lane is right from there on: it
+// becomes the head, and the old head starts a new chunk behind the last.
+class FastDecoder {
+ public:
+  // Chunks have `chunk_bytes` if that is not 0, else as many as suit the data.
+  explicit FastDecoder(const EntropyKernels& kernels, uint32_t chunk_bytes = 0)
+      : kernels_(kernels), fixed_chunk_bits_(chunk_bytes * 8) {}
+
+  // Decodes the scan's first `mcu_count` MCUs, or gives up at the first sign of damage. The
+  // position returned means something only if that was the whole scan.
+  std::optional<ScanEnd> decode(Bytes file, const Scan& scan, uint32_t mcu_count, McuSink& sink);
+
+  [[nodiscard]] size_t scratch_bytes() const;
+
+ private:
+  static constexpr size_t kTrailSize = 192;
+
+  struct Lane {
+    LanePoint point{};
+    uint32_t start = 0;     // the bit at which its chunk began
+    uint32_t pause_at = 0;  // the bit at which it needs a look: it may have met the next lane
+    uint32_t overlap = 0;   // how far into the next chunk that is
+    uint32_t origin = 0;    // for the head, the first coefficient that is not handed over yet
+    uint32_t dirty_end = kLaneSize;  // beyond this and the cursor, coefficients are zero
+    // Points that it passed. Any point between them can be found again by single steps.
+    std::array<LanePoint, kTrailSize> trail{};
+    uint32_t trail_size = 0;
+  };
+
+  enum class Outcome { kGoOn, kDone, kDamaged };
+
+  Lane& lane(size_t rank) { return lanes_[order_[rank]]; }
+  int16_t* coefficients(size_t rank) { return memory_->coefficients(order_[rank]); }
+  [[nodiscard]] bool must_stop(const Lane& lane) const;
+
+  void begin_lane(size_t rank, LanePoint point);
+  void clear_lane(size_t rank, uint32_t from);
+  void add_lanes();
+  void remove_lane(size_t rank);
+  void slide_window();
+  void run_until_head_pauses();
+  LanePoint step(LanePoint point, int16_t* coefficients) const;
+  LanePoint step_over_obstacle(LanePoint point, int16_t* coefficients) const;
+  template <auto kField>
+  LanePoint retrace(const Lane& lane, uint32_t target) const;
+
+  Outcome attend_to_head();
+  Outcome finish_head(uint32_t last_cursor);
+  Outcome try_to_join();
+  Outcome rewind_head();
+  bool hand_over(uint32_t mcu_count);
+  [[nodiscard]] uint64_t last_wanted_cursor() const;
+
+  const EntropyKernels& kernels_;
+  uint32_t fixed_chunk_bits_;
+  std::unique_ptr<LaneMemory> memory_;
+  LaneTables tables_;
+  BitWindow window_;
+  std::array<Lane, kLanes> lanes_;
+  std::array<uint8_t, kLanes> order_{};  // by rank: the head first, lanes without a chunk last
+  size_t busy_lanes_ = 0;
+
+  McuSink* sink_ = nullptr;
+  DcRestorer dc_;
+  uint32_t mcu_size_ = 0;  // in coefficients
+  uint32_t mcus_wanted_ = 0, mcus_done_ = 0;
+  uint32_t full_cursor_ = 0;
+  uint32_t chunk_bits_ = 0;
+  uint32_t end_position_ = 0;
+};
+
+}  // namespace jetpeg

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "format/syntax.h"
+
+namespace jetpeg {
+
+// Takes a sequential scan's MCUs in order. It is started again from MCU 0 if the fast decoder gives
+// the scan up to the careful one.
+class McuSink {
+ public:
+  // `count` MCUs from number `first` on: zigzag blocks in the scan's order, 64-byte aligned, with
+  // absolute DC values.
+  virtual void take(const int16_t* blocks, uint32_t first, uint32_t count) = 0;
+
+ protected:
+  ~McuSink() = default;
+};
+
+// For each block of an MCU, which of the scan's components it belongs to.
+inline std::array<uint8_t, kMaxBlocksPerMcu> block_owners(const Scan& scan) {
+  std::array<uint8_t, kMaxBlocksPerMcu> owners{};
+  uint32_t block = 0;
+  for (uint32_t i = 0; i < scan.component_count; ++i) {
+    for (uint32_t n = scan.components[i].h * scan.components[i].v; n != 0; --n) {
+      owners[block++] = static_cast<uint8_t>(i);
+    }
+  }
+  return owners;
+}
+
+// Decoders hand over about this many blocks at a time, so that they are still in the L1 cache.
+inline constexpr uint32_t kBlocksPerHandover = 96;
+
+}  // namespace jetpeg

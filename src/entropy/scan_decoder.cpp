@@ -1,0 +1,101 @@
+#include "entropy/scan_decoder.h"
+
+#include <algorithm>
+
+#include "base/failure.h"
+#include "entropy/careful_decoder.h"
+
+namespace jetpeg {
+namespace {
+
+// Block smoothing looks this many MCU rows ahead.
+constexpr uint32_t kSmoothingRows = 2;
+
+class PlaneFiller final : public McuSink {
+ public:
+  PlaneFiller(const Scan& scan, const CoefficientPlanes& planes) : scan_(scan), planes_(planes) {}
+
+  void take(const int16_t* blocks, uint32_t first, uint32_t count) override {
+    for (uint32_t mcu = first; mcu < first + count; ++mcu) {
+      const uint32_t x = mcu % scan_.mcus_across;
+      const uint32_t y = mcu / scan_.mcus_across;
+      for (const ScanComponent& part : std::span(scan_.components.data(), scan_.component_count)) {
+        for (uint32_t row = 0; row < part.v; ++row, blocks += part.h * kBlockSize) {
+          std::copy_n(blocks, part.h * kBlockSize,
+                      planes_[part.index].block(x * part.h, y * part.v + row));
+        }
+      }
+    }
+  }
+
+ private:
+  const Scan& scan_;
+  const CoefficientPlanes& planes_;
+};
+
+}  // namespace
+
+ScanEnd ScanDecoder::decode_sequential(const Parser& parser, uint32_t mcu_count, McuSink& sink,
+                                       ScanReport& report) {
+  if (const auto end = fast_.decode(parser.file(), parser.scan(), mcu_count, sink)) return *end;
+  report.path = JETPEG_PATH_CPU_CAREFUL;
+  return decode_carefully(parser.file(), parser.scan(), mcu_count, sink);
+}
+
+ScanReport ScanDecoder::decode_only_scan(Parser& parser, uint32_t mcu_rows, McuSink& sink) {
+  ScanReport report{.path = JETPEG_PATH_CPU_FAST};
+  const ScanEnd end = decode_sequential(parser, mcu_rows * parser.scan().mcus_across, sink, report);
+  if (mcu_rows == parser.scan().mcus_down) {
+    parser.finish(end.position);
+    report.bytes_consumed = parser.position();
+  }
+  report.warnings = end.warnings | parser.warnings();
+  return report;
+}
+
+ScanReport ScanDecoder::decode_all_scans(Parser& parser, uint32_t mcu_rows, uint64_t max_scans) {
+  const Frame& frame = parser.frame();
+  const bool is_progressive = frame.process == JETPEG_PROCESS_PROGRESSIVE;
+  const uint32_t frame_rows =
+      std::min(frame.mcus_down,
+               divide_up(mcu_rows, frame.component_count == 1 ? frame.max_v : 1) + kSmoothingRows);
+  clear_planes(frame);
+  if (is_progressive) progressive_.start(frame, planes_);
+
+  ScanReport report{.path = is_progressive ? JETPEG_PATH_CPU_PROGRESSIVE : JETPEG_PATH_CPU_FAST};
+  ScanEnd end;
+  uint64_t scans = 0;
+  do {
+    if (++scans > max_scans)
+      fail(JETPEG_ERROR_TOO_MANY_SCANS, "the file has more than the limit of ", max_scans,
+           " scans");
+    const Scan& scan = parser.scan();
+    PlaneFiller filler(scan, planes_);
+    end = is_progressive
+              ? progressive_.decode_scan(parser, frame_rows)
+              : decode_sequential(parser, scan.mcus_across * scan.mcus_down, filler, report);
+    report.warnings |= end.warnings;
+  } while (parser.next_scan(end.position));
+
+  if (is_progressive) progressive_.finish(parser, frame_rows);
+  report.warnings |= parser.warnings();
+  report.bytes_consumed = parser.position();
+  return report;
+}
+
+void ScanDecoder::clear_planes(const Frame& frame) {
+  std::array<size_t, kMaxComponents> offsets{};
+  size_t total = 0;
+  planes_ = {};
+  for (uint32_t i = 0; i < frame.component_count; ++i) {
+    planes_[i] = {nullptr, frame.mcus_across * frame.components[i].h,
+                  frame.mcus_down * frame.components[i].v};
+    offsets[i] = total;
+    total += size_t{planes_[i].blocks_across} * planes_[i].blocks_down * kBlockSize;
+  }
+  auto* memory = plane_memory_.reserve<int16_t>(total);
+  std::fill_n(memory, total, 0);
+  for (uint32_t i = 0; i < frame.component_count; ++i) planes_[i].blocks = memory + offsets[i];
+}
+
+}  // namespace jetpeg

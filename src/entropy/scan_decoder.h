@@ -1,0 +1,47 @@
+#pragma once
+
+#include "base/scratch.h"
+#include "entropy/coefficients.h"
+#include "entropy/fast_decoder.h"
+#include "entropy/progressive.h"
+#include "format/parser.h"
+
+namespace jetpeg {
+
+// What decoding an image's entropy data found.
+struct ScanReport {
+  uint32_t warnings = 0;
+  uint32_t path = 0;  // JETPEG_PATH_*
+  size_t bytes_consumed = 0;
+};
+
+// Runs all of an image's scans through the decoder that suits each. One object serves image after
+// image. `mcu_rows` is how many MCU rows are wanted, where a grey image's MCU is one block.
+class ScanDecoder {
+ public:
+  ScanDecoder(const EntropyKernels& kernels, bool allow_extensions)
+      : fast_(kernels), progressive_(allow_extensions) {}
+
+  ScanReport decode_only_scan(Parser& parser, uint32_t mcu_rows, McuSink& sink);
+
+  // Leaves the coefficients in `planes()`, until the next call.
+  ScanReport decode_all_scans(Parser& parser, uint32_t mcu_rows, uint64_t max_scans);
+
+  [[nodiscard]] const CoefficientPlanes& planes() const { return planes_; }
+
+  [[nodiscard]] size_t scratch_bytes() const {
+    return fast_.scratch_bytes() + progressive_.scratch_bytes() + plane_memory_.bytes();
+  }
+
+ private:
+  ScanEnd decode_sequential(const Parser& parser, uint32_t mcu_count, McuSink& sink,
+                            ScanReport& report);
+  void clear_planes(const Frame& frame);
+
+  FastDecoder fast_;
+  ProgressiveDecoder progressive_;
+  Scratch plane_memory_;
+  CoefficientPlanes planes_{};
+};
+
+}  // namespace jetpeg

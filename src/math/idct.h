@@ -1,0 +1,56 @@
+// The accurate integer inverse DCT. It equals libjpeg-turbo's on all that an encoder can produce,
+// and defines the rest by what 16-bit SIMD does cheaply: dequantising wraps at 16 bits, sums wrap
+// at 32, and each pass saturates its result.
+#ifndef JETPEG_MATH_IDCT_H
+#define JETPEG_MATH_IDCT_H
+
+#include "math/portable.h"
+#include "math/zigzag.h"
+
+enum {
+  kColumnShift = 11,
+  kColumnBias = 1 << (kColumnShift - 1),
+  kRowShift = 18,
+  kRowBias = (1 << (kRowShift - 1)) + (128 << kRowShift)
+};
+
+// [frequency][position] for positions 0 to 3; the other four mirror them, negated in odd rows.
+JP_TABLE int16_t kIdctBasis[8][4] = {{8192, 8192, 8192, 8192},     {11363, 9633, 6437, 2260},
+                                     {10703, 4433, -4433, -10703}, {9633, -2259, -11362, -6436},
+                                     {8192, -8192, -8192, 8192},   {6437, -11362, 2261, 9633},
+                                     {4433, -10704, 10704, -4433}, {2260, -6436, 9633, -11363}};
+
+JP_FUNCTION int32_t jp_dequantise(int32_t coefficient, uint32_t quantiser) {
+  return (int16_t)((uint32_t)coefficient * quantiser);
+}
+
+// Eight 16-bit frequencies to eight positions, in place.
+JP_FUNCTION void jp_idct_line(int32_t* line, uint32_t bias, int32_t shift, int32_t low,
+                              int32_t high) {
+  uint32_t even[4];
+  uint32_t odd[4];
+  JP_UNROLL
+  for (int x = 0; x < 4; ++x) {
+    even[x] = bias;
+    odd[x] = 0;
+    JP_UNROLL
+    for (int f = 0; f < 8; f += 2) {
+      even[x] += (uint32_t)(line[f] * kIdctBasis[f][x]);
+      odd[x] += (uint32_t)(line[f + 1] * kIdctBasis[f + 1][x]);
+    }
+  }
+  JP_UNROLL
+  for (int x = 0; x < 4; ++x) {
+    line[x] = jp_clamp((int32_t)(even[x] + odd[x]) >> shift, low, high);
+    line[7 - x] = jp_clamp((int32_t)(even[x] - odd[x]) >> shift, low, high);
+  }
+}
+
+// Columns go first.
+JP_FUNCTION void jp_idct_column(int32_t* column) {
+  jp_idct_line(column, kColumnBias, kColumnShift, -32768, 32767);
+}
+
+JP_FUNCTION void jp_idct_row(int32_t* row) { jp_idct_line(row, kRowBias, kRowShift, 0, 255); }
+
+#endif
