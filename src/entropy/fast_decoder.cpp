@@ -7,16 +7,10 @@ namespace jetpeg {
 namespace {
 
 // Longer chunks waste less on falling into step; shorter ones stay in the cache.
-#ifndef CHUNK
-#define CHUNK 384
-#endif
-#ifndef OVERLAP
-#define OVERLAP 64
-#endif
-constexpr uint32_t kChunkBlocks = CHUNK;
+constexpr uint32_t kChunkBlocks = 384;
 constexpr uint32_t kMinChunkBits = 128 * 8;
 constexpr uint32_t kMaxChunkBits = 6144 * 8;
-constexpr uint32_t kFirstOverlap = OVERLAP * 8;
+constexpr uint32_t kFirstOverlap = 64 * 8;
 constexpr uint32_t kTrailSpacing = 48 * 8;
 // Blocks past its limit that a lane can reach before it is stopped.
 constexpr uint32_t kOvershootBlocks = kStepsPerBurst + 2 * kMaxBlocksPerMcu + 2;

@@ -16,25 +16,10 @@
 
 namespace jetpeg {
 
-#ifndef LANES
-#define LANES 4
-#endif
-#ifndef STEP_BITS
-#define STEP_BITS 11
-#endif
-#ifndef STEPS
-#define STEPS 4
-#endif
-#ifndef ROUNDS
-#define ROUNDS 12
-#endif
-#ifndef LANE_BLOCKS
-#define LANE_BLOCKS 768
-#endif
-inline constexpr size_t kLanes = LANES;
-inline constexpr uint32_t kStepBits = STEP_BITS;  // looked up at once
-inline constexpr uint32_t kStepsPerRefill = STEPS;
-inline constexpr uint32_t kRefillsPerBurst = ROUNDS;
+inline constexpr size_t kLanes = 4;
+inline constexpr uint32_t kStepBits = 11;  // looked up at once
+inline constexpr uint32_t kStepsPerRefill = 4;
+inline constexpr uint32_t kRefillsPerBurst = 12;
 inline constexpr uint32_t kStepsPerBurst = kStepsPerRefill * kRefillsPerBurst;
 // A refill gives 57 bits. Longer steps take the detour, which refills for itself.
 inline constexpr uint32_t kMaxStepLength = 57 / kStepsPerRefill;
@@ -63,7 +48,7 @@ inline constexpr size_t kMaxSteps = 9 * kTableSteps + 4096;
 // In front, room for the start of an MCU that another lane began. Behind, for one more burst and
 // the MCUs that a marker skips.
 inline constexpr uint32_t kLaneStart = (kMaxBlocksPerMcu + 1) * kBlockSize - 1;
-inline constexpr uint32_t kLaneFull = kLaneStart + LANE_BLOCKS * kBlockSize;
+inline constexpr uint32_t kLaneFull = kLaneStart + 768 * kBlockSize;
 // The odd number of blocks keeps the lanes in different cache sets.
 inline constexpr size_t kLaneSize =
     ((kLaneFull / kBlockSize + kStepsPerBurst + size_t{2} * kMaxBlocksPerMcu) / 32 * 32 + 39) *

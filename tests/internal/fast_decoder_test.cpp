@@ -1,0 +1,134 @@
+// The fast decoder cuts a scan into chunks. Whatever their size, it has to give what the careful
+// decoder gives for the whole scan, or else give up.
+#include "entropy/fast_decoder.h"
+
+#include <gtest/gtest.h>
+
+#include "cpu/kernels/kernels.h"
+#include "entropy/careful_decoder.h"
+#include "format/parser.h"
+#include "support/jpeg_maker.h"
+#include "support/random.h"
+
+namespace jetpeg::test {
+namespace {
+
+// 0 leaves the size to the decoder.
+constexpr uint32_t kChunkSizes[] = {0, 1, 7, 64, 333, 4096, 20000};
+
+class Recorder final : public McuSink {
+ public:
+  explicit Recorder(const Scan& scan) : mcu_size_(scan.blocks_per_mcu * kBlockSize) {}
+
+  void take(const int16_t* blocks, uint32_t first, uint32_t count) override {
+    EXPECT_EQ(first * mcu_size_, coefficients.size());
+    coefficients.insert(coefficients.end(), blocks, blocks + count * mcu_size_);
+  }
+
+  std::vector<int16_t> coefficients;
+
+ private:
+  size_t mcu_size_;
+};
+
+class Chunks : public testing::Test {
+ protected:
+  Chunks() {
+    for (const uint32_t size : kChunkSizes) decoders_.emplace_back(choose_kernels("").entropy, size);
+  }
+
+  // Returns how many chunk sizes got through `share` of the scan without giving up.
+  size_t compare_with_whole(const File& file, double share = 1) {
+    const Parser parser(file);
+    const Scan& scan = parser.scan();
+    const uint32_t total = scan.mcus_across * scan.mcus_down;
+    const uint32_t count = std::max(1U, static_cast<uint32_t>(total * share));
+    Recorder whole(scan);
+    const ScanEnd expected = decode_carefully(file, scan, count, whole);
+    size_t finished = 0;
+    for (size_t i = 0; i < decoders_.size(); ++i) {
+      SCOPED_TRACE(testing::Message() << "chunks of " << kChunkSizes[i] << " bytes");
+      Recorder chunked(scan);
+      const std::optional<ScanEnd> end = decoders_[i].decode(file, scan, count, chunked);
+      if (!end) continue;
+      ++finished;
+      EXPECT_TRUE(chunked.coefficients == whole.coefficients);
+      EXPECT_EQ(end->warnings, expected.warnings);
+      if (count == total) {
+        EXPECT_EQ(end->position, expected.position);
+      }
+    }
+    return finished;
+  }
+
+  static JpegSpec random_spec(Random& random) {
+    return {.width = random.between(1, 500),
+            .height = random.between(1, 300),
+            .seed = random.next(),
+            .content = random.pick(kContents),
+            .color = random.pick({Color::kGray, Color::kYcbcr, Color::kYcbcr, Color::kRgb}),
+            .sampling = random.pick({k444, k420, k422, k410}),
+            .quality = random.pick({5U, 50U, 75U, 95U, 100U}),
+            .restart_interval = random.pick({0U, 0U, 0U, 1U, 5U, 200U}),
+            .optimize = random.one_in(2),
+            .share_tables = random.one_in(4)};
+  }
+
+ private:
+  std::vector<FastDecoder> decoders_;  // reused from scan to scan, as in the product
+};
+
+TEST_F(Chunks, EqualTheWholeScan) {
+  Random random(1);
+  for (int i = 0; i < 150; ++i) {
+    const JpegSpec spec = random_spec(random);
+    SCOPED_TRACE(describe(spec));
+    ASSERT_EQ(compare_with_whole(make_jpeg(spec)), std::size(kChunkSizes));
+  }
+}
+
+TEST_F(Chunks, EqualTheStartOfAScanWhenOnlyThatIsWanted) {
+  Random random(2);
+  for (int i = 0; i < 60; ++i) {
+    const JpegSpec spec = random_spec(random);
+    SCOPED_TRACE(describe(spec));
+    ASSERT_EQ(compare_with_whole(make_jpeg(spec), random.below(100) / 100.0),
+              std::size(kChunkSizes));
+  }
+}
+
+TEST_F(Chunks, EqualTheWholeScanWhereLanesAreSlowToFallIntoStep) {
+  for (const Content content : {Content::kFlat, Content::kNoise, Content::kPatches}) {
+    for (const bool long_codes : {false, true}) {
+      const JpegSpec spec = {.width = 900,
+                             .height = 500,
+                             .content = content,
+                             .quality = 100,
+                             .share_tables = !long_codes,
+                             .long_codes = long_codes};
+      SCOPED_TRACE(describe(spec));
+      EXPECT_EQ(compare_with_whole(make_jpeg(spec)), std::size(kChunkSizes));
+    }
+  }
+}
+
+TEST_F(Chunks, GiveUpOrEqualTheWholeScanWhenItIsDamaged) {
+  Random random(3);
+  size_t finished = 0;
+  constexpr size_t kFiles = 200;
+  for (size_t i = 0; i < kFiles; ++i) {
+    const JpegSpec spec = random_spec(random);
+    File file = make_jpeg(spec);
+    const size_t data = Parser(file).scan().data_offset;
+    const size_t place = data + random.below(file.size() - data);
+    file[place] = random.one_in(4) ? 0xFF : random.byte();
+    if (random.one_in(5)) file = exact_copy({file.data(), place});
+    SCOPED_TRACE(describe(spec) + ", damaged at " + std::to_string(place));
+    finished += compare_with_whole(file);
+  }
+  EXPECT_GT(finished, 0);
+  EXPECT_LT(finished, kFiles * std::size(kChunkSizes));
+}
+
+}  // namespace
+}  // namespace jetpeg::test

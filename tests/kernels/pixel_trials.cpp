@@ -1,0 +1,194 @@
+#include <algorithm>
+#include <utility>
+
+#include "base/scratch.h"
+#include "kernels/trials.h"
+#include "support/random.h"
+
+namespace jetpeg::test {
+namespace {
+
+constexpr uint8_t kGuard = 0xA5;
+
+// Input rows with the slack that kernels may read, and output rows between guard bytes.
+class RowSet {
+ public:
+  RowSet(size_t count, uint32_t seed, size_t out_bytes, size_t out_slack)
+      : out_bytes_(out_bytes), out_slack_(out_slack) {
+    Random random(seed);
+    const bool extremes_only = seed % 4 == 0;
+    for (std::vector<uint8_t>& row : in_) {
+      row.resize(1 + 2 * count + kRowSlack);
+      for (uint8_t& sample : row) sample = extremes_only ? -random.below(2) : random.byte();
+    }
+    clear();
+  }
+
+  [[nodiscard]] const uint8_t* in(size_t row) const { return in_[row].data() + 1; }
+  uint8_t* out(size_t row) { return out_[row].data() + kRowSlack; }
+
+  std::vector<uint8_t> take() {
+    std::vector<uint8_t> all;
+    for (size_t row = 0; row < out_.size(); ++row) {
+      std::fill_n(out(row) + out_bytes_, out_slack_, kGuard);
+      all.insert(all.end(), out_[row].begin(), out_[row].end());
+    }
+    clear();
+    return all;
+  }
+
+ private:
+  void clear() {
+    for (std::vector<uint8_t>& row : out_) row.assign(out_bytes_ + 3 * kRowSlack, kGuard);
+  }
+
+  size_t out_bytes_, out_slack_;
+  std::array<std::vector<uint8_t>, 3> in_, out_;
+};
+
+using RowKernel = std::function<void(const Kernels&, RowSet&, size_t count)>;
+
+KernelCase row_case(std::string name, size_t bytes_each, size_t slack, const RowKernel& kernel) {
+  return {std::move(name), "sample", [=](size_t count, uint32_t seed) {
+            const auto rows = std::make_shared<RowSet>(count, seed, count * bytes_each, slack);
+            return Trial{[=](const Kernels& kernels) { kernel(kernels, *rows, count); },
+                         [rows] { return rows->take(); }};
+          }};
+}
+
+void add_chroma_cases(std::vector<KernelCase>& cases) {
+  cases.push_back(row_case("enlarge_across", 2, kRowSlack, [](auto& k, RowSet& rows, size_t n) {
+    k.enlarge_across(rows.in(0), n, rows.out(0));
+  }));
+  for (const int odd : {0, 1}) {
+    cases.push_back(row_case(odd != 0 ? "enlarge_down, odd row" : "enlarge_down, even row", 1,
+                             kRowSlack, [odd](auto& k, RowSet& rows, size_t n) {
+                               k.enlarge_down(rows.in(0), rows.in(1), n, odd, rows.out(0));
+                             }));
+  }
+  cases.push_back(row_case("enlarge_both", 2, kRowSlack, [](auto& k, RowSet& rows, size_t n) {
+    k.enlarge_both(rows.in(0), rows.in(1), n, rows.out(0));
+  }));
+  cases.push_back(row_case("halve", 1, kRowSlack, [](auto& k, RowSet& rows, size_t n) {
+    k.halve(rows.in(0), rows.in(1), n, rows.out(0));
+  }));
+  cases.push_back(row_case("interleave", 2, 0, [](auto& k, RowSet& rows, size_t n) {
+    k.interleave(rows.in(0), rows.in(1), n, rows.out(0));
+  }));
+}
+
+void add_color_cases(std::vector<KernelCase>& cases) {
+  constexpr std::pair<const char*, size_t> kLayouts[kRgbLayouts] = {
+      {"rgb", 3}, {"bgr", 3}, {"rgba", 4}, {"bgra", 4}, {"rgb_planar", 1}, {"bgr_planar", 1}};
+  for (const auto writers : {&Kernels::rgb_from_ycc, &Kernels::rgb_from_rgb}) {
+    for (size_t layout = 0; layout < kRgbLayouts; ++layout) {
+      const std::string source = writers == &Kernels::rgb_from_ycc ? " from YCbCr" : " from RGB";
+      cases.push_back(row_case(kLayouts[layout].first + source, kLayouts[layout].second, 0,
+                               [=](const Kernels& kernels, RowSet& rows, size_t count) {
+                                 (kernels.*writers)[layout]({rows.in(0), rows.in(1), rows.in(2)},
+                                                            count,
+                                                            {rows.out(0), rows.out(1), rows.out(2)});
+                               }));
+    }
+  }
+}
+
+// The SIMD factors are rounded ones, so every pair of chroma values has to be tried.
+Trial every_chroma_trial(size_t /*count*/, uint32_t seed) {
+  constexpr size_t kPairs = 65536;
+  const auto bytes = std::make_shared<std::vector<uint8_t>>(7 * kPairs);
+  Random random(seed);
+  for (size_t i = 0; i < kPairs; ++i) {
+    (*bytes)[i] = random.byte();
+    (*bytes)[kPairs + i] = static_cast<uint8_t>(i);
+    (*bytes)[2 * kPairs + i] = static_cast<uint8_t>(i >> 8);
+  }
+  return {[bytes](const Kernels& kernels) {
+            uint8_t* in = bytes->data();
+            kernels.rgb_from_ycc[0]({in, in + kPairs, in + 2 * kPairs}, kPairs, {in + 4 * kPairs});
+          },
+          [bytes] {
+            std::vector<uint8_t> pixels(bytes->begin() + 4 * kPairs, bytes->end());
+            std::fill(bytes->begin() + 4 * kPairs, bytes->end(), kGuard);
+            return pixels;
+          }};
+}
+
+struct BlockShape {
+  const char* name;
+  uint32_t coefficients;  // the first so many may be set; 0 for a different number in each block
+  bool is_full_range;
+};
+
+class BlockSet {
+ public:
+  BlockSet(const BlockShape& shape, size_t count, uint32_t seed)
+      : width_(count * kBlockSide), out_(kBlockSide * pitch(), kGuard) {
+    Random random(seed);
+    const size_t group_size = random.between(1, 4);
+    const size_t stride = (group_size + random.below(3)) * kBlockSize;
+    const size_t total = divide_up(count, group_size) * stride;
+    auto* blocks = memory_.reserve<int16_t>(total);
+    for (size_t start = 0; start < total; start += kBlockSize) {
+      const uint32_t used = shape.coefficients != 0 ? shape.coefficients : random.below(65);
+      const bool is_sparse = shape.coefficients == 0 && random.one_in(2);
+      for (uint32_t i = 0; i < kBlockSize; ++i) {
+        const uint32_t value = shape.is_full_range ? random.next() : random.below(65) - 32;
+        const bool is_set = is_sparse ? i + 1 == used : i < used;
+        blocks[start + i] = static_cast<int16_t>(is_set ? value : 0);
+      }
+    }
+    for (uint16_t& step : quant_) step = shape.is_full_range ? random.next() : random.between(1, 9);
+    row_ = {blocks, count, group_size, stride};
+  }
+
+  void run(const Kernels& kernels) { kernels.idct(row_, quant_.data(), out_.data(), pitch()); }
+
+  std::vector<uint8_t> take() {
+    for (size_t y = 0; y < kBlockSide; ++y) {
+      std::fill_n(&out_[y * pitch() + width_], kRowSlack, kGuard);
+    }
+    return std::exchange(out_, std::vector<uint8_t>(out_.size(), kGuard));
+  }
+
+ private:
+  [[nodiscard]] size_t pitch() const { return width_ + 2 * kRowSlack; }
+
+  size_t width_;
+  std::vector<uint8_t> out_;
+  Scratch memory_;
+  QuantTable quant_{};
+  BlockRow row_{};
+};
+
+void add_idct_cases(std::vector<KernelCase>& cases) {
+  constexpr BlockShape kShapes[] = {{"idct, dense", 64, false},
+                                    {"idct, low frequencies", 10, false},
+                                    {"idct, flat", 1, false},
+                                    {"idct, mixed", 0, false},
+                                    {"idct, dense, full range", 64, true},
+                                    {"idct, low frequencies, full range", 10, true},
+                                    {"idct, flat, full range", 1, true},
+                                    {"idct, mixed, full range", 0, true}};
+  for (const BlockShape& shape : kShapes) {
+    const auto make_trial = [shape](size_t count, uint32_t seed) {
+      const auto blocks = std::make_shared<BlockSet>(shape, count, seed);
+      return Trial{[blocks](const Kernels& kernels) { blocks->run(kernels); },
+                   [blocks] { return blocks->take(); }};
+    };
+    cases.push_back({shape.name, "block", make_trial, 64});
+  }
+}
+
+}  // namespace
+
+std::vector<KernelCase> pixel_cases() {
+  std::vector<KernelCase> cases;
+  add_idct_cases(cases);
+  add_chroma_cases(cases);
+  add_color_cases(cases);
+  cases.push_back({"rgb from every chroma pair", "pixel", every_chroma_trial, 65536});
+  return cases;
+}
+
+}  // namespace jetpeg::test

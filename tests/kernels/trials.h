@@ -1,0 +1,29 @@
+// A trial runs one kernel on seeded input. Two levels agree if their trials give the same bytes.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "cpu/kernels/kernels.h"
+
+namespace jetpeg::test {
+
+struct Trial {
+  std::function<void(const Kernels&)> run;
+  // What the kernel has to get right, guard bytes included. Resets it for the next run.
+  std::function<std::vector<uint8_t>()> take_output;
+};
+
+struct KernelCase {
+  std::string name;
+  std::string unit;  // what `count` counts
+  std::function<Trial(size_t count, uint32_t seed)> make_trial;
+  size_t timed_count = 1024;
+};
+
+std::vector<KernelCase> pixel_cases();
+std::vector<KernelCase> entropy_cases();
+
+}  // namespace jetpeg::test
