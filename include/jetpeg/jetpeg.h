@@ -15,7 +15,8 @@
  * In an array, the first element's `struct_size` is the size of every element. A struct from a
  * newer header is accepted as long as the fields that this library does not know are zero.
  *
- * The library never prints, aborts or reads past its input. Loading it starts no thread. */
+ * The library never prints, aborts or reads past its input. Loading it starts no thread and
+ * touches no GPU. jetpeg/cuda.h and jetpeg/opencl.h add typed helpers for device memory. */
 #ifndef JETPEG_JETPEG_H
 #define JETPEG_JETPEG_H
 
@@ -63,7 +64,8 @@ enum {
   JETPEG_ERROR_TOO_MANY_PIXELS = 40,
   JETPEG_ERROR_TOO_MANY_SCANS = 41,
 
-  JETPEG_ERROR_DEVICE_UNAVAILABLE = 50
+  JETPEG_ERROR_DEVICE_UNAVAILABLE = 50,
+  JETPEG_ERROR_DEVICE_FAILED = 51 /* a driver call failed; the message names it */
 };
 
 /* Damage that still gave a picture. A result holds any number of these bits. */
@@ -201,7 +203,7 @@ JETPEG_API jetpeg_status jetpeg_get_output(const jetpeg_info* info, const jetpeg
 
 /* Memory of yours for one plane. Only the first `row_bytes` of each row are written. */
 typedef struct jetpeg_plane {
-  void* data;
+  void* data;      /* a host pointer, a CUDA device pointer or a cl_mem: see JETPEG_MEMORY_* */
   size_t offset;   /* bytes from `data` to the first row */
   size_t pitch;    /* bytes from one row to the next; 0 for no padding */
   size_t capacity; /* bytes that exist at `data`, the offset included */
@@ -214,11 +216,11 @@ JETPEG_API jetpeg_status jetpeg_place_planes(const jetpeg_output* output, void* 
 
 /* ---- Devices and contexts ------------------------------------------------------------------- */
 
-enum { JETPEG_BACKEND_CPU = 0 };
+enum { JETPEG_BACKEND_CPU = 0, JETPEG_BACKEND_CUDA = 1, JETPEG_BACKEND_OPENCL = 2 };
 
 typedef struct jetpeg_device_info {
   size_t struct_size;
-  char id[16];      /* what jetpeg_context_options.device takes, such as "cpu" */
+  char id[16];      /* what jetpeg_context_options.device takes, such as "cpu" or "cuda:0" */
   char name[128];   /* the maker's name for it */
   char driver[128]; /* on the CPU, the SIMD level in use */
   uint32_t backend; /* JETPEG_BACKEND_* */
@@ -227,25 +229,54 @@ typedef struct jetpeg_device_info {
   uint64_t memory_bytes;
 } jetpeg_device_info;
 
-/* The devices of this machine. Index 0 is the CPU. */
+/* The devices of this machine: the CPU at index 0, then CUDA's, then OpenCL's. Asking for any but
+ * the CPU loads the drivers, which a process that is going to fork should leave to its children. */
 JETPEG_API size_t jetpeg_device_count(void);
 JETPEG_API jetpeg_status jetpeg_get_device(size_t index, jetpeg_device_info* device);
+
+/* Why a back end has no device here and what to do about it, for people; NULL if it has one. */
+JETPEG_API const char* jetpeg_backend_problem(uint32_t backend);
 
 /* The SIMD levels that this build and this CPU share, best first and ending with "scalar"; NULL
  * after the last. All of them give the same bytes. */
 JETPEG_API const char* jetpeg_simd_level(size_t index);
 
+/* Your source of device memory, such as a framework's caching allocator. Set both or neither. They
+ * may be called on any thread. */
+typedef struct jetpeg_allocator {
+  /* Returns a CUDA device pointer aligned to 256 bytes or a read-write cl_mem; NULL if there is no
+   * room. The memory is first used on `queue`, the library's own CUstream or cl_command_queue. */
+  void* (*allocate)(void* user_data, size_t bytes, void* queue);
+  /* Called only after all work on the memory has ended. */
+  void (*release)(void* user_data, void* memory);
+  void* user_data;
+} jetpeg_allocator;
+
 typedef struct jetpeg_context_options {
   size_t struct_size;
-  const char* device; /* "cpu" (also NULL), or "auto" for the best that is present */
+  /* "cpu" (also NULL), "cuda[:N]", "opencl[:N]" or "cl[:N]"; or "auto" for the first real GPU, and
+   * the CPU if there is none. CUDA works in the device's primary context. */
+  const char* device;
   /* The highest SIMD level to use. NULL takes the JETPEG_SIMD variable, else the best there is. */
   const char* simd;
   /* Working threads, a caller that waits in jetpeg_decode included; at most 1024. 0 for as many as
    * the CPU affinity and the container's quota allow. They start when first needed. */
   uint32_t threads;
+
+  /* The rest is for CUDA and OpenCL devices. The CPU refuses it; "auto" passes the first two on
+   * only to a GPU. */
+
+  /* The most device memory to hold as scratch. A batch that needs over half of it is split, and an
+   * image that does fails. 0 for a quarter of the device's memory, up to 4 GiB. */
+  size_t max_scratch_bytes;
+  jetpeg_allocator allocator; /* for that scratch */
+  /* Your cl_context and one of its cl_device_ids, with `device` NULL or "opencl". The device may be
+   * NULL if the context has only one. The context is retained. */
+  void* opencl_context;
+  void* opencl_device;
 } jetpeg_context_options;
 
-/* Threads may share a context. A CPU context keeps working in a forked child. */
+/* Threads may share a context. A CPU context keeps working in a forked child; others refuse. */
 typedef struct jetpeg_context jetpeg_context;
 
 /* `options` may be NULL. */
@@ -258,14 +289,53 @@ JETPEG_API void jetpeg_context_destroy(jetpeg_context* context);
 JETPEG_API jetpeg_status jetpeg_context_get_device(const jetpeg_context* context,
                                                    jetpeg_device_info* device);
 
-/* Bytes of scratch memory that the context holds for reuse, and a way to give the idle part back.
- */
+/* Bytes of scratch memory, host and device, held for reuse; and a way to free the idle part. */
 JETPEG_API size_t jetpeg_context_scratch_bytes(const jetpeg_context* context);
 JETPEG_API void jetpeg_context_trim(jetpeg_context* context);
 
-/* ---- Decoding ------------------------------------------------------------------------------- */
+/* Allocates scratch now, so that two batches in flight that each need up to `device_bytes` and
+ * `staging_bytes` (see jetpeg_counters) allocate nothing. On the CPU there is nothing to reserve.
+ */
+JETPEG_API jetpeg_status jetpeg_context_reserve(jetpeg_context* context, size_t device_bytes,
+                                                size_t staging_bytes);
 
-enum { JETPEG_MEMORY_HOST = 0 };
+/* What a CUDA or OpenCL context has done in the jobs that are over. All zero on the CPU. */
+typedef struct jetpeg_counters {
+  size_t struct_size;
+  uint64_t launches;         /* of kernels */
+  uint64_t host_nanoseconds; /* of CPU time spent parsing, planning and staging, on all threads */
+  /* The most that one batch, or one part of a split batch, has needed. */
+  uint64_t device_bytes, staging_bytes;
+  /* Counted by the kernels. */
+  uint64_t scan_bytes;           /* of entropy-coded data, without stuffing */
+  uint64_t decoded_bytes;        /* the same, once for each time that a work-item went over it */
+  uint64_t most_work_item_bytes; /* that any one work-item went over */
+  uint64_t repaired_scans;       /* left to the serial repair kernel */
+} jetpeg_counters;
+
+JETPEG_API jetpeg_status jetpeg_context_get_counters(const jetpeg_context* context,
+                                                     jetpeg_counters* counters);
+
+/* ---- Device memory -------------------------------------------------------------------------- */
+
+/* Every device writes to host memory and to its own kind, whose number is its back end's. */
+enum {
+  JETPEG_MEMORY_HOST = 0,
+  JETPEG_MEMORY_CUDA = 1,  /* a device pointer, as cudaMalloc gives */
+  JETPEG_MEMORY_OPENCL = 2 /* a cl_mem buffer of the context's cl_context */
+};
+
+/* Memory of the context's own kind, for programs that have no other use for CUDA or OpenCL. Free it
+ * before the context is destroyed. The copies block, and do not wait for jobs. */
+JETPEG_API jetpeg_status jetpeg_memory_allocate(jetpeg_context* context, size_t bytes,
+                                                void** memory);
+JETPEG_API void jetpeg_memory_free(jetpeg_context* context, void* memory);
+JETPEG_API jetpeg_status jetpeg_memory_read(jetpeg_context* context, void* memory, size_t offset,
+                                            size_t bytes, void* to);
+JETPEG_API jetpeg_status jetpeg_memory_write(jetpeg_context* context, void* memory, size_t offset,
+                                             size_t bytes, const void* from);
+
+/* ---- Decoding ------------------------------------------------------------------------------- */
 
 typedef struct jetpeg_decode_item {
   size_t struct_size;
@@ -281,7 +351,9 @@ enum {
   JETPEG_PATH_NONE = 0,
   JETPEG_PATH_CPU_FAST = 1,
   JETPEG_PATH_CPU_CAREFUL = 2, /* the serial decoder, for damaged or unusual data */
-  JETPEG_PATH_CPU_PROGRESSIVE = 3
+  JETPEG_PATH_CPU_PROGRESSIVE = 3,
+  JETPEG_PATH_DEVICE_PARALLEL = 4,
+  JETPEG_PATH_DEVICE_REPAIR = 5 /* one work-item, for a scan with wrong restart markers */
 };
 
 /* A static name, such as "cpu_fast". */
@@ -298,12 +370,31 @@ typedef struct jetpeg_result {
   char message[256]; /* the cause of the error or the warnings, for people; else empty */
 } jetpeg_result;
 
+enum { JETPEG_QUEUE_NONE = 0, JETPEG_QUEUE_CUDA = 1, JETPEG_QUEUE_OPENCL = 2 };
+
+/* Your CUDA stream or OpenCL queue. Device planes are written after the work that is already on it,
+ * and before the work that you add once the call has returned, so you need not wait for the job.
+ * Results and host planes are valid only when the job is done. */
+typedef struct jetpeg_queue {
+  uint32_t kind; /* JETPEG_QUEUE_* */
+  /* A CUstream or cudaStream_t of the primary context, where NULL is the legacy default stream and
+   * cudaStreamPerThread is the calling thread's. Or a cl_command_queue, in or out of order. */
+  void* handle;
+  /* OpenCL only, and as in its own calls: the cl_events to wait for, and a place for a cl_event
+   * that completes with the planes, which you release. Either may be NULL. */
+  const void* wait_events;
+  uint32_t wait_count;
+  void* done_event;
+} jetpeg_queue;
+
 typedef struct jetpeg_batch_options {
   size_t struct_size;
   /* Called once, on any thread, when every result is written, with what jetpeg_job_wait will
    * return. It may submit more work, but must not wait for or destroy a job or the context. */
   void (*on_done)(void* user_data, jetpeg_status status);
   void* user_data;
+  jetpeg_queue
+      queue; /* with none, device planes must be idle at the call and until the job is done */
 } jetpeg_batch_options;
 
 /* Decodes `count` images and writes `count` results; a bad image fails alone. Returns JETPEG_OK,
@@ -317,7 +408,10 @@ typedef struct jetpeg_job jetpeg_job;
 
 /* Starts the same work and returns. The items, requests and options are copied; the files, the
  * planes and `results` must stay in place until the job is done. `job` may be NULL if `on_done`
- * tells you enough. Jobs start in the order of their submission. */
+ * tells you enough. Jobs start in the order of their submission.
+ *
+ * With a queue, the host's share of the work is done before the call returns, and the call waits
+ * while earlier jobs hold all of the scratch memory: see docs/devices.md. */
 JETPEG_API jetpeg_status jetpeg_decode_async(jetpeg_context* context,
                                              const jetpeg_decode_item* items,
                                              jetpeg_result* results, size_t count,

@@ -1,0 +1,99 @@
+// All that the pipeline asks of CUDA or OpenCL. Methods throw Failure, may be called on any thread,
+// and leave that thread's own driver state as they found it. Destructors never throw.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "gpu/kernel_list.h"
+#include "jetpeg/jetpeg.h"
+
+namespace jetpeg::gpu {
+
+// A CUDA device pointer or a cl_mem.
+using MemoryHandle = void*;
+
+// Frees its memory when destroyed, which happens only after all work on it has ended.
+class DeviceMemory {
+ public:
+  virtual ~DeviceMemory() = default;
+  [[nodiscard]] virtual MemoryHandle handle() const = 0;
+};
+
+// Page-locked host memory, aligned to 64 bytes, which copies use without blocking.
+class PinnedMemory {
+ public:
+  virtual ~PinnedMemory() = default;
+  [[nodiscard]] virtual uint8_t* data() const = 0;
+};
+
+// The end of some work. It may be destroyed while that work, or work that waits for it, is pending.
+class Event {
+ public:
+  virtual ~Event() = default;
+  // Sleeps until then. Throws if the work failed.
+  virtual void wait() const = 0;
+};
+
+// An in-order queue of the library's own, used by one thread at a time. Only `drain` blocks. No
+// count or size is ever zero.
+class Queue {
+ public:
+  virtual ~Queue() = default;
+
+  virtual void upload(const void* from, MemoryHandle to, size_t offset, size_t bytes) = 0;
+  virtual void download(MemoryHandle from, size_t offset, size_t bytes, void* to) = 0;
+  // Every kernel takes (arena, target, first_group) and has kGroupSize work-items in a group. Where
+  // addresses are flat, `target` may be null.
+  virtual void launch(Kernel kernel, uint32_t groups, MemoryHandle arena, MemoryHandle target,
+                      uint32_t first_group) = 0;
+  virtual void wait_for(const Event& event) = 0;
+  // Marks the end of the work so far, and makes sure that this work gets to the device.
+  virtual std::unique_ptr<Event> record() = 0;
+  virtual void drain() = 0;
+};
+
+// One device, with the kernels loaded. It outlives all that it makes.
+class Runtime {
+ public:
+  virtual ~Runtime() = default;
+
+  [[nodiscard]] virtual jetpeg_device_info info() const = 0;
+  [[nodiscard]] virtual size_t largest_allocation() const = 0;
+  // Whether a handle is an address, so that one launch can reach any number of buffers.
+  [[nodiscard]] virtual bool has_flat_addresses() const = 0;
+
+  virtual std::unique_ptr<Queue> make_queue() = 0;
+  // Both fail with JETPEG_ERROR_OUT_OF_MEMORY if there is no room. Scratch, which names the queue
+  // that will use it, comes from the caller's allocator if there is one.
+  virtual std::unique_ptr<DeviceMemory> allocate(size_t bytes, Queue* scratch_queue) = 0;
+  virtual std::unique_ptr<PinnedMemory> allocate_pinned(size_t bytes) = 0;
+
+  // Fails with JETPEG_ERROR_INVALID_ARGUMENT or JETPEG_ERROR_BUFFER_TOO_SMALL unless kernels can
+  // write to the first `bytes` of the caller's memory, as far as the driver can tell.
+  virtual void check_memory(MemoryHandle memory, size_t bytes) const = 0;
+
+  // The caller's queue is of this runtime's kind, and both are called on the caller's thread. The
+  // first checks the queue, and marks the work on it that has to come before ours.
+  virtual std::unique_ptr<Event> follow(const jetpeg_queue& queue) = 0;
+  // Makes the queue's later work wait for `done`, and fills its `done_event`.
+  virtual void hand_back(const jetpeg_queue& queue, const Event& done) = 0;
+};
+
+// What a back end has on this machine. Finding out loads its driver, once, and never throws.
+struct Inventory {
+  std::vector<jetpeg_device_info> devices;
+  std::string problem;  // if there are none: why, and what to do
+};
+
+const Inventory& cuda_inventory();
+const Inventory& opencl_inventory();
+
+// `index` is in the inventory, unless the options bring an OpenCL context.
+std::unique_ptr<Runtime> open_cuda(size_t index, const jetpeg_context_options& options);
+std::unique_ptr<Runtime> open_opencl(size_t index, const jetpeg_context_options& options);
+
+}  // namespace jetpeg::gpu
