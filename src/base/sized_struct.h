@@ -3,16 +3,31 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <cstring>
 
 #include "base/failure.h"
 
 namespace jetpeg {
 
-// The size of the first release's struct: anything smaller was never a valid size. A struct that
-// gains a field gets a specialisation that keeps this value.
+// The size that a struct had when it was first released: anything smaller was never valid. Each
+// line names the field that was last then, and stays as it is when the struct grows.
 template <class Struct>
-inline constexpr size_t kFirstSize = sizeof(Struct);
+struct FirstSize;
+#define JETPEG_FIRST_ENDED_WITH(Struct, field)                                          \
+  template <>                                                                           \
+  struct FirstSize<Struct> {                                                            \
+    static constexpr size_t kValue = offsetof(Struct, field) + sizeof(Struct{}.field); \
+  }
+JETPEG_FIRST_ENDED_WITH(jetpeg_info, subsampling);
+JETPEG_FIRST_ENDED_WITH(jetpeg_request, max_scans);
+JETPEG_FIRST_ENDED_WITH(jetpeg_output, total_bytes);
+JETPEG_FIRST_ENDED_WITH(jetpeg_device_info, memory_bytes);
+JETPEG_FIRST_ENDED_WITH(jetpeg_context_options, opencl_device);
+JETPEG_FIRST_ENDED_WITH(jetpeg_counters, repaired_scans);
+JETPEG_FIRST_ENDED_WITH(jetpeg_decode_item, memory);
+JETPEG_FIRST_ENDED_WITH(jetpeg_result, message);
+JETPEG_FIRST_ENDED_WITH(jetpeg_batch_options, queue);
 
 template <class Struct>
 size_t checked_size(const Struct* theirs, const char* name) {
@@ -20,7 +35,7 @@ size_t checked_size(const Struct* theirs, const char* name) {
   constexpr size_t kLargest = 4096;
   if (theirs == nullptr) fail(JETPEG_ERROR_INVALID_ARGUMENT, "the ", name, " is null");
   const size_t size = theirs->struct_size;
-  if (size < kFirstSize<Struct> || size > kLargest || size % alignof(Struct) != 0) {
+  if (size < FirstSize<Struct>::kValue || size > kLargest || size % alignof(Struct) != 0) {
     fail(JETPEG_ERROR_INVALID_ARGUMENT, "the struct_size of the ", name, " is ", size,
          ": set it to the struct's sizeof");
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/failure.h"
+#include "entropy/bit_reader.h"
 #include "entropy/careful_decoder.h"
 
 namespace jetpeg {
@@ -37,6 +38,13 @@ class PlaneFiller final : public McuSink {
 
 ScanEnd ScanDecoder::decode_sequential(const Parser& parser, uint32_t mcu_count, McuSink& sink,
                                        ScanReport& report) {
+  if (parser.scan().starts_in_end_marker) {
+    report.path = JETPEG_PATH_CPU_CAREFUL;
+    constexpr uint8_t kData[] = {kEndMarker};
+    Scan scan = parser.scan();
+    scan.data_offset = 0;
+    return {parser.file().size(), decode_carefully(kData, scan, mcu_count, sink).warnings};
+  }
   if (const auto end = fast_.decode(parser.file(), parser.scan(), mcu_count, sink)) return *end;
   report.path = JETPEG_PATH_CPU_CAREFUL;
   return decode_carefully(parser.file(), parser.scan(), mcu_count, sink);

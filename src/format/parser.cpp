@@ -64,7 +64,8 @@ void check_prefix_code(const HuffmanSpec& spec, bool is_ac) {
 // which therefore still decodes a file that is cut in a segment's last bytes.
 class Parser::Segment {
  public:
-  Segment(Bytes file, size_t start, const char* name) : file_(file), next_(start), name_(name) {
+  Segment(Bytes file, size_t start, const char* name, uint32_t& warnings)
+ : file_(file), next_(start), name_(name), warnings_(warnings) {
     const uint32_t length = word();
     end_ = start + std::max(length, 2U);
   }
@@ -73,6 +74,7 @@ class Parser::Segment {
     if (next_ == end_) broken("the ", name_, " segment is too short");
     const size_t at = next_++;
     if (at < file_.size()) return file_[at];
+    warnings_ |= JETPEG_WARNING_TRUNCATED;
     return (at - file_.size()) % 2 == 0 ? 0xFF : kEndOfImage;
   }
   uint32_t word() {
@@ -93,6 +95,7 @@ class Parser::Segment {
   size_t next_;
   size_t end_ = SIZE_MAX;
   const char* name_;
+  uint32_t& warnings_;
 };
 
 Parser::Parser(Bytes file) : file_(file), position_(2) {
@@ -166,8 +169,7 @@ uint8_t Parser::next_marker() {
 }
 
 Parser::Segment Parser::read_segment(const char* name) {
-  const Segment segment(file_, position_, name);
-  if (segment.end() > file_.size()) warnings_ |= JETPEG_WARNING_TRUNCATED;
+  const Segment segment(file_, position_, name, warnings_);
   position_ = std::min(segment.end(), file_.size());
   return segment;
 }
@@ -290,6 +292,7 @@ void Parser::read_scan() {
   scan_.shift = shifts & 15;
   scan_.restart_interval = restart_interval_;
   scan_.data_offset = position_;
+  scan_.starts_in_end_marker = (segment.end() - position_) % 2 != 0;
   lay_out_scan();
   if (frame_.process == JETPEG_PROCESS_LOSSLESS) return;
 

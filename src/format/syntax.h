@@ -60,6 +60,9 @@ struct Scan {
   uint32_t mcus_across = 0, mcus_down = 0;
   uint32_t blocks_per_mcu = 0;
   size_t data_offset = 0;  // of the entropy-coded data, in the file
+  // The file is cut inside the scan's header, which ends halfway through one of the end markers
+  // that libjpeg-turbo supplies. The other half is then the scan's only data.
+  bool starts_in_end_marker = false;
 };
 
 }  // namespace jetpeg

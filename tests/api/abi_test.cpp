@@ -17,29 +17,6 @@ struct Newer {
   uint64_t unknown = 0;
 };
 
-// Structs as an earlier header might declare them, in memory that ends where they do.
-template <class Struct>
-class Older {
- public:
-  Older(std::vector<Struct> values, size_t size) : bytes_(values.size() * size), size_(size) {
-    for (size_t i = 0; i < values.size(); ++i) {
-      values[i].struct_size = size;
-      std::memcpy(&bytes_[i * size], &values[i], size);
-    }
-  }
-
-  Struct* get() { return reinterpret_cast<Struct*>(bytes_.data()); }
-  [[nodiscard]] Struct read(size_t index) const {
-    Struct value{};
-    std::memcpy(&value, &bytes_[index * size_], size_);
-    return value;
-  }
-
- private:
-  std::vector<uint8_t> bytes_;
-  size_t size_;
-};
-
 class Abi : public testing::Test {
  protected:
   const File& file_ = sample_file();
@@ -168,26 +145,15 @@ TEST_F(Abi, NewerOptionsThatAreSetAreRefused) {
   EXPECT_TRUE(batch_.untouched(2));
 }
 
-TEST_F(Abi, OlderRequestTakesDefaultsForTheRest) {
-  Older<jetpeg_request> request({make<jetpeg_request>()}, offsetof(jetpeg_request, crop));
-  ASSERT_EQ(jetpeg_request_set_format(request.get(), "y"), JETPEG_OK);
-  ASSERT_EQ(jetpeg_get_output(&info_, request.get(), &output_), JETPEG_OK);
-  EXPECT_EQ(output_.total_bytes, 64 * 48);
-}
-
-TEST_F(Abi, OlderInfoIsFilledAsFarAsItGoes) {
-  Older<jetpeg_info> info({make<jetpeg_info>()}, offsetof(jetpeg_info, subsampling));
-  ASSERT_EQ(jetpeg_read_info(file_.data(), file_.size(), info.get()), JETPEG_OK);
-  EXPECT_EQ(info.read(0).components[2].height, 24);
-  EXPECT_EQ(info.read(0).struct_size, offsetof(jetpeg_info, subsampling));
-}
-
-TEST_F(Abi, OlderArraysHaveTheirOwnStride) {
-  Older<jetpeg_decode_item> items(batch_.items, offsetof(jetpeg_decode_item, memory));
-  Older<jetpeg_result> results(batch_.results, offsetof(jetpeg_result, message));
-  ASSERT_EQ(jetpeg_decode(context_.get(), items.get(), results.get(), 3, nullptr), JETPEG_OK);
-  for (size_t i = 0; i < 3; ++i) batch_.results[i] = results.read(i);
-  EXPECT_TRUE(batch_.all_right());
+TEST_F(Abi, SizesThatNoReleaseHadAreRefused) {
+  auto request = make<jetpeg_request>();
+  request.struct_size = offsetof(jetpeg_request, crop);
+  EXPECT_TRUE(refused(jetpeg_get_output(&info_, &request, &output_)));
+  info_.struct_size = offsetof(jetpeg_info, subsampling);
+  EXPECT_TRUE(refused(jetpeg_read_info(file_.data(), file_.size(), &info_)));
+  batch_.items[0].struct_size = offsetof(jetpeg_decode_item, memory);
+  EXPECT_TRUE(refused(
+      jetpeg_decode(context_.get(), batch_.items.data(), batch_.results.data(), 3, nullptr)));
 }
 
 }  // namespace
