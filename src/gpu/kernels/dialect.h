@@ -1,0 +1,44 @@
+// All that differs between CUDA and OpenCL C, beyond math/portable.h.
+#ifndef JETPEG_GPU_KERNELS_DIALECT_H
+#define JETPEG_GPU_KERNELS_DIALECT_H
+
+#include "math/portable.h"
+
+#define JP_PARAMETERS JP_GLOBAL uint8_t *arena, JP_GLOBAL uint8_t *target, uint32_t first_group
+
+#if defined(__OPENCL_VERSION__)
+#define JP_KERNEL(name) \
+  __kernel __attribute__((reqd_work_group_size(256, 1, 1))) void name(JP_PARAMETERS)
+#define JP_SHARED __local  // on a variable
+#define JP_LOCAL __local   // on a pointer to one
+#define JP_ITEM ((uint32_t)get_local_id(0))
+#define JP_GROUP ((uint32_t)get_group_id(0) + first_group)
+#define JP_BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
+#define JP_GLOBAL_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define JP_ATOMIC_ADD atomic_add
+#define JP_ATOMIC_MIN atomic_min
+#define JP_ATOMIC_MAX atomic_max
+#define JP_ATOMIC_OR atomic_or
+#define JP_POPCOUNT(bits) popcount((uint32_t)(bits))
+// The 32 bits that start `shift` bits into `high`, for a shift of 0 to 31.
+#define JP_FUNNEL(high, low, shift) ((high) << (shift) | (low) >> 1 >> (31 - (shift)))
+#else
+#define JP_KERNEL(name) extern "C" __global__ void __launch_bounds__(256) name(JP_PARAMETERS)
+#define JP_SHARED __shared__
+#define JP_LOCAL
+#define JP_ITEM threadIdx.x
+#define JP_GROUP (blockIdx.x + first_group)
+#define JP_BARRIER() __syncthreads()
+#define JP_GLOBAL_BARRIER() __syncthreads()
+#define JP_ATOMIC_ADD atomicAdd
+#define JP_ATOMIC_MIN atomicMin
+#define JP_ATOMIC_MAX atomicMax
+#define JP_ATOMIC_OR atomicOr
+#define JP_POPCOUNT(bits) ((uint32_t)__popc(bits))
+#define JP_FUNNEL(high, low, shift) __funnelshift_l(low, high, shift)
+#endif
+
+// What lies at an offset in the arena.
+#define JP_AT(Type, offset) ((JP_GLOBAL Type*)(arena + (offset)))
+
+#endif

@@ -1,0 +1,82 @@
+// What the work-items of a group do together. Nothing here assumes a warp size.
+#ifndef JETPEG_GPU_KERNELS_GROUP_H
+#define JETPEG_GPU_KERNELS_GROUP_H
+
+#include "gpu/kernels/dialect.h"
+#include "gpu/kernels/jobs.h"
+
+#define JP_MANIFEST JP_AT(const Manifest, 0)
+#define JP_SCAN(index) (JP_AT(const ScanJob, JP_MANIFEST->scans) + (index))
+#define JP_STATE(index) (JP_AT(ScanState, JP_MANIFEST->states) + (index))
+
+JP_FUNCTION uint32_t jp_min(uint32_t a, uint32_t b) { return a < b ? a : b; }
+JP_FUNCTION uint32_t jp_divide_up(uint32_t value, uint32_t by) { return (value + by - 1) / by; }
+
+typedef struct Tile {
+  uint32_t job, index;
+} Tile;
+
+JP_FUNCTION Tile jp_find_tile(const JP_GLOBAL uint8_t* arena, uint32_t tiling, uint32_t group) {
+  const JP_GLOBAL uint32_t* firsts = JP_AT(const uint32_t, JP_MANIFEST->first_tiles[tiling]);
+  uint32_t low = 0;
+  for (uint32_t high = JP_MANIFEST->job_counts[tiling]; high - low > 1;) {
+    const uint32_t middle = (low + high) / 2;
+    if (firsts[middle] <= group) {
+      low = middle;
+    } else {
+      high = middle;
+    }
+  }
+  const Tile tile = {low, group - firsts[low]};
+  return tile;
+}
+
+// Running sums start afresh at a term with this bit, and keep the bit from there on.
+#define JP_FRESH 0x80000000U
+
+JP_FUNCTION uint32_t jp_accumulate(uint32_t sum, uint32_t term) {
+  return (term & JP_FRESH) != 0 ? term : sum + term;
+}
+
+enum { kSumRows = 16, kSumPitch = kSumRows + 1 };  // the odd pitch avoids bank conflicts
+
+typedef struct SumSpace {
+  uint32_t before[kSumRows * kSumPitch];
+} SumSpace;
+
+typedef struct Sums {
+  uint32_t before, total;
+} Sums;
+
+// The running sum of the terms of the work-items before this one, and of all.
+JP_FUNCTION Sums jp_sum_group(JP_LOCAL SumSpace* space, uint32_t term) {
+  const uint32_t own_row = JP_ITEM / kSumRows;
+  JP_BARRIER();
+  space->before[JP_ITEM + own_row] = term;
+  JP_BARRIER();
+  if (JP_ITEM < kSumRows) {
+    JP_LOCAL uint32_t* row = space->before + JP_ITEM * kSumPitch;
+    uint32_t sum = 0;
+    for (uint32_t i = 0; i < kSumRows; ++i) {
+      const uint32_t next = jp_accumulate(sum, row[i]);
+      row[i] = sum;
+      sum = next;
+    }
+    row[kSumRows] = sum;
+  }
+  JP_BARRIER();
+  Sums sums = {0, 0};
+  for (uint32_t row = 0; row < kSumRows; ++row) {
+    if (row == own_row) sums.before = sums.total;
+    sums.total = jp_accumulate(sums.total, space->before[row * kSumPitch + kSumRows]);
+  }
+  sums.before = jp_accumulate(sums.before, space->before[JP_ITEM + own_row]);
+  return sums;
+}
+
+JP_FUNCTION void jp_zero_16_bytes(JP_GLOBAL uint8_t* bytes) {
+  const uint4 zero = {0, 0, 0, 0};
+  *(JP_GLOBAL uint4*)bytes = zero;
+}
+
+#endif

@@ -1,0 +1,75 @@
+// Any pixel of a picture, in any colour space, from its components' samples.
+#ifndef JETPEG_GPU_KERNELS_PIXELS_H
+#define JETPEG_GPU_KERNELS_PIXELS_H
+
+#include "gpu/kernels/group.h"
+#include "math/chroma.h"
+#include "math/color.h"
+
+JP_FUNCTION int32_t jp_sample(const JP_GLOBAL uint8_t* arena, const JP_LOCAL SampleSource* source,
+                              uint32_t x, uint32_t y) {
+  return arena[source->samples + ((y - source->top) * source->pitch + (x - source->left))];
+}
+
+JP_FUNCTION int32_t jp_component_pixel(const JP_GLOBAL uint8_t* arena, const JP_LOCAL PlaneJob* job,
+                                       uint32_t component, uint32_t x, uint32_t y) {
+  const JP_LOCAL SampleSource* source = job->sources + component;
+  const uint32_t enlarge = source->enlarge;
+  if (enlarge == kEnlargeNone) return jp_sample(arena, source, x, y);
+  if (enlarge == kEnlargeRepeat) {
+    return jp_sample(arena, source, x * source->h / job->max_h, y * source->v / job->max_v);
+  }
+  const uint32_t far_x = (uint32_t)jp_far_sample((int32_t)x, (int32_t)source->width);
+  const uint32_t far_y = (uint32_t)jp_far_sample((int32_t)y, (int32_t)source->height);
+  if (enlarge == kEnlargeAcross) {
+    return jp_enlarge_one_way(jp_sample(arena, source, x / 2, y),
+                              jp_sample(arena, source, far_x, y), (int32_t)(x & 1));
+  }
+  if (enlarge == kEnlargeDown) {
+    return jp_enlarge_one_way(jp_sample(arena, source, x, y / 2),
+                              jp_sample(arena, source, x, far_y), (int32_t)(y & 1));
+  }
+  return jp_enlarge_both_ways(
+      jp_weigh(jp_sample(arena, source, x / 2, y / 2), jp_sample(arena, source, x / 2, far_y)),
+      jp_weigh(jp_sample(arena, source, far_x, y / 2), jp_sample(arena, source, far_x, far_y)),
+      (int32_t)(x & 1));
+}
+
+// Red in the lowest byte, then green and blue.
+JP_FUNCTION uint32_t jp_rgb_pixel(const JP_GLOBAL uint8_t* arena, const JP_LOCAL PlaneJob* job,
+                                  uint32_t x, uint32_t y) {
+  const int32_t first = jp_component_pixel(arena, job, 0, x, y);
+  if (job->color == kSourceGray) return (uint32_t)first * 0x010101U;
+  const int32_t second = jp_component_pixel(arena, job, 1, x, y);
+  const int32_t third = jp_component_pixel(arena, job, 2, x, y);
+  if (job->color == kSourceRgb) return (uint32_t)(first | second << 8 | third << 16);
+  return (uint32_t)(jp_red(first, third) | jp_green(first, second, third) << 8 |
+                    jp_blue(first, second) << 16);
+}
+
+JP_FUNCTION uint32_t jp_yuv_pixel(const JP_GLOBAL uint8_t* arena, const JP_LOCAL PlaneJob* job,
+                                  uint32_t channel, uint32_t x, uint32_t y) {
+  if (job->color == kSourceGray && channel != 0) return 128;
+  if (job->color != kSourceRgb) return (uint32_t)jp_component_pixel(arena, job, channel, x, y);
+  const int32_t rgb = (int32_t)jp_rgb_pixel(arena, job, x, y);
+  return (uint32_t)jp_ycc_from_rgb(channel, rgb & 0xFF, rgb >> 8 & 0xFF, rgb >> 16);
+}
+
+// `column` and `row` count the samples that are written.
+JP_FUNCTION uint32_t jp_yuv_sample(const JP_GLOBAL uint8_t* arena, const JP_LOCAL PlaneJob* job,
+                                   uint32_t channel, uint32_t column, uint32_t row) {
+  const JP_LOCAL ChannelSteps* steps = job->channels + channel;
+  const uint32_t x = steps->left + column;
+  const uint32_t y = steps->top + row;
+  if (steps->is_stored != 0) return (uint32_t)jp_sample(arena, job->sources + channel, x, y);
+  const uint32_t count = steps->step_x * steps->step_y;
+  uint32_t sum = 0;
+  for (uint32_t i = 0; i < count; ++i) {
+    sum += jp_yuv_pixel(arena, job, channel,
+                        jp_min(x * steps->step_x + i % steps->step_x, job->width - 1),
+                        jp_min(y * steps->step_y + i / steps->step_x, job->height - 1));
+  }
+  return jp_box_average(sum, count);
+}
+
+#endif

@@ -1,0 +1,74 @@
+// The kernels that set a batch up: zeros, counts of bytes and markers, and Huffman tables.
+#ifndef JETPEG_GPU_KERNELS_PREPARE_H
+#define JETPEG_GPU_KERNELS_PREPARE_H
+
+#include "gpu/kernels/file_bytes.h"
+#include "gpu/kernels/symbols.h"
+
+JP_KERNEL(jp_clear) {
+  const uint64_t start = JP_MANIFEST->cleared + (uint64_t)JP_GROUP * kClearTileBytes;
+  const uint64_t end = JP_MANIFEST->cleared_end;
+  JP_UNROLL
+  for (uint32_t row = 0; row < kClearTileBytes; row += kGroupItems * 16) {
+    const uint64_t at = start + row + JP_ITEM * 16;
+    if (at < end) jp_zero_16_bytes(arena + at);
+  }
+}
+
+JP_KERNEL(jp_count_bytes) {
+  JP_SHARED SumSpace space;
+  const Tile tile = jp_find_tile(arena, kByFileTile, JP_GROUP);
+  const JP_GLOBAL ScanJob* scan = JP_SCAN(tile.job);
+  const FileBytes bytes =
+      jp_load_file_bytes(arena, scan, tile.index * kFileTileBytes + JP_ITEM * kItemFileBytes);
+  const uint32_t counts = jp_sum_group(&space, jp_count_file_bytes(&bytes)).total;
+  if (JP_ITEM == 0) {
+    JP_AT(FileTile, scan->file_tiles)[tile.index].bytes = counts & 0xFFFF;
+    JP_AT(FileTile, scan->file_tiles)[tile.index].markers = counts >> 16;
+  }
+}
+
+// The end of the file closes a segment as a marker would.
+JP_FUNCTION void jp_close_data(JP_GLOBAL uint8_t* arena, uint32_t job, FileTile total) {
+  const JP_GLOBAL ScanJob* scan = JP_SCAN(job);
+  JP_STATE(job)->last_segment = jp_min(total.markers, scan->segment_count - 1);
+  if (total.markers < scan->segment_count) {
+    const Segment last = {total.bytes * 8, scan->data_bytes, scan->mcus};
+    JP_AT(Segment, scan->segments)[total.markers] = last;
+  }
+  JP_AT(uint32_t, scan->words)[total.bytes / 4] = 0;
+}
+
+// One group for each scan.
+JP_KERNEL(jp_prepare_scans) {
+  JP_SHARED SumSpace space;
+  const JP_GLOBAL ScanJob* scan = JP_SCAN(JP_GROUP);
+  JP_GLOBAL HuffmanCode* codes = JP_AT(HuffmanCode, scan->codes);
+  if (JP_ITEM < 2 * scan->set_count) {
+    const JP_GLOBAL uint8_t* spec = arena + scan->specs + JP_ITEM * (16 + 256);
+    jp_build_code(codes + JP_ITEM, spec, spec + 16);
+  }
+  JP_GLOBAL_BARRIER();
+  for (uint32_t i = JP_ITEM; i < 2 * scan->set_count * kLookUpEntries; i += kGroupItems) {
+    const uint32_t table = i / kLookUpEntries;
+    JP_AT(uint16_t, scan->look_ups)[i] = jp_look_up_entry(codes + table, table, i % kLookUpEntries);
+  }
+
+  JP_GLOBAL FileTile* tiles = JP_AT(FileTile, scan->file_tiles);
+  const uint32_t tile_count = jp_divide_up(scan->data_bytes, kFileTileBytes);
+  FileTile total = {0, 0};
+  for (uint32_t first = 0; first < tile_count; first += kGroupItems) {
+    const uint32_t i = first + JP_ITEM;
+    const Sums bytes = jp_sum_group(&space, i < tile_count ? tiles[i].bytes : 0);
+    const Sums markers = jp_sum_group(&space, i < tile_count ? tiles[i].markers : 0);
+    if (i < tile_count) {
+      tiles[i].bytes = total.bytes + bytes.before;
+      tiles[i].markers = total.markers + markers.before;
+    }
+    total.bytes += bytes.total;
+    total.markers += markers.total;
+  }
+  if (JP_ITEM == 0) jp_close_data(arena, JP_GROUP, total);
+}
+
+#endif

@@ -1,0 +1,96 @@
+// Closes each scan. The parallel decoder gets all damage right but for missing or misnumbered
+// restart markers; a scan with those is decoded again by the careful decoder, on one work-item.
+#ifndef JETPEG_GPU_KERNELS_REPAIR_H
+#define JETPEG_GPU_KERNELS_REPAIR_H
+
+#include "entropy/careful_block.h"
+#include "gpu/kernels/dc.h"
+
+JP_FUNCTION Segment jp_last_segment(JP_GLOBAL uint8_t* arena, uint32_t job) {
+  return JP_AT(const Segment, JP_SCAN(job)->segments)[JP_STATE(job)->last_segment];
+}
+
+// Not if the scan merely ends early: nothing is decoded after a marker that cannot be passed.
+JP_FUNCTION bool jp_needs_repair(JP_GLOBAL uint8_t* arena, uint32_t job) {
+  const JP_GLOBAL ScanJob* scan = JP_SCAN(job);
+  if (JP_STATE(job)->last_segment + 1 == scan->segment_count) return false;
+  const uint32_t position = jp_last_segment(arena, job).marker_position;
+  const uint32_t marker =
+      position == scan->data_bytes ? (uint32_t)kEndMarker : arena[scan->data + position + 1];
+  return JP_STATE(job)->last_starved == 0 || marker < kFirstFrameMarker ||
+         (marker & ~7U) == kFirstRestartMarker;
+}
+
+JP_FUNCTION void jp_close_scan(JP_GLOBAL uint8_t* arena, uint32_t job) {
+  JP_GLOBAL ScanState* state = JP_STATE(job);
+  const Segment last = jp_last_segment(arena, job);
+  state->end_position = last.marker_position;
+  state->scan_bytes = last.end_bit / 8;
+  if (state->last_segment + 1 != JP_SCAN(job)->segment_count &&
+      last.marker_position != JP_SCAN(job)->data_bytes) {
+    state->warnings |= kWarnBadRestart;
+  }
+}
+
+JP_FUNCTION void jp_repair_mcu(JP_GLOBAL uint8_t* arena, const JP_GLOBAL ScanJob* scan,
+                               BitReader* reader, uint32_t mcu, uint64_t* predictions) {
+  const bool has_data = !jp_is_starved(reader);
+  for (uint32_t i = 0; i < scan->blocks_per_mcu; ++i) {
+    const uint32_t block = mcu * scan->blocks_per_mcu + i;
+    uint16_t dc = 0;
+    if (has_data) {
+      const uint32_t stored = block - scan->first_stored;
+      const uint64_t place = stored < scan->stored_count ? stored + 1 : 0;
+      const uint32_t shift = 16 * jp_block_owner(scan, i);
+      const JP_GLOBAL HuffmanCode* codes =
+          JP_AT(const HuffmanCode, scan->codes) + (scan->sets >> (2 * i) & 3) * 2;
+      dc = (uint16_t)jp_decode_block(reader, arena + scan->data, codes, codes + 1,
+                                     (int16_t)(*predictions >> shift),
+                                     JP_AT(int16_t, scan->coefficients) + place * 64);
+      *predictions = (*predictions & ~((uint64_t)0xFFFF << shift)) | (uint64_t)dc << shift;
+    }
+    JP_AT(uint32_t, scan->dc)[block] = JP_FRESH | dc;
+  }
+}
+
+JP_FUNCTION void jp_repair_scan(JP_GLOBAL uint8_t* arena, uint32_t job) {
+  const JP_GLOBAL ScanJob* scan = JP_SCAN(job);
+  BitReader reader = jp_start_reading(0, scan->data_bytes);
+  uint64_t predictions = 0;  // 16 bits for each component
+  for (uint32_t mcu = 0; mcu < scan->mcus; ++mcu) {
+    if (mcu != 0 && mcu % scan->interval == 0) {
+      jp_restart(&reader, arena + scan->data);
+      predictions = 0;
+    }
+    jp_repair_mcu(arena, scan, &reader, mcu, &predictions);
+  }
+  jp_note_starvation(&reader);
+  if (scan->is_whole != 0) jp_finish_scan(&reader, arena + scan->data);
+
+  JP_GLOBAL ScanState* state = JP_STATE(job);
+  const uint32_t chunks = jp_divide_up((uint32_t)reader.position, kChunkBytes);
+  state->end_position = state->scan_bytes = (uint32_t)reader.position;
+  state->warnings = reader.warnings;
+  state->is_repaired = 1;
+  state->decoded_chunks += chunks;
+  if (chunks > state->most_item_chunks) state->most_item_chunks = chunks;
+}
+
+// One group for each scan.
+JP_KERNEL(jp_repair) {
+  const JP_GLOBAL ScanJob* scan = JP_SCAN(JP_GROUP);
+  const bool needs_repair = jp_needs_repair(arena, JP_GROUP);
+  const uint64_t dirty_bytes = needs_repair ? ((uint64_t)scan->stored_count + 1) * 128 : 0;
+  for (uint64_t at = JP_ITEM * 16; at < dirty_bytes; at += kGroupItems * 16) {
+    jp_zero_16_bytes(arena + scan->coefficients + at);
+  }
+  JP_GLOBAL_BARRIER();
+  if (JP_ITEM != 0) return;
+  if (needs_repair) {
+    jp_repair_scan(arena, JP_GROUP);
+  } else {
+    jp_close_scan(arena, JP_GROUP);
+  }
+}
+
+#endif

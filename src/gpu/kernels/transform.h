@@ -1,0 +1,69 @@
+// The inverse DCT. Each work-item keeps a whole block in registers, so the zigzag order and the
+// transposition cost nothing, and neighbours write neighbouring bytes of a row.
+#ifndef JETPEG_GPU_KERNELS_TRANSFORM_H
+#define JETPEG_GPU_KERNELS_TRANSFORM_H
+
+#include "gpu/kernels/dc.h"
+#include "math/idct.h"
+
+JP_FUNCTION void jp_dequantise_pair(uint32_t coefficients, uint32_t quantisers, int32_t* out) {
+  out[0] = jp_dequantise((int32_t)(coefficients & 0xFFFF), quantisers & 0xFFFF);
+  out[1] = jp_dequantise((int32_t)(coefficients >> 16), quantisers >> 16);
+}
+
+JP_FUNCTION uint32_t jp_pack_bytes(const int32_t* bytes) {
+  return (uint32_t)bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 |
+         (uint32_t)bytes[3] << 24;
+}
+
+JP_KERNEL(jp_idct) {
+  const Tile tile = jp_find_tile(arena, kByBlockTile, JP_GROUP);
+  const JP_GLOBAL ComponentJob* job = JP_AT(const ComponentJob, JP_MANIFEST->components) + tile.job;
+  const uint32_t number = tile.index * kGroupItems + JP_ITEM;
+  const uint32_t across = job->across;
+  const uint32_t column = number % across;
+  const uint32_t row = number / across;
+  if (row >= job->down) return;
+  const uint32_t x = job->left + column;
+  const uint32_t y = job->top + row;
+  const uint32_t mcu = y / job->v * job->mcus_across + x / job->h;
+  const uint32_t block =
+      mcu * job->blocks_per_mcu + job->first_in_mcu + y % job->v * job->h + x % job->h;
+
+  const JP_GLOBAL uint4* parts =
+      JP_AT(const uint4, job->coefficients) + (uint64_t)(block - job->first_stored) * 8;
+  int32_t zigzag[64];
+  JP_UNROLL
+  for (uint32_t i = 0; i < 8; ++i) {
+    const uint4 part = parts[i];
+    const uint4 quant = ((const JP_GLOBAL uint4*)job->quant)[i];
+    jp_dequantise_pair(part.x, quant.x, zigzag + 8 * i);
+    jp_dequantise_pair(part.y, quant.y, zigzag + 8 * i + 2);
+    jp_dequantise_pair(part.z, quant.z, zigzag + 8 * i + 4);
+    jp_dequantise_pair(part.w, quant.w, zigzag + 8 * i + 6);
+  }
+  if (job->scan != kNoScan) {
+    zigzag[0] = jp_dequantise(jp_dc_value(arena, JP_SCAN(job->scan), job->scan_part, mcu, block),
+                              job->quant[0]);
+  }
+
+  int32_t columns[8][8];
+  JP_UNROLL
+  for (uint32_t i = 0; i < 8; ++i) {
+    JP_UNROLL
+    for (uint32_t j = 0; j < 8; ++j) columns[i][j] = zigzag[kZigzagIndex[j * 8 + i]];
+    jp_idct_column(columns[i]);
+  }
+  JP_GLOBAL uint2* out = JP_AT(uint2, job->samples) + (uint64_t)row * 8 * across + column;
+  JP_UNROLL
+  for (uint32_t j = 0; j < 8; ++j) {
+    int32_t line[8];
+    JP_UNROLL
+    for (uint32_t i = 0; i < 8; ++i) line[i] = columns[i][j];
+    jp_idct_row(line);
+    const uint2 bytes = {jp_pack_bytes(line), jp_pack_bytes(line + 4)};
+    out[j * across] = bytes;
+  }
+}
+
+#endif

@@ -1,0 +1,65 @@
+// Packs a scan's data bytes together, and lists where its markers were.
+#ifndef JETPEG_GPU_KERNELS_UNSTUFF_H
+#define JETPEG_GPU_KERNELS_UNSTUFF_H
+
+#include "entropy/bit_reader.h"
+#include "gpu/kernels/file_bytes.h"
+
+// Puts a byte where a little-endian word reads it as bits in the file's order.
+JP_FUNCTION uint32_t jp_swapped(uint32_t byte_index) { return byte_index ^ 3; }
+
+JP_FUNCTION void jp_list_markers(JP_GLOBAL uint8_t* arena, uint32_t job, const FileBytes* bytes,
+                                 uint32_t position, FileTile before) {
+  const JP_GLOBAL ScanJob* scan = JP_SCAN(job);
+  uint32_t number = before.markers;
+  for (uint32_t left = bytes->is_marker; left != 0 && number < scan->segment_count;
+       left &= left - 1, ++number) {
+    const uint32_t earlier = (left - 1) & ~left;
+    const uint32_t code_position = position + JP_POPCOUNT(earlier);
+    const Segment segment = {(before.bytes + JP_POPCOUNT(bytes->is_data & earlier)) * 8,
+                             code_position - 1, scan->mcus};
+    JP_AT(Segment, scan->segments)[number] = segment;
+    if (arena[scan->data + code_position] != kFirstRestartMarker + number % 8) {
+      JP_ATOMIC_MIN(&JP_STATE(job)->last_segment, number);
+    }
+  }
+}
+
+JP_KERNEL(jp_unstuff) {
+  JP_SHARED SumSpace space;
+  JP_SHARED uint32_t staged[kFileTileBytes / 4 + 1];
+  JP_LOCAL uint8_t* staged_bytes = (JP_LOCAL uint8_t*)staged;
+  const Tile tile = jp_find_tile(arena, kByFileTile, JP_GROUP);
+  const JP_GLOBAL ScanJob* scan = JP_SCAN(tile.job);
+  const uint32_t position = tile.index * kFileTileBytes + JP_ITEM * kItemFileBytes;
+  const FileBytes bytes = jp_load_file_bytes(arena, scan, position);
+  const Sums sums = jp_sum_group(&space, jp_count_file_bytes(&bytes));
+  const FileTile start = JP_AT(const FileTile, scan->file_tiles)[tile.index];
+  const FileTile before = {start.bytes + (sums.before & 0xFFFF),
+                           start.markers + (sums.before >> 16)};
+  jp_list_markers(arena, tile.job, &bytes, position, before);
+
+  // Staged at the alignment that they will have, so that all but the edges go out as words.
+  const uint32_t first = start.bytes % 4;
+  const uint32_t end = first + (sums.total & 0xFFFF);
+  uint32_t next = first + (sums.before & 0xFFFF);
+  JP_UNROLL
+  for (uint32_t i = 0; i < kItemFileBytes; ++i) {
+    if ((bytes.is_data >> i & 1) == 0) continue;
+    staged_bytes[jp_swapped(next++)] =
+        (uint8_t)((bytes.follows_ff >> i & 1) != 0 ? 0xFF : jp_file_byte(&bytes, i));
+  }
+  JP_BARRIER();
+  JP_GLOBAL uint32_t* out = JP_AT(uint32_t, scan->words) + start.bytes / 4;
+  for (uint32_t word = JP_ITEM; word * 4 < end; word += kGroupItems) {
+    if (word * 4 >= first && word * 4 + 4 <= end) {
+      out[word] = staged[word];
+      continue;
+    }
+    for (uint32_t i = word == 0 ? first : word * 4; i < jp_min(end, word * 4 + 4); ++i) {
+      ((JP_GLOBAL uint8_t*)out)[jp_swapped(i)] = staged_bytes[jp_swapped(i)];
+    }
+  }
+}
+
+#endif
