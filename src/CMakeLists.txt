@@ -2,6 +2,7 @@ find_package(hwy REQUIRED)
 find_package(Threads REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX /gpu/cuda/[^/]*$) # cuda.cmake chooses among these
 
 # Compiled once for both libraries. Tests of the internals link the static one.
 add_library(jetpeg_objects OBJECT ${sources})
@@ -11,6 +12,8 @@ set_target_properties(jetpeg_objects PROPERTIES
   VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(jetpeg_objects PRIVATE . ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(jetpeg_objects PRIVATE hwy::hwy)
+include(${PROJECT_SOURCE_DIR}/cmake/cuda.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/opencl.cmake)
 
 add_library(jetpeg SHARED $<TARGET_OBJECTS:jetpeg_objects>)
 add_library(jetpeg_static STATIC $<TARGET_OBJECTS:jetpeg_objects>)
@@ -25,5 +28,5 @@ set_target_properties(jetpeg_static PROPERTIES OUTPUT_NAME jetpeg)
 foreach(library jetpeg jetpeg_static)
   add_library(jetpeg::${library} ALIAS ${library})
   target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-  target_link_libraries(${library} PRIVATE hwy::hwy Threads::Threads)
+  target_link_libraries(${library} PRIVATE hwy::hwy Threads::Threads ${CMAKE_DL_LIBS})
 endforeach()

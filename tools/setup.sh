@@ -42,11 +42,11 @@ need() {
 
 setup_product() {
   need g++:c++ cmake:cmake ninja-build:ninja pkg-config:pkg-config \
-    libhwy-dev libcli11-dev libfmt-dev nlohmann-json3-dev libspng-dev zlib1g-dev
+    libhwy-dev libcli11-dev libfmt-dev nlohmann-json3-dev libspng-dev zlib1g-dev opencl-c-headers
 }
 
 setup_tests() {
-  need libgtest-dev libgmock-dev
+  need libgtest-dev libgmock-dev ocl-icd-opencl-dev pocl-opencl-icd oclgrind
 }
 
 # Releases of clang-format disagree with each other, so only one will do.

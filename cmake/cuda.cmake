@@ -1,0 +1,73 @@
+# Gives jetpeg_objects its CUDA back end: the kernels as one embedded fatbin and the code that runs
+# them or, without a toolkit, an explanation. Nothing of NVIDIA's is linked.
+option(JETPEG_CUDA "Build the CUDA back end if nvcc is found" ON)
+# A cubin also runs on the later cards of its major version, and PTX on all others.
+set(JETPEG_CUDA_ARCHITECTURES "75;80;90;100;120" CACHE STRING
+  "Compute capabilities to compile for, of those that nvcc knows; the lowest also gives the PTX")
+
+set(cuda_folder ${PROJECT_SOURCE_DIR}/src/gpu/cuda)
+set(cuda_kernels ${PROJECT_SOURCE_DIR}/src/gpu/kernels/kernels.cu)
+if(THROWAWAY_KERNELS)
+  set(cuda_kernels ${THROWAWAY_KERNELS})
+endif()
+
+function(choose_cuda_architectures result)
+  execute_process(COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} --list-gpu-code
+    OUTPUT_VARIABLE known COMMAND_ERROR_IS_FATAL ANY)
+  set(chosen)
+  foreach(architecture IN LISTS JETPEG_CUDA_ARCHITECTURES)
+    if(known MATCHES "sm_${architecture}\n")
+      list(APPEND chosen ${architecture})
+    endif()
+  endforeach()
+  if(NOT chosen)
+    message(FATAL_ERROR "nvcc knows none of JETPEG_CUDA_ARCHITECTURES "
+      "(${JETPEG_CUDA_ARCHITECTURES}). Use numbers from:\n${known}")
+  endif()
+  list(SORT chosen COMPARE NATURAL)
+  set(${result} ${chosen} PARENT_SCOPE)
+endfunction()
+
+function(add_cuda_back_end)
+  choose_cuda_architectures(architectures)
+  list(GET architectures 0 oldest)
+  list(JOIN architectures ",sm_" cubins)
+  set(stem ${CMAKE_CURRENT_BINARY_DIR}/cuda_kernels)
+  # One PTX feeds every cubin, which halves the time. Left uncompressed, the fatbin can be read by
+  # the tests' stand-in driver. nvcc's messages go to the report, and are shown if it fails.
+  add_custom_command(OUTPUT ${stem}.c BYPRODUCTS ${stem}.fatbin ${stem}.txt
+    COMMAND sh -c [["$@" 2>"$0" || ! cat "$0" >&2]] ${stem}.txt
+      ${CUDAToolkit_NVCC_EXECUTABLE} --fatbin --no-compress --resource-usage -std=c++17
+      -arch=compute_${oldest} -code=sm_${cubins},compute_${oldest} -I${PROJECT_SOURCE_DIR}/src
+      -MD -MF ${stem}.d -MT ${stem}.c -o ${stem}.fatbin ${cuda_kernels}
+    COMMAND ${CUDAToolkit_BIN_DIR}/bin2c --const --type longlong --name jetpeg_cuda_fatbin
+      ${stem}.fatbin > ${stem}.c
+    DEPENDS ${cuda_kernels} DEPFILE ${stem}.d VERBATIM
+    COMMENT "Compiling the CUDA kernels for sm_${cubins}")
+
+  set(sources ${cuda_folder}/driver.cpp ${cuda_folder}/inventory.cpp ${cuda_folder}/runtime.cpp)
+  list(TRANSFORM CUDAToolkit_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE includes)
+  list(REMOVE_ITEM includes -isystem/usr/include)
+  set_source_files_properties(${sources} PROPERTIES
+    COMPILE_OPTIONS "${includes}" COMPILE_DEFINITIONS JETPEG_OLDEST_CUDA_CARD=${oldest})
+  target_sources(jetpeg_objects PRIVATE ${sources} ${stem}.c)
+  set_target_properties(jetpeg_objects PROPERTIES
+    C_VISIBILITY_PRESET hidden
+    JETPEG_CUDA_REPORT ${stem}.txt)
+endfunction()
+
+if(JETPEG_CUDA AND EXISTS ${cuda_kernels})
+  find_package(CUDAToolkit 11.8 QUIET)
+  set(why_no_cuda "nvcc 11.8 or later was not found. Put it on the PATH and build again")
+else()
+  set(why_no_cuda "it was turned off. Build again with -DJETPEG_CUDA=ON")
+endif()
+set_source_files_properties(${cuda_folder}/absent.cpp PROPERTIES
+  COMPILE_DEFINITIONS "JETPEG_WHY_NO_CUDA=\"${why_no_cuda}\"")
+
+if(JETPEG_CUDA AND CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
+  add_cuda_back_end()
+else()
+  message(STATUS "No CUDA back end: ${why_no_cuda}")
+  target_sources(jetpeg_objects PRIVATE ${cuda_folder}/absent.cpp)
+endif()
