@@ -96,13 +96,15 @@ void add_request_flags(CLI::App& app, WorkOptions& work, const char* default_for
 }
 
 void add_device_flags(CLI::App& app, WorkOptions& work, const char* default_device) {
-  app.add_option("-D,--device", work.device,
-                 fmt::format("auto, or an id from `jetpeg devices` (default: {})", default_device))
+  app.add_option(
+         "-D,--device", work.device,
+         fmt::format("cpu, cuda[:N], opencl[:N], cl[:N] or auto (default: {})", default_device))
+      ->check(reject_empty)
       ->type_name("DEVICE");
   add_number(app, "-t,--threads", work.threads, 1, kMaxThreads,
-             "Decoding threads (default: all that this process may use)");
+             "Working threads on the host (default: all that this process may use)");
   add_number(app, "-b,--batch", work.batch, 1, kMaxCount,
-             "Images in a batch, at most (default: chosen for the threads)");
+             "Images in a batch, at most (default: chosen for the device)");
 }
 
 void add_inputs(CLI::App& app, std::vector<std::string>& inputs) {
@@ -145,9 +147,9 @@ void add_info(CLI::App& root, Command& chosen) {
 }
 
 void add_devices(CLI::App& root, Command& chosen) {
-  CLI::App& app = *root.add_subcommand("devices", "List the devices that can decode");
+  CLI::App& app = *root.add_subcommand("devices", "List the devices, and why a back end has none");
   DevicesOptions& options = bind(app, run_devices, chosen);
-  app.add_flag("--json", options.json, "Print a JSON array, with an object per device");
+  app.add_flag("--json", options.json, "Print one JSON object");
 }
 
 void add_perf(CLI::App& root, Command& chosen) {

@@ -9,6 +9,8 @@ namespace {
 
 constexpr size_t kImagesPerThread = 8;
 constexpr size_t kBytesPerThread = size_t{32} << 20U;
+constexpr size_t kImagesOnDevice = 256;
+constexpr size_t kBytesOnDevice = size_t{256} << 20U;
 constexpr size_t kBytesForChosenBatch = size_t{1} << 30U;
 
 }  // namespace
@@ -25,15 +27,28 @@ Context open_device(const std::string& device, uint32_t threads) {
   }
 }
 
+uint32_t host_threads(const WorkOptions& work) {
+  if (work.threads != 0) return work.threads;
+  auto cpu = make<jetpeg_device_info>();
+  check(jetpeg_get_device(0, &cpu));
+  return cpu.compute_units;
+}
+
 jetpeg_request request_for(const WorkOptions& work, const std::string& format) {
   jetpeg_request request = work.request;
   check(jetpeg_request_set_format(&request, format.c_str()));
   return request;
 }
 
-BatchLimits::BatchLimits(const WorkOptions& work, uint32_t threads)
-    : images(work.batch != 0 ? work.batch : kImagesPerThread * threads),
-      bytes(std::max(kBytesPerThread * threads, work.batch != 0 ? kBytesForChosenBatch : 0)) {}
+BatchLimits::BatchLimits(const WorkOptions& work, const Context& context) {
+  const bool on_cpu = context.device().backend == JETPEG_BACKEND_CPU;
+  images = on_cpu ? kImagesPerThread * host_threads(work) : kImagesOnDevice;
+  bytes = on_cpu ? kBytesPerThread * host_threads(work) : kBytesOnDevice;
+  if (work.batch != 0) {
+    images = work.batch;
+    bytes = std::max(bytes, kBytesForChosenBatch);
+  }
+}
 
 Picture load_picture(const std::string& path, const jetpeg_request& request, CropMisfit misfit,
                      Extent extent, Buffer& files) {
@@ -68,6 +83,13 @@ std::vector<jetpeg_decode_item> make_items(std::span<const Picture> pictures, co
 
 std::span<const uint8_t> pixels_of(const jetpeg_decode_item& item) {
   return {static_cast<const uint8_t*>(item.planes[0].data), item.planes[0].capacity};
+}
+
+void require_working_device(const jetpeg_result& result) {
+  if (result.status == JETPEG_ERROR_DEVICE_FAILED ||
+      result.status == JETPEG_ERROR_DEVICE_UNAVAILABLE) {
+    throw Error(result.status, std::string(result.message) + "; stopped");
+  }
 }
 
 bool report_result(const std::string& path, const jetpeg_result& result) {

@@ -14,11 +14,13 @@ namespace jetpeg::cli {
 // Throws UsageError for a name that is no device or SIMD level.
 Context open_device(const std::string& device, uint32_t threads);
 
+uint32_t host_threads(const WorkOptions& work);
+
 jetpeg_request request_for(const WorkOptions& work, const std::string& format);
 
 // A batch ends with the image that reaches either limit.
 struct BatchLimits {
-  BatchLimits(const WorkOptions& work, uint32_t threads);
+  BatchLimits(const WorkOptions& work, const Context& context);
 
   [[nodiscard]] bool reached_by(size_t image_count, size_t byte_count) const {
     return image_count >= images || byte_count >= bytes;
@@ -49,6 +51,9 @@ std::vector<jetpeg_decode_item> make_items(std::span<const Picture> pictures, co
 
 // The part of the pixels that make_items gave to this item.
 std::span<const uint8_t> pixels_of(const jetpeg_decode_item& item);
+
+// Throws if the device has failed, since no later image would fare better.
+void require_working_device(const jetpeg_result& result);
 
 // Reports an image's error or warnings, and returns whether it has pixels.
 bool report_result(const std::string& path, const jetpeg_result& result);

@@ -4,6 +4,7 @@
 #include <jetpeg/jetpeg.hpp>
 
 #include <cstdint>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -49,7 +50,7 @@ struct PerfOptions {
   std::string input;
   std::string output;  // empty to save nothing
   uint32_t passes = 1;
-  uint32_t gpu = 0;
+  std::optional<uint32_t> gpu;
   bool json = false;
   WorkOptions work;
 };

@@ -79,9 +79,9 @@ class Pipeline {
       : context_(context),
         destination_(destination),
         request_(request_for(work, destination.saving().format)),
-        limits_(work, context.device().compute_units),
+        limits_(work, context),
         progress_("Decoding", image_count),
-        writers_(context.device().compute_units) {}
+        writers_(host_threads(work)) {}
 
   void add(const Input& input) {
     report_trouble(input);
@@ -133,6 +133,7 @@ class Pipeline {
   void finish(Batch& batch) {
     for (size_t i = 0; i < batch.saves.size(); ++i) {
       const std::string& path = batch.pictures[i].path;
+      require_working_device(batch.await_result(i));
       try {
         batch.saves[i].get();
         ++(report_result(path, batch.await_result(i)) ? written_ : failed_);

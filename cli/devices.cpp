@@ -1,11 +1,16 @@
 #include <fmt/core.h>
 
+#include <array>
+
 #include "commands.h"
 #include "json.h"
 #include "terminal.h"
 
 namespace jetpeg::cli {
 namespace {
+
+// By JETPEG_BACKEND_*.
+constexpr std::array kBackendNames{"cpu", "cuda", "opencl"};
 
 Json simd_levels() {
   Json levels = Json::array();
@@ -15,8 +20,9 @@ Json simd_levels() {
 
 std::string device_line(const jetpeg_device_info& device) {
   constexpr double kGibibyte = 1U << 30U;
+  const char* unit = device.backend == JETPEG_BACKEND_CPU ? "thread" : "compute unit";
   return fmt::format("{}: {}, {}, {:.1f} GiB, {}\n", device.id, printable(device.name),
-                     counted(device.compute_units, device.is_gpu != 0 ? "compute unit" : "thread"),
+                     counted(device.compute_units, unit),
                      static_cast<double>(device.memory_bytes) / kGibibyte,
                      printable(device.driver));
 }
@@ -25,6 +31,7 @@ std::string device_line(const jetpeg_device_info& device) {
 
 Json describe_device(const jetpeg_device_info& device) {
   Json json{{"id", device.id},
+            {"backend", kBackendNames.at(device.backend)},
             {"name", device.name},
             {"driver", device.driver},
             {"is_gpu", device.is_gpu != 0},
@@ -35,13 +42,21 @@ Json describe_device(const jetpeg_device_info& device) {
 }
 
 int run_devices(const DevicesOptions& options) {
-  Json list = Json::array();
+  const std::vector<jetpeg_device_info> all = devices();
+  Json json{{"devices", Json::array()}, {"problems", Json::object()}};
   std::string lines;
-  for (const jetpeg_device_info& device : devices()) {
-    list.push_back(describe_device(device));
-    lines += device_line(device);
+  for (uint32_t backend = 0; backend < kBackendNames.size(); ++backend) {
+    for (const jetpeg_device_info& device : all) {
+      if (device.backend != backend) continue;
+      json["devices"].push_back(describe_device(device));
+      lines += device_line(device);
+    }
+    if (const char* problem = jetpeg_backend_problem(backend)) {
+      json["problems"][kBackendNames.at(backend)] = problem;
+      lines += fmt::format("{}: none ({})\n", kBackendNames.at(backend), printable(problem));
+    }
   }
-  print(options.json ? to_text(list, 2) + "\n" : lines);
+  print(options.json ? to_text(json, 2) + "\n" : lines);
   return kExitDone;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <ctime>
 #include <deque>
 #include <system_error>
 
@@ -26,56 +27,93 @@ double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-std::string choose_device(const PerfOptions& options) {
-  if (!options.work.device.empty()) {
-    if (options.gpu != 0) throw UsageError("-d and -D both name a device; give one of them");
-    return options.work.device;
+double process_cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
+
+// A card that CUDA offers is not counted again under OpenCL.
+std::vector<jetpeg_device_info> distinct_gpus() {
+  std::vector<jetpeg_device_info> gpus;
+  for (const jetpeg_device_info& device : devices()) {
+    const bool seen = std::ranges::any_of(gpus, [&](const jetpeg_device_info& gpu) {
+      return gpu.backend != device.backend && std::string_view(gpu.name) == device.name;
+    });
+    if (device.is_gpu != 0 && !seen) gpus.push_back(device);
   }
-  if (options.gpu == 0) return "auto";
-  auto gpus = devices();
-  std::erase_if(gpus, [](const jetpeg_device_info& device) { return device.is_gpu == 0; });
-  if (options.gpu < gpus.size()) return gpus[options.gpu].id;
-  throw std::runtime_error(fmt::format("-d {}: no such GPU; jetpeg finds {} (see jetpeg devices)",
-                                       options.gpu, counted(gpus.size(), "GPU")));
+  return gpus;
 }
 
-// The memory that a batch in flight is decoded into.
-class OutputMemory {
- public:
-  // Touches new pages, since faulting them in is part of allocating and not of decoding.
-  void reserve(size_t size) {
-    constexpr size_t kPageBytes = 4096;
-    if (size <= buffer_.size()) return;
-    buffer_.reset(size);
-    for (size_t at = 0; at < size; at += kPageBytes) bytes()[at] = 0;
+std::string choose_device(const PerfOptions& options) {
+  if (!options.gpu) return options.work.device.empty() ? "auto" : options.work.device;
+  if (!options.work.device.empty()) {
+    throw UsageError("-d and -D both name a device; give one of them");
   }
+  const auto gpus = distinct_gpus();
+  if (*options.gpu < gpus.size()) return gpus[*options.gpu].id;
+  throw std::runtime_error(fmt::format("-d {}: no such GPU; jetpeg finds {} (see jetpeg devices)",
+                                       *options.gpu, counted(gpus.size(), "GPU")));
+}
 
-  [[nodiscard]] std::span<uint8_t> bytes() const { return buffer_.bytes(); }
+uint32_t number_in(const std::string& id) {
+  const size_t colon = id.find(':');
+  return colon == std::string::npos ? 0 : std::stoul(id.substr(colon + 1));
+}
 
- private:
-  Buffer buffer_;
-};
+// A second batch keeps the CPU's threads busy while the first one ends. With three, a GPU can work
+// on one while another is uploaded and a third is staged.
+size_t batches_in_flight(const jetpeg_device_info& device) {
+  if (device.backend != JETPEG_BACKEND_CPU) return 3;
+  return device.compute_units == 1 ? 1 : 2;
+}
+
+// Touches new host pages, since faulting them in is part of allocating and not of decoding.
+void grow(Memory& memory, size_t size, const Context& context) {
+  constexpr size_t kPageBytes = 4096;
+  if (size <= memory.size()) return;
+  memory = {};
+  memory = context.allocate(size);
+  if (memory.kind() != JETPEG_MEMORY_HOST) return;
+  for (size_t at = 0; at < size; at += kPageBytes) static_cast<uint8_t*>(memory.get())[at] = 0;
+}
 
 struct Batch {
+  // Options that time the call which takes them.
+  jetpeg_batch_options start_clock() {
+    auto options = make<jetpeg_batch_options>();
+    options.user_data = this;
+    options.on_done = [](void* self, jetpeg_status) {
+      auto& batch = *static_cast<Batch*>(self);
+      batch.seconds = seconds_since(batch.start);
+    };
+    start = Clock::now();
+    return options;
+  }
+
   std::span<const Picture> pictures;
+  const Memory* memory = nullptr;
   std::vector<jetpeg_decode_item> items;
   std::vector<jetpeg_result> results;
+  Clock::time_point start;
+  double seconds = 0;
 };
 
 class PerfRun {
  public:
   explicit PerfRun(const PerfOptions& options)
       : options_(options),
-        context_(open_device(choose_device(options), options.work.threads)),
+        context_(open(options, totals_)),
         format_(options.work.format.empty() ? "native" : options.work.format),
         request_(request_for(options.work, format_)),
-        threads_(context_.device().compute_units),
-        limits_(options.work, threads_),
-        // A second batch in flight keeps the threads busy while the first one ends.
-        memories_(threads_ == 1 ? 1 : 2) {}
+        limits_(options.work, context_),
+        memories_(batches_in_flight(context_.device())) {}
 
   [[nodiscard]] PerfSetup setup() const {
-    return {context_.device(), options_.gpu, format_, threads_, limits_.images, options_.passes};
+    const jetpeg_device_info device = context_.device();
+    return {.device = device,
+            .device_number = options_.gpu.value_or(number_in(device.id)),
+            .format = format_,
+            .threads = host_threads(options_.work),
+            .batch = limits_.images,
+            .batches_in_flight = memories_.size(),
+            .passes = options_.passes};
   }
 
   // Where -o would put this input; empty if nowhere, or if looking would use up a pipe's bytes.
@@ -107,6 +145,13 @@ class PerfRun {
   }
 
  private:
+  static Context open(const PerfOptions& options, PerfTotals& totals) {
+    const auto start = Clock::now();
+    Context context = open_device(choose_device(options), options.work.threads);
+    totals.open_seconds = seconds_since(start);
+    return context;
+  }
+
   Picture load(const Input& input, Extent extent) {
     return load_picture(input.path, request_, CropMisfit::kGivesWholeImage, extent, files_);
   }
@@ -152,76 +197,110 @@ class PerfRun {
       }
       size_t& most = needed[batches.size() % needed.size()];
       most = std::max(most, bytes);
-      batches.push_back({rest.first(count), {}, {}});
+      batches.emplace_back().pictures = rest.first(count);
       rest = rest.subspan(count);
     }
-    for (size_t i = 0; i < memories_.size(); ++i) memories_[i].reserve(needed[i]);
-    for (size_t i = 0; i < batches.size(); ++i) {
-      batches[i].items =
-          make_items(batches[i].pictures, files_, memories_[i % memories_.size()].bytes());
-    }
+    for (size_t i = 0; i < memories_.size(); ++i) grow(memories_[i], needed[i], context_);
+    for (size_t i = 0; i < batches.size(); ++i) place(batches[i], memories_[i % memories_.size()]);
     return batches;
+  }
+
+  void place(Batch& batch, const Memory& memory) const {
+    batch.memory = &memory;
+    size_t offset = 0;
+    for (const Picture& picture : batch.pictures) {
+      const auto file = files_.bytes().subspan(picture.offset, picture.size);
+      batch.items.push_back(make_item(file, &picture.request, picture.output, memory, offset));
+      offset += picture.output.total_bytes;
+    }
+  }
+
+  // The first call starts threads and allocates scratch, so it is timed alone and counted apart. A
+  // device has more to allocate for each further batch in flight.
+  void warm_up(std::span<Batch> batches) {
+    decode(batches.first(1), nullptr);
+    totals_.first_call_seconds = batches.front().seconds;
+    totals_.first_call_images = batches.front().items.size();
+    if (context_.device().backend != JETPEG_BACKEND_CPU && batches.size() > 1) {
+      decode(batches.first(std::min(memories_.size(), batches.size())), nullptr);
+    }
   }
 
   void decode_window() {
     std::vector<Batch> batches = prepare_batches();
+    if (totals_.first_call_images == 0 && !batches.empty()) warm_up(batches);
     // Pixels that are to be saved must be, before their memory is used again.
     const bool saving = pass_ == 0 && !options_.output.empty();
     const size_t stride = saving ? memories_.size() : batches.size();
     for (std::span<Batch> rest = batches; !rest.empty();) {
       const auto run = rest.first(std::min(stride, rest.size()));
+      const double cpu_start = process_cpu_seconds();
       const auto start = Clock::now();
-      decode(run);
+      decode(run, progress_);
       totals_.decode_seconds += seconds_since(start);
+      totals_.cpu_seconds += process_cpu_seconds() - cpu_start;
       for (const Batch& batch : run) account_for(batch, saving);
       rest = rest.subspan(run.size());
     }
   }
 
-  void decode(std::span<Batch> batches) {
+  void decode(std::span<Batch> batches, Progress* progress) {
     const size_t depth = memories_.size();
     std::deque<Job> jobs;
     for (size_t i = 0; i < batches.size(); ++i) {
       if (depth == 1) {
-        batches[i].results = context_.decode(batches[i].items);
+        const jetpeg_batch_options timed = batches[i].start_clock();
+        batches[i].results = context_.decode(batches[i].items, &timed);
       } else {
         while (jobs.size() < depth && i + jobs.size() < batches.size()) {
-          jobs.push_back(context_.decode_async(batches[i + jobs.size()].items));
+          Batch& next = batches[i + jobs.size()];
+          const jetpeg_batch_options timed = next.start_clock();
+          jobs.push_back(context_.decode_async(next.items, &timed));
         }
         batches[i].results = jobs.front().wait();
         jobs.pop_front();
       }
-      progress_->advance(batches[i].items.size());
+      if (progress != nullptr) progress->advance(batches[i].items.size());
     }
   }
 
   void account_for(const Batch& batch, bool saving) {
-    ++totals_.batches;
+    totals_.batch_seconds.push_back(batch.seconds);
     for (size_t i = 0; i < batch.pictures.size(); ++i) {
       const Picture& picture = batch.pictures[i];
-      if (pass_ == 0 && !report_result(picture.path, batch.results[i])) ++totals_.unusable;
-      if (batch.results[i].status != JETPEG_OK) continue;
+      const jetpeg_result& result = batch.results[i];
+      require_working_device(result);
+      // That is no fault of the file's, and rates without it would mislead.
+      if (result.status == JETPEG_ERROR_OUT_OF_MEMORY) {
+        throw Error(result.status, fmt::format("{}: {}", printable(picture.path), result.message));
+      }
+      if (pass_ == 0 && !report_result(picture.path, result)) ++totals_.unusable;
+      if (result.status != JETPEG_OK) continue;
       ++totals_.images;
       totals_.pixels += uint64_t{picture.info.width} * picture.info.height;
-      if (saving) {
-        save_image(output_path(picture), FileType::kRaw, picture.output, pixels_of(batch.items[i]));
-      }
+      if (saving) save(picture, *batch.memory, batch.items[i].planes[0].offset);
     }
   }
 
+  void save(const Picture& picture, const Memory& memory, size_t offset) {
+    saved_pixels_.reset(picture.output.total_bytes);
+    memory.read(offset, saved_pixels_.bytes());
+    save_image(output_path(picture), FileType::kRaw, picture.output, saved_pixels_.bytes());
+  }
+
   const PerfOptions& options_;
+  PerfTotals totals_;
   Context context_;
   std::string format_;
   jetpeg_request request_;
-  uint32_t threads_;
   BatchLimits limits_;
-  std::vector<OutputMemory> memories_;
+  std::vector<Memory> memories_;  // one for each batch in flight
   Buffer files_;
+  Buffer saved_pixels_;
   std::vector<Picture> pictures_;
   bool window_holds_all_ = true;
   uint32_t pass_ = 0;
   Progress* progress_ = nullptr;
-  PerfTotals totals_;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "json.h"
@@ -10,15 +11,31 @@
 namespace jetpeg::cli {
 namespace {
 
+// The smallest value that at least `percent` of them do not exceed.
+double percentile(std::vector<double> values, size_t percent) {
+  if (values.empty()) return 0;
+  std::ranges::sort(values);
+  return values[(values.size() * percent + 99) / 100 - 1];
+}
+
 struct Rates {
   explicit Rates(const PerfTotals& totals)
       : images(static_cast<double>(totals.images) / totals.decode_seconds),
         megapixels(static_cast<double>(totals.pixels) / 1e6 / totals.decode_seconds),
-        milliseconds(1000 / images) {}
+        milliseconds(1000 / images),
+        cpu_milliseconds(1000 * totals.cpu_seconds / static_cast<double>(totals.images)),
+        median_latency(1000 * percentile(totals.batch_seconds, 50)),
+        tail_latency(1000 * percentile(totals.batch_seconds, 99)) {}
 
-  double images, megapixels;  // per second
-  double milliseconds;        // per image
+  double images, megapixels;              // per second
+  double milliseconds, cpu_milliseconds;  // per image
+  double median_latency, tail_latency;    // milliseconds per batch
 };
+
+const char* kind_of(const jetpeg_device_info& device) {
+  if (device.is_gpu != 0) return "GPU";
+  return device.backend == JETPEG_BACKEND_OPENCL ? "OpenCL" : "CPU";
+}
 
 std::string skipped_line(const PerfTotals& totals) {
   const uint64_t skipped = totals.unusable + totals.too_large;
@@ -41,6 +58,21 @@ std::string rate_lines(const PerfTotals& totals) {
       "Average decoded images per sec (Images/Sec): {:g}\n"
       "Average decoded images size (Mpixels/Sec): {:g}\n",
       rates.milliseconds, rates.images, rates.megapixels);
+}
+
+// What jpegdecodeperf does not print.
+std::string cost_lines(const PerfTotals& totals) {
+  if (totals.images == 0) return "";
+  const Rates rates(totals);
+  return fmt::format(
+      "Host CPU time per image (ms): {:g}\n"
+      "Opening the device (ms): {:g}\n"
+      "First call, {} (ms): {:g}\n"
+      "Median latency per warm batch (ms): {:g}\n"
+      "99th-percentile latency per warm batch (ms): {:g}\n",
+      rates.cpu_milliseconds, 1000 * totals.open_seconds,
+      counted(totals.first_call_images, "image"), 1000 * totals.first_call_seconds,
+      rates.median_latency, rates.tail_latency);
 }
 
 std::string wall_time_line(double seconds) {
@@ -89,13 +121,14 @@ std::string perf_opening(const PerfSetup& setup) {
       "Reading images from disk, please wait!\n"
       "Using {} device {}: {}[{}]\n"
       "Decoding started with {} threads, please wait!\n",
-      setup.device.is_gpu != 0 ? "GPU" : "CPU", setup.device_number, printable(setup.device.name),
+      kind_of(setup.device), setup.device_number, printable(setup.device.name),
       printable(setup.device.driver), setup.threads);
 }
 
 std::string perf_summary(const PerfTotals& totals) {
-  return fmt::format("Total decoded images: {}\n{}{}{}Decoding completed!\n", totals.images,
-                     skipped_line(totals), rate_lines(totals), wall_time_line(totals.wall_seconds));
+  return fmt::format("Total decoded images: {}\n{}{}{}{}Decoding completed!\n", totals.images,
+                     skipped_line(totals), rate_lines(totals), wall_time_line(totals.wall_seconds),
+                     cost_lines(totals));
 }
 
 std::string perf_json(const PerfSetup& setup, const PerfTotals& totals) {
@@ -106,8 +139,9 @@ std::string perf_json(const PerfSetup& setup, const PerfTotals& totals) {
                   {"format", setup.format},
                   {"threads", setup.threads},
                   {"batch", setup.batch},
+                  {"batches_in_flight", setup.batches_in_flight},
                   {"passes", setup.passes},
-                  {"batches", totals.batches},
+                  {"batches", totals.batch_seconds.size()},
                   {"images", totals.images},
                   {"skipped", totals.unusable + totals.too_large},
                   {"pixels", totals.pixels},
@@ -115,7 +149,13 @@ std::string perf_json(const PerfSetup& setup, const PerfTotals& totals) {
                   {"wall_seconds", totals.wall_seconds},
                   {"ms_per_image", if_any(rates.milliseconds)},
                   {"images_per_second", if_any(rates.images)},
-                  {"megapixels_per_second", if_any(rates.megapixels)}};
+                  {"megapixels_per_second", if_any(rates.megapixels)},
+                  {"host_cpu_ms_per_image", if_any(rates.cpu_milliseconds)},
+                  {"open_ms", 1000 * totals.open_seconds},
+                  {"first_call_images", totals.first_call_images},
+                  {"first_call_ms", if_any(1000 * totals.first_call_seconds)},
+                  {"median_latency_ms", if_any(rates.median_latency)},
+                  {"p99_latency_ms", if_any(rates.tail_latency)}};
   return to_text(json, 2) + "\n";
 }
 

@@ -69,6 +69,51 @@ inline jetpeg_decode_item make_item(std::span<const uint8_t> file, const jetpeg_
   return item;
 }
 
+// Memory of a context's own kind, from Context::allocate. The context must outlive it.
+class Memory {
+ public:
+  Memory() = default;
+
+  [[nodiscard]] void* get() const { return handle_.get(); }
+  [[nodiscard]] size_t size() const { return handle_ ? size_ : 0; }
+  [[nodiscard]] uint32_t kind() const { return kind_; }  // JETPEG_MEMORY_*
+
+  void read(size_t offset, std::span<uint8_t> to) const {
+    check(jetpeg_memory_read(context(), get(), offset, to.size(), to.data()));
+  }
+  void write(size_t offset, std::span<const uint8_t> from) const {
+    check(jetpeg_memory_write(context(), get(), offset, from.size(), from.data()));
+  }
+
+ private:
+  friend class Context;
+  struct Free {
+    jetpeg_context* context;
+    void operator()(void* handle) const { jetpeg_memory_free(context, handle); }
+  };
+
+  Memory(jetpeg_context* context, void* handle, size_t size, uint32_t kind)
+      : handle_(handle, Free{context}), size_(size), kind_(kind) {}
+  [[nodiscard]] jetpeg_context* context() const { return handle_.get_deleter().context; }
+
+  std::unique_ptr<void, Free> handle_{nullptr, Free{nullptr}};
+  size_t size_ = 0;
+  uint32_t kind_ = JETPEG_MEMORY_HOST;
+};
+
+// An item that decodes into `memory`, plane after plane from `offset` on.
+inline jetpeg_decode_item make_item(std::span<const uint8_t> file, const jetpeg_request* request,
+                                    const jetpeg_output& output, const Memory& memory,
+                                    size_t offset) {
+  auto item = make<jetpeg_decode_item>();
+  item.data = file.data();
+  item.size = file.size();
+  item.request = request;
+  item.memory = memory.kind();
+  check(jetpeg_place_planes(&output, memory.get(), offset, memory.size(), item.planes));
+  return item;
+}
+
 inline std::vector<jetpeg_device_info> devices() {
   std::vector list(jetpeg_device_count(), make<jetpeg_device_info>());
   for (size_t i = 0; i < list.size(); ++i) check(jetpeg_get_device(i, &list[i]));
@@ -153,6 +198,19 @@ class Context {
     auto info = make<jetpeg_device_info>();
     check(jetpeg_context_get_device(get(), &info));
     return info;
+  }
+
+  [[nodiscard]] Memory allocate(size_t bytes) const {
+    const uint32_t kind = device().backend;
+    void* handle = nullptr;
+    check(jetpeg_memory_allocate(get(), bytes, &handle));
+    return {get(), handle, bytes, kind};
+  }
+
+  [[nodiscard]] jetpeg_counters counters() const {
+    auto counters = make<jetpeg_counters>();
+    check(jetpeg_context_get_counters(get(), &counters));
+    return counters;
   }
 
   [[nodiscard]] jetpeg_context* get() const { return context_.get(); }
