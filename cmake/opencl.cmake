@@ -2,13 +2,12 @@
 find_path(JETPEG_OPENCL_INCLUDE_DIR CL/cl.h REQUIRED
   DOC "The folder that holds CL/cl.h (Debian: opencl-c-headers)")
 
-file(GLOB opencl_entry CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/gpu/kernels/kernels.cu)
 set(opencl_script ${CMAKE_CURRENT_LIST_DIR}/embed_opencl.cmake)
 set(opencl_source ${CMAKE_CURRENT_BINARY_DIR}/opencl_source.cpp)
 add_custom_command(OUTPUT ${opencl_source}
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/src -DENTRY=gpu/kernels/kernels.cu
     -DOUTPUT=${opencl_source} -P ${opencl_script}
-  DEPENDS ${opencl_script} ${opencl_entry}
+  DEPENDS ${opencl_script}
   DEPFILE ${opencl_source}.d
   COMMENT "Embedding the OpenCL kernels"
   VERBATIM)
