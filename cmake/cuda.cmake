@@ -7,9 +7,6 @@ set(JETPEG_CUDA_ARCHITECTURES "75;80;90;100;120" CACHE STRING
 
 set(cuda_folder ${PROJECT_SOURCE_DIR}/src/gpu/cuda)
 set(cuda_kernels ${PROJECT_SOURCE_DIR}/src/gpu/kernels/kernels.cu)
-if(THROWAWAY_KERNELS)
-  set(cuda_kernels ${THROWAWAY_KERNELS})
-endif()
 
 function(choose_cuda_architectures result)
   execute_process(COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} --list-gpu-code
@@ -56,18 +53,19 @@ function(add_cuda_back_end)
     JETPEG_CUDA_REPORT ${stem}.txt)
 endfunction()
 
-if(JETPEG_CUDA AND EXISTS ${cuda_kernels})
+if(JETPEG_CUDA)
   find_package(CUDAToolkit 11.8 QUIET)
   set(why_no_cuda "nvcc 11.8 or later was not found. Put it on the PATH and build again")
 else()
   set(why_no_cuda "it was turned off. Build again with -DJETPEG_CUDA=ON")
 endif()
-set_source_files_properties(${cuda_folder}/absent.cpp PROPERTIES
-  COMPILE_DEFINITIONS "JETPEG_WHY_NO_CUDA=\"${why_no_cuda}\"")
 
 if(JETPEG_CUDA AND CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE)
   add_cuda_back_end()
 else()
   message(STATUS "No CUDA back end: ${why_no_cuda}")
   target_sources(jetpeg_objects PRIVATE ${cuda_folder}/absent.cpp)
+  set_source_files_properties(${cuda_folder}/absent.cpp PROPERTIES
+    COMPILE_DEFINITIONS "JETPEG_WHY_NO_CUDA=\"${why_no_cuda}\"")
+  set_target_properties(jetpeg_objects PROPERTIES JETPEG_WHY_NO_CUDA "${why_no_cuda}")
 endif()

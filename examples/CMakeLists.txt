@@ -9,5 +9,11 @@ endif()
 add_executable(example_decode decode.c)
 target_link_libraries(example_decode PRIVATE jetpeg::jetpeg)
 
+find_package(CUDAToolkit QUIET)
+if(TARGET CUDA::cudart_static)
+  add_executable(example_decode_cuda decode_cuda.c)
+  target_link_libraries(example_decode_cuda PRIVATE jetpeg::jetpeg CUDA::cudart_static)
+endif()
+
 add_executable(example_decode_static decode.c)
 target_link_libraries(example_decode_static PRIVATE jetpeg::jetpeg_static)

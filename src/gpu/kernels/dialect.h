@@ -23,7 +23,14 @@
 // The 32 bits that start `shift` bits into `high`, for a shift of 0 to 31.
 #define JP_FUNNEL(high, low, shift) ((high) << (shift) | (low) >> 1 >> (31 - (shift)))
 #else
-#define JP_KERNEL(name) extern "C" __global__ void __launch_bounds__(256) name(JP_PARAMETERS)
+// Left to itself, ptxas spills registers to fit more groups on a multiprocessor. Four groups leave
+// a work-item 64 registers, which is too few only for the IDCT.
+constexpr bool same_name(const char* a, const char* b) {
+  return *a == *b && (*a == 0 || same_name(a + 1, b + 1));
+}
+#define JP_KERNEL(name)                                                                  \
+  extern "C" __global__ void __launch_bounds__(256, same_name(#name, "jp_idct") ? 2 : 4) \
+      name(JP_PARAMETERS)
 #define JP_SHARED __shared__
 #define JP_LOCAL
 #define JP_ITEM threadIdx.x
