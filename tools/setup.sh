@@ -46,7 +46,7 @@ setup_product() {
 }
 
 setup_tests() {
-  need libgtest-dev libgmock-dev ocl-icd-opencl-dev pocl-opencl-icd oclgrind
+  need libgtest-dev libgmock-dev ocl-icd-opencl-dev pocl-opencl-icd oclgrind patchelf:patchelf
 }
 
 # Releases of clang-format disagree with each other, so only one will do.
