@@ -73,6 +73,11 @@ def clang_tidy() -> Tally:
     if not has_bench():
         files = [path for path in files if not path.is_relative_to(ROOT / "bench")]
         tally = skip("bench/ needs libjpeg-turbo 3")
+    if ROOT / "src/gpu/cuda/driver.cpp" not in (units := tidy.read_units(BUILD)):
+        files = [
+            path for path in files if path in units or "cuda" not in str(path.relative_to(ROOT))
+        ]
+        tally += skip("the CUDA sources need nvcc")
     return tally + verdict(tidy.check_all(files, BUILD, JOBS))
 
 

@@ -82,6 +82,8 @@ def check_example(program, shared, **variables):
     [
         ("cc", "c", "c99", "jetpeg.h"),
         ("c++", "c++", "c++11", "jetpeg.h"),
+        ("cc", "c", "c99", "cuda.h"),
+        ("c++", "c++", "c++11", "cuda.h"),
         ("c++", "c++", "c++20", "jetpeg.hpp"),
     ],
 )

@@ -65,6 +65,7 @@ struct Call {
 
 struct Driver {
   int version = 0;  // of CUDA: 1000 * major + 10 * minor
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration
 #define JETPEG_MEMBER(member, symbol, type) Call<PFN_##type> member{symbol};
   JETPEG_CUDA_CALLS(JETPEG_MEMBER)
 #undef JETPEG_MEMBER

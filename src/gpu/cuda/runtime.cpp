@@ -179,7 +179,8 @@ class CudaQueue final : public Queue {
     return std::make_unique<CudaEvent>(stream_.context, stream());
   }
   void drain() override {
-    const Current current(stream_.context);
+    // Memory is freed after this even if it fails, so nothing may keep it from trying to wait.
+    const Current current(stream_.context, std::nothrow);
     driver().stream_synchronize(stream());
   }
 

@@ -1,0 +1,63 @@
+get_target_property(report jetpeg_objects JETPEG_CUDA_REPORT)
+get_target_property(why_no_cuda jetpeg_objects JETPEG_WHY_NO_CUDA)
+
+add_executable(jetpeg_cuda_problem print_problem.c)
+target_link_libraries(jetpeg_cuda_problem PRIVATE jetpeg)
+
+function(expect_output name pattern)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "${pattern}")
+endfunction()
+
+if(NOT report)
+  expect_output(cuda_not_built "has no CUDA: ${why_no_cuda}" jetpeg_cuda_problem)
+  add_test(NAME cuda_back_end COMMAND ${CMAKE_COMMAND} -E echo "Skipped: no CUDA: ${why_no_cuda}")
+  set_tests_properties(cuda_back_end PROPERTIES SKIP_REGULAR_EXPRESSION Skipped)
+  return()
+endif()
+find_package(CUDAToolkit REQUIRED QUIET)
+
+# The library as a build without nvcc makes it.
+set(absent ${PROJECT_SOURCE_DIR}/src/gpu/cuda/absent.cpp)
+add_executable(jetpeg_cuda_problem_without_nvcc print_problem.c ${absent}
+  "$<FILTER:$<TARGET_OBJECTS:jetpeg_objects>,EXCLUDE,/gpu/cuda/[^/]*$>")
+set_source_files_properties(${absent} PROPERTIES COMPILE_DEFINITIONS [[JETPEG_WHY_NO_CUDA="a test"]])
+target_link_libraries(jetpeg_cuda_problem_without_nvcc PRIVATE jetpeg_internals)
+expect_output(cuda_not_built "has no CUDA: a test" jetpeg_cuda_problem_without_nvcc)
+
+set(check_resources -P ${CMAKE_CURRENT_SOURCE_DIR}/check_resources.cmake)
+add_test(NAME cuda_kernel_resources COMMAND ${CMAKE_COMMAND} -DREPORT=${report} ${check_resources})
+expect_output(cuda_kernel_resources_refused "jp_idct on sm_90 spills 44.*jp_stitch on sm_90 has 32772"
+  ${CMAKE_COMMAND} -DREPORT=${CMAKE_CURRENT_SOURCE_DIR}/greedy_kernels.txt ${check_resources})
+
+# The message that a program gets if this file is first on its path as libcuda.so.1.
+function(expect_problem name file pattern)
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  file(MAKE_DIRECTORY ${folder})
+  file(CREATE_LINK ${file} ${folder}/libcuda.so.1 SYMBOLIC)
+  expect_output(${name} "${pattern}" jetpeg_cuda_problem)
+  set_tests_properties(${name} PROPERTIES
+    ENVIRONMENT_MODIFICATION LD_LIBRARY_PATH=path_list_prepend:${folder})
+endfunction()
+# A file that does not load also hides a real driver.
+expect_problem(cuda_driver_missing ${CMAKE_CURRENT_LIST_FILE} "no NVIDIA driver was found .*install")
+expect_problem(cuda_driver_incomplete ${PROJECT_BINARY_DIR}/libjetpeg.so "lacks cu.*reinstall")
+# NVIDIA's stub has the real driver's symbols, and all of ours are looked up before cuInit.
+find_file(JETPEG_CUDA_STUB libcuda.so PATHS ${CUDAToolkit_LIBRARY_DIR}/stubs NO_DEFAULT_PATH)
+if(JETPEG_CUDA_STUB)
+  expect_problem(cuda_driver_stub ${JETPEG_CUDA_STUB} "cuInit failed: .*stubs off the library path")
+endif()
+
+# In a folder of its own, where no other program finds it.
+add_library(jetpeg_cuda_stand_in SHARED stand_in/driver.cpp stand_in/state.cpp)
+set_target_properties(jetpeg_cuda_stand_in PROPERTIES
+  OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/stand_in)
+target_include_directories(jetpeg_cuda_stand_in PUBLIC ..)
+target_link_libraries(jetpeg_cuda_stand_in PUBLIC CUDA::toolkit)
+
+add_test_folder(jetpeg_cuda_stand_in_tests . jetpeg_test_main jetpeg jetpeg_cuda_stand_in)
+target_sources(jetpeg_cuda_stand_in_tests PRIVATE per_thread_default.c)
+# An RPATH, unlike a RUNPATH, wins over a real driver on LD_LIBRARY_PATH.
+target_link_options(jetpeg_cuda_stand_in_tests PRIVATE LINKER:--disable-new-dtags)
+
+add_test_folder(jetpeg_cuda_device_tests device jetpeg_test_main jetpeg CUDA::cudart_static)
