@@ -167,7 +167,7 @@ void add_perf(CLI::App& root, Command& chosen) {
   add_request_flags(app, options.work, "native");
   add_device_flags(app, options.work, "auto");
   add_number(app, "-d,--gpu", options.gpu, 0, kMaxCount,
-             "Use the Nth GPU, from 0; with no GPU, 0 is the CPU");
+             "Use the Nth GPU, from 0; with no GPU, 0 warns and takes the CPU");
   app.add_option("--be", "rocJPEG's back end; as there, only 0 is supported")
       ->type_name("N")
       ->check(CLI::IsMember({"0"}));

@@ -15,18 +15,6 @@ constexpr size_t kBytesForChosenBatch = size_t{1} << 30U;
 
 }  // namespace
 
-Context open_device(const std::string& device, uint32_t threads) {
-  auto options = make<jetpeg_context_options>();
-  options.device = device.empty() ? nullptr : device.c_str();
-  options.threads = threads;
-  try {
-    return Context(options);
-  } catch (const Error& error) {
-    if (error.status() == JETPEG_ERROR_INVALID_ARGUMENT) throw UsageError(error.what());
-    throw;
-  }
-}
-
 uint32_t host_threads(const WorkOptions& work) {
   if (work.threads != 0) return work.threads;
   auto cpu = make<jetpeg_device_info>();

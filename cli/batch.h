@@ -11,9 +11,6 @@
 
 namespace jetpeg::cli {
 
-// Throws UsageError for a name that is no device or SIMD level.
-Context open_device(const std::string& device, uint32_t threads);
-
 uint32_t host_threads(const WorkOptions& work);
 
 jetpeg_request request_for(const WorkOptions& work, const std::string& format);

@@ -6,6 +6,7 @@
 
 #include "batch.h"
 #include "commands.h"
+#include "device_choice.h"
 #include "image_file.h"
 #include "output_file.h"
 #include "survey.h"

@@ -1,15 +1,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <ctime>
-#include <deque>
 #include <system_error>
 
 #include "batch.h"
 #include "commands.h"
+#include "device_choice.h"
 #include "image_file.h"
 #include "output_file.h"
+#include "perf_batches.h"
 #include "perf_report.h"
 #include "survey.h"
 #include "terminal.h"
@@ -21,79 +21,20 @@ namespace {
 constexpr size_t kWindowBytes = size_t{256} << 20U;
 constexpr size_t kWindowFiles = 16384;
 
-using Clock = std::chrono::steady_clock;
-
-double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
-
 double process_cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
-
-// A card that CUDA offers is not counted again under OpenCL.
-std::vector<jetpeg_device_info> distinct_gpus() {
-  std::vector<jetpeg_device_info> gpus;
-  for (const jetpeg_device_info& device : devices()) {
-    const bool seen = std::ranges::any_of(gpus, [&](const jetpeg_device_info& gpu) {
-      return gpu.backend != device.backend && std::string_view(gpu.name) == device.name;
-    });
-    if (device.is_gpu != 0 && !seen) gpus.push_back(device);
-  }
-  return gpus;
-}
 
 std::string choose_device(const PerfOptions& options) {
   if (!options.gpu) return options.work.device.empty() ? "auto" : options.work.device;
   if (!options.work.device.empty()) {
     throw UsageError("-d and -D both name a device; give one of them");
   }
-  const auto gpus = distinct_gpus();
-  if (*options.gpu < gpus.size()) return gpus[*options.gpu].id;
-  throw std::runtime_error(fmt::format("-d {}: no such GPU; jetpeg finds {} (see jetpeg devices)",
-                                       *options.gpu, counted(gpus.size(), "GPU")));
+  return device_for_gpu_number(*options.gpu);
 }
 
 uint32_t number_in(const std::string& id) {
   const size_t colon = id.find(':');
   return colon == std::string::npos ? 0 : std::stoul(id.substr(colon + 1));
 }
-
-// A second batch keeps the CPU's threads busy while the first one ends. With three, a GPU can work
-// on one while another is uploaded and a third is staged.
-size_t batches_in_flight(const jetpeg_device_info& device) {
-  if (device.backend != JETPEG_BACKEND_CPU) return 3;
-  return device.compute_units == 1 ? 1 : 2;
-}
-
-// Touches new host pages, since faulting them in is part of allocating and not of decoding.
-void grow(Memory& memory, size_t size, const Context& context) {
-  constexpr size_t kPageBytes = 4096;
-  if (size <= memory.size()) return;
-  memory = {};
-  memory = context.allocate(size);
-  if (memory.kind() != JETPEG_MEMORY_HOST) return;
-  for (size_t at = 0; at < size; at += kPageBytes) static_cast<uint8_t*>(memory.get())[at] = 0;
-}
-
-struct Batch {
-  // Options that time the call which takes them.
-  jetpeg_batch_options start_clock() {
-    auto options = make<jetpeg_batch_options>();
-    options.user_data = this;
-    options.on_done = [](void* self, jetpeg_status) {
-      auto& batch = *static_cast<Batch*>(self);
-      batch.seconds = seconds_since(batch.start);
-    };
-    start = Clock::now();
-    return options;
-  }
-
-  std::span<const Picture> pictures;
-  const Memory* memory = nullptr;
-  std::vector<jetpeg_decode_item> items;
-  std::vector<jetpeg_result> results;
-  Clock::time_point start;
-  double seconds = 0;
-};
 
 class PerfRun {
  public:
@@ -103,7 +44,7 @@ class PerfRun {
         format_(options.work.format.empty() ? "native" : options.work.format),
         request_(request_for(options.work, format_)),
         limits_(options.work, context_),
-        memories_(batches_in_flight(context_.device())) {}
+        runner_(context_, limits_) {}
 
   [[nodiscard]] PerfSetup setup() const {
     const jetpeg_device_info device = context_.device();
@@ -112,7 +53,7 @@ class PerfRun {
             .format = format_,
             .threads = host_threads(options_.work),
             .batch = limits_.images,
-            .batches_in_flight = memories_.size(),
+            .batches_in_flight = runner_.depth(),
             .passes = options_.passes};
   }
 
@@ -185,86 +126,36 @@ class PerfRun {
     }
   }
 
-  // Consecutive batches take the output memories in turn.
-  std::vector<Batch> prepare_batches() {
-    std::vector<Batch> batches;
-    std::vector<size_t> needed(memories_.size());
-    for (std::span<const Picture> rest = pictures_; !rest.empty();) {
-      size_t count = 0;
-      size_t bytes = 0;
-      while (count < rest.size() && !limits_.reached_by(count, bytes)) {
-        bytes += rest[count++].output.total_bytes;
-      }
-      size_t& most = needed[batches.size() % needed.size()];
-      most = std::max(most, bytes);
-      batches.emplace_back().pictures = rest.first(count);
-      rest = rest.subspan(count);
-    }
-    for (size_t i = 0; i < memories_.size(); ++i) grow(memories_[i], needed[i], context_);
-    for (size_t i = 0; i < batches.size(); ++i) place(batches[i], memories_[i % memories_.size()]);
-    return batches;
-  }
-
-  void place(Batch& batch, const Memory& memory) const {
-    batch.memory = &memory;
-    size_t offset = 0;
-    for (const Picture& picture : batch.pictures) {
-      const auto file = files_.bytes().subspan(picture.offset, picture.size);
-      batch.items.push_back(make_item(file, &picture.request, picture.output, memory, offset));
-      offset += picture.output.total_bytes;
-    }
-  }
-
   // The first call starts threads and allocates scratch, so it is timed alone and counted apart. A
   // device has more to allocate for each further batch in flight.
-  void warm_up(std::span<Batch> batches) {
-    decode(batches.first(1), nullptr);
+  void warm_up(std::span<TimedBatch> batches) {
+    runner_.decode(batches.first(1), nullptr);
     totals_.first_call_seconds = batches.front().seconds;
     totals_.first_call_images = batches.front().items.size();
     if (context_.device().backend != JETPEG_BACKEND_CPU && batches.size() > 1) {
-      decode(batches.first(std::min(memories_.size(), batches.size())), nullptr);
+      runner_.decode(batches.first(std::min(runner_.depth(), batches.size())), nullptr);
     }
   }
 
   void decode_window() {
-    std::vector<Batch> batches = prepare_batches();
+    std::vector<TimedBatch> batches = runner_.prepare(pictures_, files_);
     if (totals_.first_call_images == 0 && !batches.empty()) warm_up(batches);
     // Pixels that are to be saved must be, before their memory is used again.
     const bool saving = pass_ == 0 && !options_.output.empty();
-    const size_t stride = saving ? memories_.size() : batches.size();
-    for (std::span<Batch> rest = batches; !rest.empty();) {
+    const size_t stride = saving ? runner_.depth() : batches.size();
+    for (std::span<TimedBatch> rest = batches; !rest.empty();) {
       const auto run = rest.first(std::min(stride, rest.size()));
       const double cpu_start = process_cpu_seconds();
       const auto start = Clock::now();
-      decode(run, progress_);
+      runner_.decode(run, progress_);
       totals_.decode_seconds += seconds_since(start);
       totals_.cpu_seconds += process_cpu_seconds() - cpu_start;
-      for (const Batch& batch : run) account_for(batch, saving);
+      for (const TimedBatch& batch : run) account_for(batch, saving);
       rest = rest.subspan(run.size());
     }
   }
 
-  void decode(std::span<Batch> batches, Progress* progress) {
-    const size_t depth = memories_.size();
-    std::deque<Job> jobs;
-    for (size_t i = 0; i < batches.size(); ++i) {
-      if (depth == 1) {
-        const jetpeg_batch_options timed = batches[i].start_clock();
-        batches[i].results = context_.decode(batches[i].items, &timed);
-      } else {
-        while (jobs.size() < depth && i + jobs.size() < batches.size()) {
-          Batch& next = batches[i + jobs.size()];
-          const jetpeg_batch_options timed = next.start_clock();
-          jobs.push_back(context_.decode_async(next.items, &timed));
-        }
-        batches[i].results = jobs.front().wait();
-        jobs.pop_front();
-      }
-      if (progress != nullptr) progress->advance(batches[i].items.size());
-    }
-  }
-
-  void account_for(const Batch& batch, bool saving) {
+  void account_for(const TimedBatch& batch, bool saving) {
     totals_.batch_seconds.push_back(batch.seconds);
     for (size_t i = 0; i < batch.pictures.size(); ++i) {
       const Picture& picture = batch.pictures[i];
@@ -294,7 +185,7 @@ class PerfRun {
   std::string format_;
   jetpeg_request request_;
   BatchLimits limits_;
-  std::vector<Memory> memories_;  // one for each batch in flight
+  BatchRunner runner_;
   Buffer files_;
   Buffer saved_pixels_;
   std::vector<Picture> pictures_;

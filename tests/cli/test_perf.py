@@ -31,6 +31,11 @@ def test_jpegdecodeperfs_flags_and_lines():
         "Average decoded images per sec (Images/Sec): X",
         "Average decoded images size (Mpixels/Sec): X",
         "Total wall time (sec): X",
+        "Host CPU time per image (ms): X",
+        "Opening the device (ms): X",
+        "First call, 2 images (ms): X",
+        "Median latency per warm batch (ms): X",
+        "99th-percentile latency per warm batch (ms): X",
         "Decoding completed!",
     ]
 
@@ -67,6 +72,17 @@ def test_rates_are_totals_over_the_decoding_time(threads):
     assert got["images_per_second"] == pytest.approx(15 / seconds)
     assert got["ms_per_image"] == pytest.approx(1000 * seconds / 15)
     assert got["megapixels_per_second"] == pytest.approx(15 * 40 * 24 / 1e6 / seconds)
+
+
+def test_the_first_call_is_counted_apart_from_the_warm_batches():
+    for i in range(5):
+        put(f"in/{i}.jpg")
+    got = figures("-i", "in", "-b", 2, "-t", 1, "-D", "cpu")
+    assert (got["first_call_images"], got["images"], got["batches"]) == (2, 5, 3)
+    assert min(got["first_call_ms"], got["open_ms"], got["host_cpu_ms_per_image"]) > 0
+    # One batch at a time, so the median and the slowest of three fit into the total.
+    assert 0 < got["median_latency_ms"] <= got["p99_latency_ms"]
+    assert got["median_latency_ms"] + got["p99_latency_ms"] < 1000 * got["decode_seconds"]
 
 
 def test_more_files_than_are_held_at_once():

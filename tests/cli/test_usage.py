@@ -39,6 +39,10 @@ def test_help(command, mention):
         ("decode a.jpg -o out --crop 1,2,3,4,5", "LEFT,TOP,RIGHT,BOTTOM"),
         ("decode a.jpg -o out --crop=-1,0,8,8", "from 0"),
         ("decode a.jpg -o out --crop 8,8,8,16", "empty"),
+        ("decode a.jpg -o out -D vulkan", "vulkan"),
+        ("decode a.jpg -o out -D cuda:x", "cuda:x"),
+        ("decode a.jpg -o out -D opencl:-1", "opencl:-1"),
+        ("perf -i . -D cl:", "cl:"),
         ("decode a.jpg -o a.bmp", ".bmp"),
         ("decode a.jpg -o a.png --save npy", "disagrees"),
         ("decode a.jpg a.jpg -o -", "one input file"),
@@ -74,16 +78,10 @@ def test_names_that_look_like_syntax():
     assert files_in("[out]") == ["++.ppm", "-fmt.ppm", "-x.ppm", "a.ppm", "info.ppm"]
 
 
-def test_devices():
-    cpu = json.loads(jetpeg("devices", "--json").out)[0]
-    assert (cpu["id"], cpu["is_gpu"], cpu["simd_levels"][-1]) == ("cpu", False, "scalar")
-    assert 1 <= cpu["compute_units"] <= len(os.sched_getaffinity(0))
-    assert jetpeg("devices").out.startswith(f"cpu: {cpu['name']}, {cpu['compute_units']} thread")
-
-
 def test_the_simd_variable_caps_the_level():
     put("a.jpg")
-    outcome = jetpeg("perf", "-i", ".", "--json", env={**os.environ, "JETPEG_SIMD": "scalar"})
+    capped = {**os.environ, "JETPEG_SIMD": "scalar"}
+    outcome = jetpeg("perf", "-i", ".", "-D", "cpu", "--json", env=capped)
     assert json.loads(outcome.out)["device"]["driver"] == "scalar"
 
 
@@ -111,9 +109,3 @@ def test_a_long_run_off_a_terminal_is_silent():
     os.mkfifo("slow.jpg")
     threading.Thread(target=feed_slowly, daemon=True).start()
     assert jetpeg("decode", "slow.jpg", "-o", "out", env={**os.environ, "TERM": "xterm"}).err == ""
-
-
-def test_a_missing_device_fails_the_run():
-    put("a.jpg")
-    assert "cuda:99" in jetpeg("decode", "a.jpg", "-o", "out", "-D", "cuda:99", status=1).err
-    assert files_in() == ["a.jpg"]

@@ -1,0 +1,92 @@
+#include "perf_batches.h"
+
+#include <algorithm>
+#include <deque>
+
+namespace jetpeg::cli {
+namespace {
+
+// A second batch keeps the CPU's threads busy while the first one ends. With three, a GPU can work
+// on one while another is uploaded and a third is staged.
+size_t batches_in_flight(const jetpeg_device_info& device) {
+  if (device.backend != JETPEG_BACKEND_CPU) return 3;
+  return device.compute_units == 1 ? 1 : 2;
+}
+
+// Touches new host pages, since faulting them in is part of allocating and not of decoding.
+void grow(Memory& memory, size_t size, const Context& context) {
+  constexpr size_t kPageBytes = 4096;
+  if (size <= memory.size()) return;
+  memory = {};
+  memory = context.allocate(size);
+  if (memory.kind() != JETPEG_MEMORY_HOST) return;
+  for (size_t at = 0; at < size; at += kPageBytes) static_cast<uint8_t*>(memory.get())[at] = 0;
+}
+
+void place(TimedBatch& batch, const Buffer& files, const Memory& memory) {
+  batch.memory = &memory;
+  size_t offset = 0;
+  for (const Picture& picture : batch.pictures) {
+    const auto file = files.bytes().subspan(picture.offset, picture.size);
+    batch.items.push_back(make_item(file, &picture.request, picture.output, memory, offset));
+    offset += picture.output.total_bytes;
+  }
+}
+
+// Options that time the call which takes them.
+jetpeg_batch_options start_clock(TimedBatch& batch) {
+  auto options = make<jetpeg_batch_options>();
+  options.user_data = &batch;
+  options.on_done = [](void* user_data, jetpeg_status) {
+    auto& done = *static_cast<TimedBatch*>(user_data);
+    done.seconds = seconds_since(done.start);
+  };
+  batch.start = Clock::now();
+  return options;
+}
+
+}  // namespace
+
+BatchRunner::BatchRunner(const Context& context, const BatchLimits& limits)
+    : context_(context), limits_(limits), memories_(batches_in_flight(context.device())) {}
+
+std::vector<TimedBatch> BatchRunner::prepare(std::span<const Picture> pictures,
+                                             const Buffer& files) {
+  std::vector<TimedBatch> batches;
+  std::vector<size_t> needed(depth());
+  while (!pictures.empty()) {
+    size_t count = 0;
+    size_t bytes = 0;
+    while (count < pictures.size() && !limits_.reached_by(count, bytes)) {
+      bytes += pictures[count++].output.total_bytes;
+    }
+    size_t& most = needed[batches.size() % depth()];
+    most = std::max(most, bytes);
+    batches.emplace_back().pictures = pictures.first(count);
+    pictures = pictures.subspan(count);
+  }
+  for (size_t i = 0; i < depth(); ++i) grow(memories_[i], needed[i], context_);
+  for (size_t i = 0; i < batches.size(); ++i) place(batches[i], files, memories_[i % depth()]);
+  return batches;
+}
+
+void BatchRunner::decode(std::span<TimedBatch> batches, Progress* progress) const {
+  std::deque<Job> jobs;
+  for (size_t i = 0; i < batches.size(); ++i) {
+    if (depth() == 1) {
+      const jetpeg_batch_options timed = start_clock(batches[i]);
+      batches[i].results = context_.decode(batches[i].items, &timed);
+    } else {
+      while (jobs.size() < depth() && i + jobs.size() < batches.size()) {
+        TimedBatch& next = batches[i + jobs.size()];
+        const jetpeg_batch_options timed = start_clock(next);
+        jobs.push_back(context_.decode_async(next.items, &timed));
+      }
+      batches[i].results = jobs.front().wait();
+      jobs.pop_front();
+    }
+    if (progress != nullptr) progress->advance(batches[i].items.size());
+  }
+}
+
+}  // namespace jetpeg::cli
