@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <jetpeg/jetpeg.hpp>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -11,12 +13,33 @@
 
 namespace bench {
 
+struct DeviceSettings {
+  [[nodiscard]] jetpeg::Context open() const {
+    auto options = jetpeg::make<jetpeg_context_options>();
+    options.device = name.c_str();
+    options.threads = threads;
+    return jetpeg::Context(options);
+  }
+
+  std::string name = "auto";
+  uint32_t threads = 0;  // on the host; 0 for all
+  size_t batch = 256;
+  size_t images = 0;  // in a round; 0 for each file once
+};
+
 struct Settings {
   std::vector<std::string> inputs;
   Conversion conversion;
   Timing timing;
   uint32_t threads = 2;
   size_t batch = 32;
+  DeviceSettings device;
+  std::string nvjpeg_library;
+};
+
+// This machine lacks the rival that a job measures.
+struct Unavailable : std::runtime_error {
+  using std::runtime_error::runtime_error;
 };
 
 // The options that a job honours. It is offered no others.
@@ -24,7 +47,9 @@ enum Takes : unsigned {
   kTakesFiles = 1,  // with their conversions, and a number of rounds
   kTakesClock = 2,
   kTakesThreads = 4,
-  kTakesBatch = 8
+  kTakesBatch = 8,
+  kTakesDevice = 16,  // with its own threads and batch
+  kTakesNvjpeg = 32
 };
 
 struct Job {

@@ -9,6 +9,8 @@
 namespace bench {
 namespace {
 
+constexpr int kExitSkipped = 77;  // as test harnesses have it
+
 void add_options(CLI::App& command, unsigned takes, Settings& settings) {
   const auto add_number = [&command](const char* names, auto& value, const char* help, int low,
                                      int high) {
@@ -36,6 +38,17 @@ void add_options(CLI::App& command, unsigned takes, Settings& settings) {
   if ((takes & kTakesBatch) != 0) {
     add_number("-b,--batch", settings.batch, "Images in a batch", 1, 100000);
   }
+  if ((takes & kTakesDevice) != 0) {
+    DeviceSettings& device = settings.device;
+    command.add_option("-D,--device", device.name, "As for jetpeg")->capture_default_str();
+    add_number("-t,--threads", device.threads, "Threads on the host; 0 for all", 0, 1024);
+    add_number("-b,--batch", device.batch, "Images in a batch", 1, 100000);
+    add_number("--images", device.images, "Images in a round, repeating files; 0 for each once", 0,
+               1000000);
+  }
+  if ((takes & kTakesNvjpeg) != 0) {
+    command.add_option("--library", settings.nvjpeg_library, "libnvjpeg, if not the system's");
+  }
 }
 
 std::string describe(const Conversion& conversion) {
@@ -59,6 +72,12 @@ Row describe_setup(const Job& job, const Settings& settings) {
     setup.push_back({"rounds", "rounds", settings.timing.rounds});
     setup.push_back({"clock", "clock", settings.timing.cpu_time ? "cpu" : "wall"});
   }
+  if ((job.takes & kTakesDevice) != 0) {
+    const jetpeg_device_info device = settings.device.open().device();
+    setup.push_back({"device", "device", fmt::format("{}: {}", device.id, device.name)});
+    setup.push_back({"driver", "driver", device.driver});
+    setup.push_back({"batch", "batch", settings.device.batch});
+  }
   return setup;
 }
 
@@ -71,7 +90,8 @@ Report measure(const Job& job, const Settings& settings) {
 
 int run(int argc, char** argv) {
   CLI::App app(
-      "Measures jetpeg against libjpeg-turbo, and exits with 1 if their pixels differ.\n"
+      "Measures jetpeg against its rivals, and exits with 1 if its pixels are not "
+      "libjpeg-turbo's.\n"
       "Rates are the median round's. Ratios are the median, then the range over the rounds.");
   app.require_subcommand(1);
   Settings settings;
@@ -86,6 +106,9 @@ int run(int argc, char** argv) {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
+  } catch (const Unavailable& error) {
+    std::fprintf(stderr, "skipped: %s\n", error.what());
+    return kExitSkipped;
   }
   return 0;
 }

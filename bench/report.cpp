@@ -13,15 +13,19 @@ using Json = nlohmann::ordered_json;
 constexpr size_t kRefusalsShown = 5;
 
 struct AsText {
+  std::string operator()(std::monostate) const { return "-"; }
   std::string operator()(const std::string& text) const { return text; }
   std::string operator()(size_t count) const { return std::to_string(count); }
-  std::string operator()(double number) const { return fmt::format("{:.1f}", number); }
+  std::string operator()(double number) const {
+    return fmt::format("{:.{}f}", number, number < 10 ? 2 : 1);
+  }
   std::string operator()(const Spread& ratio) const {
     return fmt::format("{:.2f}x ({:.2f} to {:.2f})", ratio.median, ratio.min, ratio.max);
   }
 };
 
 struct AsJson {
+  Json operator()(std::monostate) const { return nullptr; }
   Json operator()(const auto& value) const { return value; }
   Json operator()(const Spread& ratio) const {
     return {{"median", ratio.median}, {"min", ratio.min}, {"max", ratio.max}};

@@ -10,10 +10,13 @@
 
 namespace bench {
 
+// Empty where there is nothing to measure.
+using Value = std::variant<std::monostate, std::string, size_t, double, Spread>;
+
 struct Field {
   const char* key;      // in JSON
   const char* heading;  // for people
-  std::variant<std::string, size_t, double, Spread> value;
+  Value value;
 };
 
 // Every row has the same fields.

@@ -1,30 +1,13 @@
 """What jetpeg-bench counts, checks and refuses. No test here depends on a speed."""
 
-import json
-import os
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
+from bench_support import SAMPLES, bench, needs_bench, report
 
-ROOT = Path(__file__).resolve().parents[2]
-BENCH = Path(os.environ.get("JETPEG_BUILD_DIR", ROOT / "build")) / "jetpeg-bench"
-SAMPLES = ROOT / "samples"
-
-pytestmark = pytest.mark.skipif(not BENCH.exists(), reason="jetpeg-bench needs libjpeg-turbo 3")
-
-
-def bench(*arguments, **variables):
-    return subprocess.run(
-        [BENCH, *arguments], env=os.environ | variables, capture_output=True, text=True, timeout=300
-    )
-
-
-def report(*arguments):
-    done = bench(*arguments, "--json")
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
+pytestmark = needs_bench
 
 
 def files_by_kind(measured):

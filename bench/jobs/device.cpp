@@ -1,0 +1,80 @@
+#include "job.h"
+#include "ours.h"
+#include "workload.h"
+
+namespace bench {
+namespace {
+
+// Beyond this, a batch would be split for want of scratch, or not fit at all.
+constexpr double kMostMegapixelsInOneBatch = 250;
+
+double cpu_seconds_per_image(const Group& group, Timing timing) {
+  timing.cpu_time = true;
+  Ours ours(1);
+  Bytes pixels(group.largest_rgb_bytes());
+  const Contestant decode = [&](size_t i) { ours.decode_rgb({group.pictures[i].file, pixels}); };
+  const size_t count = group.pictures.size();
+  return 1 / per_second(static_cast<double>(count), race({decode}, count, timing).front());
+}
+
+Value launches_for_one_batch(const jetpeg::Context& context, const Group& group, size_t count) {
+  const double each = group.megapixels() / static_cast<double>(group.pictures.size());
+  if (each * static_cast<double>(count) > kMostMegapixelsInOneBatch) return {};
+  const Workload workload(group, count);
+  const uint64_t before = context.counters().launches;
+  const DeviceDecoder decoded_once(context, workload, count);
+  return context.counters().launches - before;
+}
+
+Value quotient(uint64_t dividend, uint64_t divisor) {
+  if (divisor == 0) return {};
+  return static_cast<double>(dividend) / static_cast<double>(divisor);
+}
+
+Row measure(const Group& group, const Settings& settings) {
+  // A context for each group, since the largest of a counter cannot be had by subtraction.
+  const jetpeg::Context context = settings.device.open();
+  if (context.device().backend == JETPEG_BACKEND_CPU) {
+    throw std::runtime_error("this job needs a CUDA or OpenCL device: name one with -D");
+  }
+  const Workload workload(group, settings.device.images);
+  const DeviceDecoder decoder(context, workload, settings.device.batch);
+  const jetpeg_counters once = context.counters();
+
+  Series host_seconds;
+  const Contestant decode = [&](size_t) {
+    const uint64_t before = context.counters().host_nanoseconds;
+    decoder.decode();
+    host_seconds.push_back(1e-9 *
+                           static_cast<double>(context.counters().host_nanoseconds - before));
+  };
+  const Series seconds = race({decode}, 1, settings.timing).front();
+  const auto images = static_cast<double>(workload.images.size());
+  const double host = 1 / per_second(images, host_seconds);
+  const double share = host / cpu_seconds_per_image(group, settings.timing);
+
+  return {{"kind", "kind", group.name},
+          {"files", "files", group.pictures.size()},
+          {"images", "images", workload.images.size()},
+          {"images_per_second", "images/s", per_second(images, seconds)},
+          {"megapixels_per_second", "MP/s", per_second(workload.megapixels, seconds)},
+          {"launches_for_8", "launches: 8", launches_for_one_batch(context, group, 8)},
+          {"launches_for_256", "256", launches_for_one_batch(context, group, 256)},
+          {"host_microseconds_per_image", "host us", 1e6 * host},
+          {"host_percent_of_cpu_decode", "% of CPU", 100 * share},
+          {"decodes_per_bit", "decodes/bit", quotient(once.decoded_bytes, once.scan_bytes)},
+          {"most_work_item_bytes", "most bytes/item", once.most_work_item_bytes},
+          {"repaired_scans", "repaired", once.repaired_scans}};
+}
+
+Table run(const Settings& settings, const Corpus& corpus) {
+  Table table;
+  for (const Group& group : corpus.groups) table.push_back(measure(group, settings));
+  return table;
+}
+
+const Registration kJob({"device", "Files to RGB in a device's memory, with its counters",
+                         kTakesFiles | kTakesDevice, run});
+
+}  // namespace
+}  // namespace bench

@@ -1,0 +1,159 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <functional>
+#include <numeric>
+#include <set>
+
+#include "job.h"
+#include "nvjpeg/team.h"
+#include "ours.h"
+
+namespace bench {
+namespace {
+
+using nvjpeg::Api;
+using Setup = std::vector<nvjpeg::Role>;
+
+// The engine and the CUDA cores are different hardware, so the last ones use both at once.
+std::vector<Setup> setups_for(size_t threads) {
+  std::vector<Setup> setups;
+  for (const auto backend : {nvjpeg::kHybrid, nvjpeg::kGpuHybrid, nvjpeg::kHardware}) {
+    for (const Api api : {Api::kBatched, Api::kDecoupled}) {
+      for (const size_t count : std::set{(threads + 3) / 4, threads}) {
+        setups.push_back({{backend, api, count}});
+      }
+    }
+  }
+  if (threads == 1) return setups;
+  const size_t feeders = (threads + 7) / 8;
+  const nvjpeg::Role engine{nvjpeg::kHardware, Api::kBatched, feeders};
+  setups.push_back({engine, {nvjpeg::kHybrid, Api::kDecoupled, threads - feeders}});
+  setups.push_back({engine, {nvjpeg::kGpuHybrid, Api::kDecoupled, threads - feeders}});
+  setups.push_back({engine, {nvjpeg::kGpuHybrid, Api::kBatched, threads - feeders}});
+  return setups;
+}
+
+std::string describe(const Setup& setup) {
+  constexpr std::array kBackends{"default", "hybrid", "gpu_hybrid", "hardware"};
+  std::vector<std::string> roles;
+  for (const auto& [backend, api, threads] : setup) {
+    roles.push_back(fmt::format("{} {} x{}", kBackends.at(backend),
+                                api == Api::kBatched ? "batched" : "decoupled", threads));
+  }
+  return fmt::format("{}", fmt::join(roles, " + "));
+}
+
+int card_of(const jetpeg_device_info& device) {
+  const std::string id = device.id;
+  return device.backend == JETPEG_BACKEND_CUDA ? std::stoi(id.substr(id.find(':') + 1)) : 0;
+}
+
+struct Outcome {
+  Setup setup;
+  size_t batch;
+  std::vector<Series> seconds;  // jetpeg's and nvJPEG's; empty if this setup does not work
+  std::string note;
+
+  [[nodiscard]] double median_seconds() const {
+    return seconds.empty() ? HUGE_VAL : spread(seconds[1]).median;
+  }
+};
+
+class Contest {
+ public:
+  Contest(const jetpeg::Context& context, const nvjpeg::Library& library, const Group& group,
+          const Settings& settings)
+      : settings_(settings),
+        library_(library),
+        group_(group),
+        workload_(group, settings.device.images),
+        ours_(context, workload_, settings.device.batch),
+        output_(library, workload_) {}
+
+  void add_rows(const std::vector<Setup>& setups, Table& table) const {
+    std::vector<Outcome> outcomes;
+    for (const Setup& setup : setups) {
+      const Outcome& outcome = outcomes.emplace_back(race_against(setup));
+      // A run that is cut short still leaves these.
+      fmt::print(stderr, "{}: {}\n", describe(setup),
+                 outcome.seconds.empty()
+                     ? outcome.note
+                     : fmt::format("{:.0f} images/s, jetpeg {:.0f}", rate(outcome.seconds[1]),
+                                   rate(outcome.seconds[0])));
+    }
+    Outcome& best = *std::ranges::min_element(outcomes, {}, &Outcome::median_seconds);
+    if (best.seconds.empty()) throw std::runtime_error("nvJPEG fails in every setup: " + best.note);
+    best.note = "best";
+    for (const Outcome& outcome : outcomes) table.push_back(row_for(outcome));
+  }
+
+ private:
+  [[nodiscard]] double rate(const Series& seconds) const {
+    return per_second(static_cast<double>(workload_.images.size()), seconds);
+  }
+
+  // Large, but with one for every thread.
+  [[nodiscard]] size_t batch_for(const Setup& setup) const {
+    const size_t threads = std::transform_reduce(setup.begin(), setup.end(), size_t{0}, std::plus(),
+                                                 std::mem_fn(&nvjpeg::Role::threads));
+    return std::min(settings_.device.batch, (workload_.images.size() + threads - 1) / threads);
+  }
+
+  [[nodiscard]] Outcome race_against(const Setup& setup) const {
+    Outcome outcome{setup, batch_for(setup), {}, ""};
+    try {
+      const nvjpeg::Team team(library_, setup, outcome.batch);
+      output_.spoil();
+      const Contestant by_ours = [&](size_t) { ours_.decode(); };
+      const Contestant by_rival = [&](size_t) { team.decode(output_.tasks()); };
+      auto seconds = race({by_ours, by_rival}, 1, settings_.timing);
+      output_.require_close_pixels();
+      outcome.seconds = std::move(seconds);
+    } catch (const jetpeg::Error&) {
+      throw;
+    } catch (const std::runtime_error& error) {
+      outcome.note = error.what();
+    }
+    return outcome;
+  }
+
+  [[nodiscard]] Row row_for(const Outcome& outcome) const {
+    const std::vector<Series>& seconds = outcome.seconds;
+    const bool ran = !seconds.empty();
+    return {{"kind", "kind", group_.name},
+            {"nvjpeg_version", "nvJPEG", library_.version()},
+            {"setup", "back end, API, threads", describe(outcome.setup)},
+            {"batch", "batch", outcome.batch},
+            {"images_per_second", "images/s", ran ? rate(seconds[1]) : Value()},
+            {"jetpeg_images_per_second", "jetpeg images/s", ran ? rate(seconds[0]) : Value()},
+            {"ratio", "ratio", ran ? speedup(seconds[1], seconds[0]) : Value()},
+            {"note", "", outcome.note}};
+  }
+
+  const Settings& settings_;
+  const nvjpeg::Library& library_;
+  const Group& group_;
+  Workload workload_;
+  DeviceDecoder ours_;
+  nvjpeg::Output output_;
+};
+
+Table run(const Settings& settings, const Corpus& corpus) {
+  const jetpeg::Context context = settings.device.open();
+  const nvjpeg::Library library(settings.nvjpeg_library, card_of(context.device()));
+  const auto setups = setups_for(Ours(settings.device.threads).context().device().compute_units);
+  Table table;
+  for (const Group& group : corpus.groups) {
+    Contest(context, library, group, settings).add_rows(setups, table);
+  }
+  return table;
+}
+
+const Registration kJob({"nvjpeg", "jetpeg on a device against each way of using nvJPEG",
+                         kTakesFiles | kTakesDevice | kTakesNvjpeg, run});
+
+}  // namespace
+}  // namespace bench

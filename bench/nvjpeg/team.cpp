@@ -1,0 +1,86 @@
+#include "nvjpeg/team.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+#include <future>
+
+namespace bench::nvjpeg {
+namespace {
+
+// Few enough for the threads to end together, and enough for the two phases to overlap.
+constexpr size_t kDecoupledFilesAtATime = 16;
+// Other chroma filters and rounding stay well below this, and a spoilt byte is off by 128.
+constexpr size_t kMostMeanError = 16;
+
+}  // namespace
+
+Output::Output(const Library& library, const Workload& workload)
+    : library_(library), workload_(workload) {
+  for (const Placement& image : std::span(workload.images).first(workload.distinct)) {
+    expected_.push_back(decode_on_cpu(*image.picture));
+  }
+  library.cuMemAlloc_v2(&address_, workload.buffer_bytes);
+  for (const Placement& image : workload.images) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's addresses are nvJPEG's pointers
+    auto* pixels = reinterpret_cast<unsigned char*>(address_ + image.offset);
+    tasks_.push_back({image.file, {{pixels}, {size_t{3} * image.picture->size.width}}});
+  }
+}
+
+void Output::spoil() const {
+  for (size_t i = 0; i < expected_.size(); ++i) {
+    Bytes wrong = expected_[i];
+    for (uint8_t& byte : wrong) byte ^= 0x80U;
+    library_.cuMemcpyHtoD_v2(address_ + workload_.images[i].offset, wrong.data(), wrong.size());
+  }
+  // A copy from pageable memory may return before it has ended.
+  library_.cuStreamSynchronize(nullptr);
+}
+
+void Output::require_close_pixels() const {
+  for (size_t i = 0; i < expected_.size(); ++i) {
+    const Placement& image = workload_.images[i];
+    Bytes actual(expected_[i].size());
+    library_.cuMemcpyDtoH_v2(actual.data(), address_ + image.offset, actual.size());
+    size_t error = 0;
+    for (size_t at = 0; at < actual.size(); ++at) error += std::abs(actual[at] - expected_[i][at]);
+    if (error > kMostMeanError * actual.size()) {
+      throw std::runtime_error(fmt::format("the pixels of {:?} are off by {} on average",
+                                           image.picture->name, error / actual.size()));
+    }
+  }
+}
+
+Team::Team(const Library& library, const std::vector<Role>& roles, size_t batch)
+    : library_(library) {
+  for (const auto& [backend, api, threads] : roles) {
+    Owned& handle = handles_[backend];
+    if (!handle) handle = open_backend(library, backend);
+    for (size_t i = 0; i < threads; ++i) {
+      members_.push_back({make_decoder(library, handle.get(), backend, api),
+                          api == Api::kBatched ? batch : std::min(batch, kDecoupledFilesAtATime)});
+    }
+  }
+}
+
+void Team::decode(std::span<const Task> tasks) const {
+  std::atomic<size_t> taken = 0;
+  const auto work = [&](const Member& member) {
+    library_.enter_context();
+    const size_t step = member.files_at_a_time;
+    for (size_t first = 0; (first = taken.fetch_add(step)) < tasks.size();) {
+      member.decoder->decode(tasks.subspan(first, std::min(step, tasks.size() - first)));
+    }
+  };
+  std::vector<std::future<void>> threads;
+  threads.reserve(members_.size());
+  for (const Member& member : members_) {
+    threads.push_back(std::async(std::launch::async, work, std::cref(member)));
+  }
+  for (auto& thread : threads) thread.get();
+}
+
+}  // namespace bench::nvjpeg

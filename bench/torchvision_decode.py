@@ -1,0 +1,92 @@
+"""Times torchvision's batched JPEG decode, from bytes on the host to RGB on the device.
+
+Prints JSON. Exits with 77 and the reason if torchvision or the device is missing.
+"""
+
+import argparse
+import json
+import statistics
+import sys
+import time
+from collections.abc import Sequence
+from itertools import cycle, islice
+from pathlib import Path
+from typing import Any, NoReturn
+
+EXIT_SKIPPED = 77
+MOST_MEAN_ERROR = 16
+
+
+def skip(reason: str) -> NoReturn:
+    print(f"skipped: {reason}", file=sys.stderr)
+    sys.exit(EXIT_SKIPPED)
+
+
+try:
+    import torch
+    import torchvision
+except ImportError as error:
+    skip(f"{sys.executable} lacks torchvision: {error}")
+
+
+def decode(files: Sequence[Any], device: str) -> list[Any]:
+    rgb = torchvision.io.ImageReadMode.RGB
+    return list(torchvision.io.decode_jpeg(list(files), mode=rgb, device=device))
+
+
+def require_close_pixels(paths: list[Path], files: list[Any], device: str) -> None:
+    for path, file, actual in zip(paths, files, decode(files, device), strict=True):
+        (expected,) = decode([file], "cpu")
+        mean_error = (actual.cpu().float() - expected.float()).abs().mean().item()
+        if mean_error > MOST_MEAN_ERROR:
+            sys.exit(f"the pixels of {path} are off by {mean_error:.0f} on average")
+
+
+def time_round(files: list[Any], batch: int, device: str) -> float:
+    start = time.perf_counter()
+    for first in range(0, len(files), batch):
+        decode(files[first : first + batch], device)
+    if device != "cpu":
+        torch.cuda.synchronize(device)
+    return time.perf_counter() - start
+
+
+def images_per_second(files: list[Any], batch: int, device: str, rounds: int) -> float:
+    _warm_up, *seconds = (time_round(files, batch, device) for _ in range(1 + rounds))
+    return len(files) / statistics.median(seconds)
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="holds only JPEG files")
+    parser.add_argument("-D", "--device", default="cuda:0", help="cuda:N or cpu")
+    parser.add_argument("-n", "--rounds", type=int, default=7)
+    parser.add_argument("-b", "--batch", type=int, nargs="+", default=[64, 256, 1024])
+    parser.add_argument("--images", type=int, default=0, help="in a round; 0 for each file once")
+    return parser.parse_args()
+
+
+def main() -> None:
+    options = parse_arguments()
+    device = options.device
+    if device != "cpu" and not torch.cuda.is_available():
+        skip(f"PyTorch {torch.__version__} finds no CUDA device")
+    paths = sorted(path for path in options.folder.rglob("*") if path.is_file())
+    if not paths:
+        sys.exit(f"no file in {options.folder}")
+    files = [torch.frombuffer(bytearray(path.read_bytes()), dtype=torch.uint8) for path in paths]
+    require_close_pixels(paths, files, device)
+    workload = [file.clone() for file in islice(cycle(files), options.images or len(files))]
+    results = [
+        {
+            "batch": batch,
+            "images_per_second": images_per_second(workload, batch, device, options.rounds),
+        }
+        for batch in sorted({min(batch, len(workload)) for batch in options.batch})
+    ]
+    setup = {"torchvision_version": torchvision.__version__, "device": device}
+    print(json.dumps({**setup, "images": len(workload), "results": results}, indent=2))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,82 @@
+#include "workload.h"
+
+#include <algorithm>
+#include <deque>
+#include <functional>
+
+#include "ours.h"
+
+namespace bench {
+namespace {
+
+constexpr size_t kAlignment = 256;  // that of an allocation per image
+constexpr size_t kBatchesInFlight = 3;
+
+void finish_oldest(std::deque<jetpeg::Job>& jobs) {
+  for (const jetpeg_result& result : jobs.front().wait()) {
+    if (result.status != JETPEG_OK) throw jetpeg::Error(result.status, result.message);
+  }
+  jobs.pop_front();
+}
+
+}  // namespace
+
+Workload::Workload(const Group& group, size_t count) {
+  if (count == 0) count = group.pictures.size();
+  distinct = std::min(count, group.pictures.size());
+  for (size_t i = 0; i < count; ++i) {
+    const Picture& picture = group.pictures[i % group.pictures.size()];
+    images.push_back({&picture, picture.file, buffer_bytes});
+    buffer_bytes += (picture.size.rgb_bytes() + kAlignment - 1) / kAlignment * kAlignment;
+    megapixels += static_cast<double>(picture.size.pixels()) / 1e6;
+  }
+}
+
+DeviceDecoder::DeviceDecoder(const jetpeg::Context& context, const Workload& workload, size_t batch)
+    : context_(context),
+      workload_(workload),
+      batch_(batch),
+      memory_(context.allocate(workload.buffer_bytes)) {
+  verify();
+}
+
+void DeviceDecoder::decode() const {
+  const auto request = jetpeg::make<jetpeg_request>();
+  std::deque<jetpeg::Job> jobs;
+  std::vector<jetpeg_decode_item> items;
+  for (const Placement& image : workload_.images) {
+    const jetpeg_output output = jetpeg::get_output(jetpeg::read_info(image.file), request);
+    items.push_back(jetpeg::make_item(image.file, &request, output, memory_, image.offset));
+    if (items.size() < batch_ && &image != &workload_.images.back()) continue;
+    if (jobs.size() == kBatchesInFlight) finish_oldest(jobs);
+    jobs.push_back(context_.decode_async(items));
+    items.clear();
+  }
+  while (!jobs.empty()) finish_oldest(jobs);
+}
+
+void DeviceDecoder::verify() const {
+  std::vector<Bytes> expected;
+  for (const Placement& image : std::span(workload_.images).first(workload_.distinct)) {
+    // No byte is right unless it is written, whatever the memory held before.
+    Bytes wrong = expected.emplace_back(decode_on_cpu(*image.picture));
+    std::transform(wrong.begin(), wrong.end(), wrong.begin(), std::bit_not<uint8_t>());
+    memory_.write(image.offset, wrong);
+  }
+  decode();
+  Bytes actual;
+  for (size_t i = 0; i < workload_.images.size(); ++i) {
+    const Placement& image = workload_.images[i];
+    actual.resize(image.picture->size.rgb_bytes());
+    memory_.read(image.offset, actual);
+    require_same_pixels(image.picture->name, actual, expected[i % expected.size()]);
+  }
+}
+
+Bytes decode_on_cpu(const Picture& picture) {
+  Bytes pixels(picture.size.rgb_bytes());
+  Ours(1).decode_rgb({picture.file, pixels});
+  return pixels;
+}
+
+}  // namespace bench

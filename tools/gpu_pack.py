@@ -1,0 +1,183 @@
+#!/usr/bin/env python3
+"""Packs gpu-check, the programs that it runs and some images into a folder of under 50 MiB."""
+
+import argparse
+import os
+import random
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import gpu_manifest
+
+ROOT = Path(__file__).resolve().parent.parent
+MEBIBYTE = 1 << 20
+PROGRAMS = ("jetpeg", "jetpeg-bench", "jetpeg_conformance_tests", "jetpeg_cuda_device_tests")
+SCRIPTS = (
+    "tools/gpu_check.py",
+    "tools/gpu_manifest.py",
+    "tools/gpu_report.py",
+    "tools/gpu_steps.py",
+    "bench/torchvision_decode.py",
+)
+# The other machine's drivers are built against its own copies of these.
+SYSTEM_LIBRARY = re.compile(r"lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+|cuda|OpenCL)\.so")
+# Of the room that is left when the folder's turn comes, so that photos get what others leave.
+IMAGE_SHARES = {"formats": 0.08, "wild": 0.1, "large": 0.25, "photos": 1.0}
+# Folders, the manifest and an archive's headers.
+SPARE_BYTES = MEBIBYTE
+
+
+def size_of(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
+
+
+def libraries_of(program: Path) -> dict[str, Path]:
+    listing = subprocess.check_output(["ldd", program], text=True)
+    found = re.findall(r"^\s*(lib\S+) => (.+) \(0x", listing, re.MULTILINE)
+    return {name: Path(path) for name, path in found if not SYSTEM_LIBRARY.match(name)}
+
+
+def copy_binary(source: Path, target: Path) -> None:
+    """Makes it find the pack's libraries, wherever the pack is put."""
+    target.parent.mkdir(exist_ok=True)
+    subprocess.run(["strip", "--strip-debug", "-o", target, source], check=True)
+    subprocess.run(
+        ["patchelf", "--force-rpath", "--set-rpath", "$ORIGIN/../lib", target], check=True
+    )
+
+
+def pack_programs(build: Path, pack: Path) -> None:
+    libraries: dict[str, Path] = {}
+    for name in PROGRAMS:
+        if not (build / name).exists():
+            print(f"note: {build} has no {name}, so its steps will be skipped", file=sys.stderr)
+            continue
+        copy_binary(build / name, pack / "bin" / name)
+        libraries |= libraries_of(build / name)
+    for name, path in libraries.items():
+        copy_binary(path, pack / "lib" / name)
+    for script in SCRIPTS:
+        shutil.copy(ROOT / script, pack)
+    (pack / "gpu_check.py").rename(pack / "gpu-check")
+
+
+def small_cases() -> dict[str, bytes]:
+    """The samples, and damage that reaches the kernels' other paths."""
+    cases = {path.stem: path.read_bytes() for path in sorted((ROOT / "samples").glob("*.jpg"))}
+    plain, restarts = cases["hills_420"], cases["ripples_422_restarts"]
+    middle = len(plain) // 2
+    marker = restarts.rindex(b"\xff\xd3")
+    return cases | {
+        "cut_off": plain[:middle],
+        "noise": plain[:middle] + bytes(range(255)) * 4 + plain[middle:],
+        "wrong_restart": restarts[:marker] + b"\xff\xd6" + restarts[marker + 2 :],
+    }
+
+
+def pack_cases(pack: Path) -> dict[str, str]:
+    """Returns the digests of what the packed command makes of them on the CPU."""
+    (pack / "cases").mkdir()
+    for name, data in small_cases().items():
+        (pack / "cases" / f"{name}.jpg").write_bytes(data)
+    with tempfile.TemporaryDirectory() as pixels:
+        command: list[str | Path] = [pack / "bin/jetpeg", "decode", pack / "cases", "-o", pixels]
+        done = subprocess.run(command, capture_output=True, text=True)
+        if done.returncode != 0:
+            sys.exit(f"gpu-pack: the packed jetpeg fails: {done.stderr}")
+        return gpu_manifest.digests(Path(pixels))
+
+
+def choose_images(folder: Path, room: float) -> list[Path]:
+    paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    if folder.name in ("formats", "wild"):
+        paths.sort(key=lambda path: path.stat().st_size)  # as many kinds as there is room for
+    else:
+        random.Random(0).shuffle(paths)  # a fair sample, since these are timed
+    chosen = []
+    for path in paths:
+        if (size := path.stat().st_size) <= room:
+            room -= size
+            chosen.append(path)
+    return chosen
+
+
+def pack_images(images: Path, pack: Path, most_bytes: int) -> dict[str, int]:
+    counts = {}
+    for name, share in IMAGE_SHARES.items():
+        chosen = choose_images(images / name, share * (most_bytes - size_of(pack)))
+        if not chosen:
+            print(f"note: nothing packed from {images / name}", file=sys.stderr)
+        for path in chosen:
+            target = pack / "images" / path.relative_to(images)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, target)
+        counts[name] = len(chosen)
+    return counts
+
+
+def revision() -> str:
+    command = ["git", "describe", "--always", "--dirty"]
+    if not shutil.which("git"):
+        return "unknown"
+    return (
+        subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout.strip()
+        or "unknown"
+    )
+
+
+def fill(pack: Path, build: Path, options: argparse.Namespace) -> None:
+    most_bytes = options.mebibytes * MEBIBYTE - SPARE_BYTES
+    pack_programs(build, pack)
+    if options.nvjpeg:
+        shutil.copyfile(options.nvjpeg, pack / "lib" / "libnvjpeg.so")
+    case_digests = pack_cases(pack)
+    if size_of(pack) > most_bytes:
+        sys.exit(f"gpu-pack: the programs alone do not fit into {options.mebibytes} MiB")
+    counts = pack_images(options.images, pack, most_bytes)
+    gpu_manifest.Manifest(revision(), counts, case_digests).save(pack)
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="gpu-pack", description=__doc__)
+    add = parser.add_argument
+    images = os.environ.get("JETPEG_IMAGES", ROOT.parent / "shared" / "images")
+    add("-o", "--output", type=Path, default=ROOT / "build" / "gpu-pack", help="the pack")
+    add("--build", type=Path, help="a finished build folder; default: build/, brought up to date")
+    add("--images", type=Path, default=images, help="holds photos/, large/, formats/ and wild/")
+    add("--nvjpeg", type=Path, help="a libnvjpeg to take along")
+    add("--mebibytes", type=int, default=50, help="the size to stay under; default: 50")
+    options = parser.parse_args()
+    pack = options.output
+    if pack.exists() and not (pack / gpu_manifest.NAME).exists():
+        parser.error(f"{pack} exists and is no pack, so it is not replaced")
+    if options.build and not (options.build / "jetpeg").exists():
+        parser.error(f"{options.build} has no jetpeg: build it first")
+    return options
+
+
+def main() -> None:
+    options = parse_arguments()
+    pack: Path = options.output
+    if not options.build:
+        subprocess.run([ROOT / "tools/setup.sh", "product", "tests", "peer"], check=True)
+        subprocess.run([ROOT / "tools/build.sh", "tests"], check=True)
+    pack.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=pack.parent) as scratch:
+        draft = Path(scratch) / "pack"
+        draft.mkdir()
+        fill(draft, options.build or ROOT / "build", options)
+        if pack.exists():
+            shutil.rmtree(pack)
+        draft.rename(pack)
+    print(f"{pack}: {size_of(pack) / MEBIBYTE:.1f} MiB. Copy it to the GPU and run its gpu-check.")
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (OSError, subprocess.CalledProcessError) as error:
+        sys.exit(f"gpu-pack: {error}")
