@@ -60,6 +60,8 @@ const char* jetpeg_status_name(jetpeg_status status) {
       return "too_many_scans";
     case JETPEG_ERROR_DEVICE_UNAVAILABLE:
       return "device_unavailable";
+    case JETPEG_ERROR_DEVICE_FAILED:
+      return "device_failed";
     default:
       return "unknown";
   }
@@ -81,6 +83,10 @@ const char* jetpeg_path_name(uint32_t path) {
       return "cpu_careful";
     case JETPEG_PATH_CPU_PROGRESSIVE:
       return "cpu_progressive";
+    case JETPEG_PATH_DEVICE_PARALLEL:
+      return "device_parallel";
+    case JETPEG_PATH_DEVICE_REPAIR:
+      return "device_repair";
     default:
       return "unknown";
   }

@@ -14,9 +14,9 @@ namespace jetpeg {
 // line names the field that was last then, and stays as it is when the struct grows.
 template <class Struct>
 struct FirstSize;
-#define JETPEG_FIRST_ENDED_WITH(Struct, field)                                          \
-  template <>                                                                           \
-  struct FirstSize<Struct> {                                                            \
+#define JETPEG_FIRST_ENDED_WITH(Struct, field)                                         \
+  template <>                                                                          \
+  struct FirstSize<Struct> {                                                           \
     static constexpr size_t kValue = offsetof(Struct, field) + sizeof(Struct{}.field); \
   }
 JETPEG_FIRST_ENDED_WITH(jetpeg_info, subsampling);

@@ -23,6 +23,14 @@ class Device {
 
   [[nodiscard]] virtual size_t scratch_bytes() = 0;
   virtual void trim() = 0;
+  virtual void reserve(size_t device_bytes, size_t staging_bytes) = 0;
+  [[nodiscard]] virtual jetpeg_counters counters() = 0;
+
+  // Memory of the device's own kind. No size is zero.
+  virtual void* allocate(size_t bytes) = 0;
+  virtual void free(void* memory) = 0;
+  virtual void read(void* memory, size_t offset, size_t bytes, void* to) = 0;
+  virtual void write(void* memory, size_t offset, size_t bytes, const void* from) = 0;
 };
 
 }  // namespace jetpeg

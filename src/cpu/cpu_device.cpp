@@ -1,5 +1,8 @@
 #include "cpu/cpu_device.h"
 
+#include <cstdlib>
+#include <cstring>
+
 #include "base/per_process.h"
 #include "base/reusable.h"
 #include "batch/results.h"
@@ -81,6 +84,9 @@ class CpuDevice final : public Device {
   jetpeg_device_info info() override { return describe_cpu(kernels_, threads_); }
 
   void decode(const std::shared_ptr<Batch>& batch, bool caller_waits) override {
+    if (batch->options().queue.kind != JETPEG_QUEUE_NONE) {
+      fail(JETPEG_ERROR_INVALID_ARGUMENT, "the CPU cannot use a stream or queue");
+    }
     Workshop& workshop = workshop_.get();
     workshop.pool.submit(std::make_shared<DecodeLoop>(batch, workshop), caller_waits);
   }
@@ -91,6 +97,21 @@ class CpuDevice final : public Device {
 
   size_t scratch_bytes() override { return workshop_.get().decoders.bytes(); }
   void trim() override { workshop_.get().decoders.free_idle(); }
+  void reserve(size_t /*device_bytes*/, size_t /*staging_bytes*/) override {}
+  jetpeg_counters counters() override { return {}; }
+
+  void* allocate(size_t bytes) override {
+    void* memory = nullptr;
+    if (posix_memalign(&memory, Scratch::kAlignment, bytes) != 0) throw std::bad_alloc();
+    return memory;
+  }
+  void free(void* memory) override { std::free(memory); }  // NOLINT(*-no-malloc)
+  void read(void* memory, size_t offset, size_t bytes, void* to) override {
+    std::memcpy(to, static_cast<const uint8_t*>(memory) + offset, bytes);
+  }
+  void write(void* memory, size_t offset, size_t bytes, const void* from) override {
+    std::memcpy(static_cast<uint8_t*>(memory) + offset, from, bytes);
+  }
 
  private:
   const Kernels& kernels_;

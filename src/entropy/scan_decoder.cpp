@@ -91,6 +91,13 @@ ScanReport ScanDecoder::decode_all_scans(Parser& parser, uint32_t mcu_rows, uint
   return report;
 }
 
+ScanReport ScanDecoder::decode_into_planes(Parser& parser, uint32_t mcu_rows, uint64_t max_scans) {
+  if (!parser.has_one_scan()) return decode_all_scans(parser, mcu_rows, max_scans);
+  clear_planes(parser.frame());
+  PlaneFiller filler(parser.scan(), planes_);
+  return decode_only_scan(parser, mcu_rows, filler);
+}
+
 void ScanDecoder::clear_planes(const Frame& frame) {
   std::array<size_t, kMaxComponents> offsets{};
   size_t total = 0;

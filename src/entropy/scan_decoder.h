@@ -27,6 +27,9 @@ class ScanDecoder {
   // Leaves the coefficients in `planes()`, until the next call.
   ScanReport decode_all_scans(Parser& parser, uint32_t mcu_rows, uint64_t max_scans);
 
+  // The same for any image, with the report that the two above give.
+  ScanReport decode_into_planes(Parser& parser, uint32_t mcu_rows, uint64_t max_scans);
+
   [[nodiscard]] const CoefficientPlanes& planes() const { return planes_; }
 
   [[nodiscard]] size_t scratch_bytes() const {

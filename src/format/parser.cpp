@@ -65,7 +65,7 @@ void check_prefix_code(const HuffmanSpec& spec, bool is_ac) {
 class Parser::Segment {
  public:
   Segment(Bytes file, size_t start, const char* name, uint32_t& warnings)
- : file_(file), next_(start), name_(name), warnings_(warnings) {
+      : file_(file), next_(start), name_(name), warnings_(warnings) {
     const uint32_t length = word();
     end_ = start + std::max(length, 2U);
   }

@@ -1,0 +1,48 @@
+// Functions on a thread pool. They must not throw.
+#pragma once
+
+#include <latch>
+#include <optional>
+
+#include "cpu/thread_pool.h"
+
+namespace jetpeg {
+
+// Calls `body(index)` for each index below `count`, on this thread too, and returns when all have.
+template <class Body>
+void run_loop(ThreadPool& pool, size_t count, const Body& body) {
+  struct Loop final : ThreadPool::Loop {
+    Loop(size_t indices, const Body& function) : ThreadPool::Loop(indices), body(function) {}
+    void run(size_t index) noexcept override { body(index); }
+    void finish() noexcept override { done.count_down(); }
+    const Body& body;
+    std::latch done{1};
+  };
+  const auto loop = std::make_shared<Loop>(count, body);
+  pool.submit(loop, true);
+  loop->done.wait();
+}
+
+// Throws if the pool can get no thread.
+template <class Task>
+void run_later(ThreadPool& pool, const Task& task) {
+  struct Loop final : ThreadPool::Loop {
+    explicit Loop(const Task& function) : ThreadPool::Loop(1), task(function) {}
+    void run(size_t /*index*/) noexcept override { (*task)(); }
+    // What the task holds is let go here, where the pool is not locked.
+    void finish() noexcept override { task.reset(); }
+    std::optional<Task> task;
+  };
+  pool.submit(std::make_shared<Loop>(task), false);
+}
+
+template <class Task>
+void run_later_or_now(ThreadPool& pool, const Task& task) noexcept {
+  try {
+    run_later(pool, task);
+  } catch (...) {
+    task();
+  }
+}
+
+}  // namespace jetpeg

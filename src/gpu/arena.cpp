@@ -1,0 +1,47 @@
+#include "gpu/arena.h"
+
+#include <type_traits>
+
+#include "gpu/kernel_list.h"
+
+namespace jetpeg::gpu {
+
+template <class... Structs>
+constexpr bool kHaveNoPadding = (std::has_unique_object_representations_v<Structs> && ...);
+static_assert(kHaveNoPadding<Manifest, ScanJob, ScanState, ComponentJob, PlaneJob>);
+static_assert(sizeof(ComponentJob) % 16 == 0, "its table is loaded 16 bytes at a time");
+static_assert(kGroupSize == kGroupItems);
+
+Usage& Usage::operator+=(const Usage& more) {
+  for (size_t i = 0; i < bytes.size(); ++i) bytes[i] += more.bytes[i];
+  for (size_t i = 0; i < jobs.size(); ++i) {
+    jobs[i] += more.jobs[i];
+    tiles[i] += more.tiles[i];
+  }
+  return *this;
+}
+
+ArenaLayout::ArenaLayout(const Usage& total) {
+  const auto take = [this](uint64_t bytes) {
+    const uint64_t offset = arena_bytes;
+    arena_bytes += round_up(bytes, ArenaWriter::kAlignment);
+    return offset;
+  };
+  take(sizeof manifest);
+  for (uint32_t tiling = 0; tiling < kTilings; ++tiling) {
+    manifest.job_counts[tiling] = total.jobs[tiling];
+    manifest.first_tiles[tiling] = take(total.jobs[tiling] * sizeof(uint32_t));
+  }
+  manifest.scans = take(total.jobs[kByRange] * sizeof(ScanJob));
+  manifest.components = take(total.jobs[kByBlockTile] * sizeof(ComponentJob));
+  manifest.planes = take(total.jobs[kByPlaneTile] * sizeof(PlaneJob));
+  start.bytes[kUploaded] = take(total.bytes[kUploaded]);
+  upload_bytes = arena_bytes;
+  start.bytes[kUntouched] = take(total.bytes[kUntouched]);
+  start.bytes[kCleared] = manifest.cleared = take(total.bytes[kCleared]);
+  manifest.states = take(total.jobs[kByRange] * sizeof(ScanState));
+  manifest.cleared_end = arena_bytes;
+  start.bytes[kDownloaded] = take(total.bytes[kDownloaded]);
+}
+
+}  // namespace jetpeg::gpu

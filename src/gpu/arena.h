@@ -1,0 +1,91 @@
+// Where things lie in the one device buffer that a batch works in, and in its staging memory.
+#pragma once
+
+#include <array>
+#include <cstring>
+
+#include "base/scratch.h"
+#include "gpu/kernels/jobs.h"
+
+namespace jetpeg::gpu {
+
+// In the arena's order, so that one copy goes each way and one kernel clears.
+enum Zone : uint8_t { kUploaded, kUntouched, kCleared, kDownloaded, kZones };
+
+// An amount of each thing in an arena, or the place that so much leads to.
+struct Usage {
+  std::array<uint64_t, kZones> bytes{};
+  std::array<uint32_t, kTilings> jobs{}, tiles{};
+
+  Usage& operator+=(const Usage& more);
+};
+
+// The staging memory holds the arena's first `upload_bytes`, and then all from `manifest.states`
+// on.
+struct ArenaLayout {
+  explicit ArenaLayout(const Usage& total);
+
+  [[nodiscard]] size_t download_bytes() const { return arena_bytes - manifest.states; }
+  [[nodiscard]] size_t staging_bytes() const { return upload_bytes + download_bytes(); }
+  [[nodiscard]] size_t staged_at(uint64_t downloaded_offset) const {
+    return upload_bytes + (downloaded_offset - manifest.states);
+  }
+
+  Manifest manifest{};
+  Usage start;  // of the first image
+  size_t upload_bytes = 0, arena_bytes = 0;
+};
+
+// Hands out an image's places in an arena, and writes its jobs. The same code first runs against a
+// writer without memory, which only measures.
+class ArenaWriter {
+ public:
+  static constexpr uint64_t kAlignment = 128;
+
+  ArenaWriter() = default;
+  ArenaWriter(uint8_t* staging, const Manifest& manifest, const Usage& start)
+      : staging_(staging), manifest_(&manifest), next_(start) {}
+
+  [[nodiscard]] const Usage& position() const { return next_; }
+
+  template <class Element = uint8_t>
+  uint64_t take(Zone zone, uint64_t count) {
+    const uint64_t offset = next_.bytes[zone];
+    next_.bytes[zone] += round_up(count * sizeof(Element), kAlignment);
+    return offset;
+  }
+
+  void write(uint64_t offset, const void* data, size_t bytes) const {
+    if (staging_ != nullptr && bytes != 0) std::memcpy(staging_ + offset, data, bytes);
+  }
+
+  uint64_t upload(const void* data, size_t bytes) {
+    const uint64_t offset = take(kUploaded, bytes);
+    write(offset, data, bytes);
+    return offset;
+  }
+
+  // Counts a job of so many tiles, and returns its number.
+  uint32_t add_tiles(uint32_t tiling, uint64_t count) {
+    set_first_tile(tiling, next_.jobs[tiling], next_.tiles[tiling]);
+    next_.tiles[tiling] += static_cast<uint32_t>(count);
+    return next_.jobs[tiling]++;
+  }
+
+  void set_first_tile(uint32_t tiling, uint32_t job, uint32_t tile) const {
+    if (staging_ == nullptr) return;
+    write(manifest_->first_tiles[tiling] + job * sizeof tile, &tile, sizeof tile);
+  }
+
+  template <class Job>
+  void set_job(uint64_t Manifest::*array, uint32_t number, const Job& job) const {
+    if (staging_ != nullptr) write(manifest_->*array + number * sizeof job, &job, sizeof job);
+  }
+
+ private:
+  uint8_t* staging_ = nullptr;
+  const Manifest* manifest_ = nullptr;
+  Usage next_;
+};
+
+}  // namespace jetpeg::gpu

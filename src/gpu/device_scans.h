@@ -1,0 +1,24 @@
+// Which scans of a file the device can decode, found with as little reading as possible.
+#pragma once
+
+#include <vector>
+
+#include "format/parser.h"
+#include "gpu/kernels/jobs.h"
+#include "plan/plan.h"
+
+namespace jetpeg::gpu {
+
+struct DeviceScan {
+  Scan scan;  // without its tables
+  Bytes data;
+  uint32_t mcus = 0;  // to decode
+  uint32_t set_count = 0;
+  std::array<HuffmanSpec, size_t{2} * kMaxTableSets> tables;
+  std::array<uint8_t, kMaxComponents> sets{};  // by component in the scan
+};
+
+// Empty if the host has to decode the entropy. For a file of several scans, the parser moves on.
+std::vector<DeviceScan> find_device_scans(Parser& parser, const Plan& plan);
+
+}  // namespace jetpeg::gpu

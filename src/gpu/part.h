@@ -1,0 +1,43 @@
+#pragma once
+
+#include "gpu/workshop.h"
+
+namespace jetpeg::gpu {
+
+// The images of a batch that go through the device together, in one slot. Usually that is all.
+class Part {
+ public:
+  Part(Workshop& workshop, Batch& batch) : workshop_(workshop), batch_(batch) {}
+
+  // Takes the image, unless the arena would become too large.
+  bool try_add(std::unique_ptr<ImageWork>& image);
+
+  // Stages and enqueues everything. If `before_planes` is given, the caller's planes wait for it,
+  // and it becomes the event of their completion. A failure becomes the images' result.
+  void start(std::unique_ptr<Event>* before_planes) noexcept;
+
+  // Waits for the device, sets the results and gives the slot back.
+  void finish() noexcept;
+
+ private:
+  struct Launch {
+    MemoryHandle buffer;
+    uint32_t first_tile, tiles;
+  };
+
+  std::vector<Launch> number_outputs();
+  void stage(const ArenaLayout& layout);
+  void enqueue(const ArenaLayout& layout, std::span<const Launch> outputs,
+               std::unique_ptr<Event>* before_planes);
+  void fail_all() noexcept;
+
+  Workshop& workshop_;
+  Batch& batch_;
+  std::vector<std::unique_ptr<ImageWork>> images_;
+  std::vector<Usage> starts_;  // of each image, from the first one's
+  Usage total_;
+  Slots::Loan slot_;
+  std::unique_ptr<Event> done_;
+};
+
+}  // namespace jetpeg::gpu

@@ -1,0 +1,141 @@
+#include "gpu/pipeline.h"
+
+#include <algorithm>
+
+#include "batch/results.h"
+#include "cpu/tasks.h"
+#include "gpu/part.h"
+
+namespace jetpeg::gpu {
+namespace {
+
+// Bounds the host memory of plans, however long a batch is.
+constexpr size_t kMostImagesInPart = 8192;
+// A header takes less time than waking a thread does.
+constexpr size_t kHeadersPerTask = 16;
+
+void check_kind(uint32_t kind, const jetpeg_device_info& device, const char* what) {
+  if (kind == 0 || kind == device.backend) return;
+  fail(JETPEG_ERROR_INVALID_ARGUMENT, device.id, " cannot use ", what, " of kind ", kind);
+}
+
+}  // namespace
+
+// One batch on its way. Its parts keep it alive, and its end completes the batch.
+class Pipeline::Run : public std::enable_shared_from_this<Run> {
+ public:
+  Run(Pipeline& pipeline, std::shared_ptr<Batch> batch)
+      : pipeline_(pipeline), workshop_(pipeline.workshop_), batch_(std::move(batch)) {
+    const jetpeg_queue& queue = batch_->options().queue;
+    check_kind(queue.kind, device_, "a queue");
+    if (queue.kind != JETPEG_QUEUE_NONE) order_ = workshop_.runtime->follow(queue);
+    const std::lock_guard lock(pipeline_.mutex_);
+    ++pipeline_.batches_;
+  }
+
+  ~Run() {
+    if (failure_) {
+      for (const Batch::Image& image : batch_->images()) batch_->set_result(image.index, *failure_);
+    }
+    pipeline_.complete(batch_);
+  }
+
+  void submit(bool caller_waits) noexcept {
+    const std::span images(batch_->images());
+    std::shared_ptr<Part> last;
+    for (size_t first = 0; first < images.size(); first += kMostImagesInPart) {
+      try {
+        start_parts(images.subspan(first, std::min(kMostImagesInPart, images.size() - first)),
+                    last);
+      } catch (...) {
+        failure_ = failed_result(current_failure());
+      }
+    }
+    if (order_) hand_back();
+    if (last && caller_waits) return last->finish();
+    finish_later(last);
+  }
+
+ private:
+  std::vector<std::unique_ptr<ImageWork>> plan(std::span<const Batch::Image> images) {
+    std::vector<std::unique_ptr<ImageWork>> planned(images.size());
+    run_loop(workshop_.pool, divide_up(images.size(), kHeadersPerTask), [&](size_t task) {
+      const HostTimer timer(workshop_.tally);
+      const size_t end = std::min((task + 1) * kHeadersPerTask, images.size());
+      for (size_t i = task * kHeadersPerTask; i < end; ++i) planned[i] = plan(images[i]);
+    });
+    std::erase(planned, nullptr);
+    return planned;
+  }
+
+  std::unique_ptr<ImageWork> plan(const Batch::Image& image) noexcept {
+    try {
+      batch_->throw_if_cancelled();
+      check_kind(image.memory, device_, "memory");
+      auto work = std::make_unique<ImageWork>(image, *workshop_.runtime);
+      workshop_.slots.check_fits(ArenaLayout(work->usage()).arena_bytes, "the image");
+      return work;
+    } catch (...) {
+      batch_->set_result(image.index, failed_result(current_failure()));
+      return nullptr;
+    }
+  }
+
+  // `last` is the part that has started and that nothing waits for yet.
+  void start_parts(std::span<const Batch::Image> images, std::shared_ptr<Part>& last) {
+    auto planned = plan(images);
+    for (auto next = planned.begin(); next != planned.end();) {
+      auto part = std::make_shared<Part>(workshop_, *batch_);
+      while (next != planned.end() && part->try_add(*next)) ++next;
+      finish_later(last);
+      last = std::move(part);
+      last->start(order_ ? &order_ : nullptr);
+    }
+  }
+
+  void finish_later(const std::shared_ptr<Part>& part) noexcept {
+    if (!part) return;
+    run_later_or_now(pipeline_.waiters_, [run = shared_from_this(), part] { part->finish(); });
+  }
+
+  void hand_back() noexcept {
+    try {
+      workshop_.runtime->hand_back(batch_->options().queue, *order_);
+    } catch (...) {
+      failure_ = failed_result(current_failure());
+    }
+  }
+
+  Pipeline& pipeline_;
+  Workshop& workshop_;
+  jetpeg_device_info device_ = workshop_.runtime->info();
+  std::shared_ptr<Batch> batch_;
+  std::unique_ptr<Event> order_;          // what the next planes, or the caller's queue, wait for
+  std::optional<jetpeg_result> failure_;  // of the batch as a whole
+};
+
+void Pipeline::decode(const std::shared_ptr<Batch>& batch, bool caller_waits) {
+  const auto run = std::make_shared<Run>(*this, batch);
+  // Work on the caller's queue has to be in place when the call returns.
+  if (caller_waits || batch->options().queue.kind != JETPEG_QUEUE_NONE) {
+    return run->submit(caller_waits);
+  }
+  run_later_or_now(submitter_, [run] { run->submit(false); });
+}
+
+void Pipeline::complete(const std::shared_ptr<Batch>& batch) noexcept {
+  const auto task = [this, batch] {
+    batch->complete();
+    const std::lock_guard lock(mutex_);
+    if (--batches_ == 0) is_idle_.notify_all();
+  };
+  if (batch->options().on_done == nullptr) return task();
+  run_later_or_now(notifier_, task);
+}
+
+void Pipeline::wait_until_idle() {
+  std::unique_lock lock(mutex_);
+  is_idle_.wait(lock, [this] { return batches_ == 0; });
+}
+
+}  // namespace jetpeg::gpu

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <condition_variable>
+
+#include "gpu/workshop.h"
+
+namespace jetpeg::gpu {
+
+// Takes batches from their submission to their completion, with several in flight.
+class Pipeline {
+ public:
+  explicit Pipeline(Workshop& workshop) : workshop_(workshop) {}
+
+  // As Device::decode and Device::finish.
+  void decode(const std::shared_ptr<Batch>& batch, bool caller_waits);
+  void wait_until_idle();
+
+ private:
+  class Run;
+
+  void complete(const std::shared_ptr<Batch>& batch) noexcept;
+
+  Workshop& workshop_;
+  std::mutex mutex_;
+  std::condition_variable is_idle_;
+  size_t batches_ = 0;
+  // These threads mostly sleep. Callbacks have their own, since they may submit and so wait for a
+  // slot.
+  ThreadPool notifier_{1};
+  ThreadPool waiters_{Slots::kCount};
+  ThreadPool submitter_{1};
+};
+
+}  // namespace jetpeg::gpu

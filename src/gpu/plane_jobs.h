@@ -1,0 +1,12 @@
+#pragma once
+
+#include "gpu/sample_jobs.h"
+
+namespace jetpeg::gpu {
+
+// What fills one of a plan's planes; all but its address and pitch.
+PlaneJob describe_plane(const Plan& plan, uint32_t plane, const SampleSources& sources);
+
+uint32_t count_tiles(const PlaneJob& job);
+
+}  // namespace jetpeg::gpu

@@ -1,0 +1,156 @@
+#include "gpu/sample_jobs.h"
+
+#include <algorithm>
+
+#include "entropy/huffman_code.h"
+#include "entropy/mcu_sink.h"
+
+namespace jetpeg::gpu {
+namespace {
+
+constexpr size_t kBlockBytes = kBlockSize * sizeof(int16_t);
+
+// A component's blocks in the plan's window, without those that only fill an MCU.
+Region window_blocks(const Plan& plan, uint32_t index) {
+  const ComponentPlan& component = plan.components[index];
+  const Region& window = plan.window;
+  return {window.left * component.h, window.top * component.v,
+          std::min(window.right * component.h, divide_up(component.width, kBlockSide)),
+          std::min(window.bottom * component.v, divide_up(component.height, kBlockSide))};
+}
+
+// `job` says where the blocks are.
+SampleSource add_component(ArenaWriter& arena, const Parser& parser, const Plan& plan,
+                           uint32_t index, ComponentJob job, bool has_blocks) {
+  const Region blocks = window_blocks(plan, index);
+  const uint64_t count = uint64_t{blocks.width()} * blocks.height();
+  std::ranges::copy(parser.quant(index), job.quant);
+  job.samples = arena.take(kUntouched, count * kBlockSize);
+  job.across = blocks.width();
+  job.down = has_blocks ? blocks.height() : 0;
+  arena.set_job(&Manifest::components, arena.add_tiles(kByBlockTile, divide_up(count, kGroupItems)),
+                job);
+  const ComponentPlan& component = plan.components[index];
+  return {.samples = job.samples,
+          .pitch = blocks.width() * kBlockSide,
+          .left = blocks.left * kBlockSide,
+          .top = blocks.top * kBlockSide,
+          .width = component.width,
+          .height = component.height,
+          .h = component.h,
+          .v = component.v,
+          .enlarge = component.enlarge};
+}
+
+void describe_mcu(ScanJob& job, const DeviceScan& source) {
+  const auto owners = block_owners(source.scan);
+  const uint32_t blocks = job.blocks_per_mcu = source.scan.blocks_per_mcu;
+  for (uint32_t i = 0; i < blocks; ++i) {
+    job.owners |= uint32_t{owners[i]} << (2 * i);
+    job.sets |= uint32_t{source.sets[owners[i]]} << (2 * i);
+  }
+  const auto repeats_after = [&](uint32_t period) {
+    return blocks % period == 0 &&
+           job.sets >> (2 * period) == job.sets % (1U << (2 * (blocks - period)));
+  };
+  for (job.period = 1; !repeats_after(job.period);) ++job.period;
+  job.set_count = source.set_count;
+}
+
+void choose_stored_blocks(ScanJob& job, const Scan& scan, const Plan& plan) {
+  Region rows = plan.window;
+  if (scan.component_count == 1) {
+    const uint32_t index = scan.components[0].index;
+    rows = index < plan.component_count ? window_blocks(plan, index) : Region{};
+  }
+  job.first_stored = rows.top * scan.mcus_across * scan.blocks_per_mcu;
+  job.stored_count = rows.height() * scan.mcus_across * scan.blocks_per_mcu;
+}
+
+// Returns the job's number.
+uint32_t add_scan(ArenaWriter& arena, const DeviceScan& source, const Plan& plan, ScanJob& job) {
+  const Scan& scan = source.scan;
+  job.data_bytes = static_cast<uint32_t>(source.data.size());
+  job.mcus = source.mcus;
+  job.is_whole = job.mcus == scan.mcus_across * scan.mcus_down ? 1 : 0;
+  job.interval = scan.restart_interval != 0 ? std::min(scan.restart_interval, job.mcus) : job.mcus;
+  job.segment_count = divide_up(job.mcus, job.interval);
+  describe_mcu(job, source);
+  choose_stored_blocks(job, scan, plan);
+
+  const size_t tables = size_t{2} * job.set_count;
+  const uint32_t file_tiles = divide_up(job.data_bytes, kFileTileBytes);
+  const uint32_t chunks = job.data_bytes / kChunkBytes + 1;
+  const uint32_t ranges = divide_up(chunks, kRangeChunks);
+  const uint32_t mcu_tiles = divide_up(job.mcus, kGroupItems);
+  job.data = arena.upload(source.data.data(), job.data_bytes);
+  job.specs = arena.upload(source.tables.data(), tables * sizeof(HuffmanSpec));
+  job.codes = arena.take<HuffmanCode>(kUntouched, tables);
+  job.look_ups = arena.take<uint16_t>(kUntouched, tables * kLookUpEntries);
+  job.file_tiles = arena.take<FileTile>(kUntouched, file_tiles);
+  job.words = arena.take<uint32_t>(kUntouched, job.data_bytes / 4 + 1);
+  job.segments =
+      arena.take<::Segment>(kUntouched, std::min(job.segment_count, job.data_bytes / 2 + 1));
+  job.chunks = arena.take<Chunk>(kUntouched, chunks);
+  job.ranges = arena.take<Range>(kUntouched, ranges);
+  job.dc_carries = arena.take<uint32_t>(kUntouched, uint64_t{mcu_tiles} * kMaxComponents);
+  job.dc = arena.take<uint32_t>(kCleared, uint64_t{job.mcus} * job.blocks_per_mcu);
+  job.coefficients = arena.take(kCleared, (uint64_t{job.stored_count} + 1) * kBlockBytes);
+
+  arena.add_tiles(kByFileTile, file_tiles);
+  arena.add_tiles(kByMcuTile, mcu_tiles);
+  const uint32_t number = arena.add_tiles(kByRange, ranges);
+  arena.set_job(&Manifest::scans, number, job);
+  return number;
+}
+
+}  // namespace
+
+SampleSources add_device_scans(ArenaWriter& arena, const Parser& parser, const Plan& plan,
+                               std::span<const DeviceScan> scans) {
+  SampleSources sources{};
+  for (const DeviceScan& source : scans) {
+    ScanJob scan_job{};
+    ComponentJob job{};
+    job.scan = static_cast<int32_t>(add_scan(arena, source, plan, scan_job));
+    job.coefficients = scan_job.coefficients + kBlockBytes;
+    job.first_stored = scan_job.first_stored;
+    job.blocks_per_mcu = source.scan.blocks_per_mcu;
+    job.mcus_across = source.scan.mcus_across;
+    for (; job.scan_part < source.scan.component_count; ++job.scan_part) {
+      const ScanComponent& part = source.scan.components[job.scan_part];
+      if (part.index < plan.component_count) {
+        const Region blocks = window_blocks(plan, part.index);
+        job.h = part.h;
+        job.v = part.v;
+        job.left = blocks.left;
+        job.top = blocks.top;
+        sources[part.index] = add_component(arena, parser, plan, part.index, job, true);
+      }
+      job.first_in_mcu += part.h * part.v;
+    }
+  }
+  return sources;
+}
+
+SampleSources add_host_blocks(ArenaWriter& arena, const Parser& parser, const Plan& plan,
+                              const CoefficientPlanes* planes) {
+  SampleSources sources{};
+  for (uint32_t i = 0; i < plan.component_count; ++i) {
+    const Region blocks = window_blocks(plan, i);
+    const size_t row_bytes = blocks.width() * kBlockBytes;
+    ComponentJob job{};
+    job.scan = kNoScan;
+    job.h = job.v = job.blocks_per_mcu = 1;
+    job.mcus_across = blocks.width();
+    job.coefficients = arena.take(kUploaded, row_bytes * blocks.height());
+    for (uint32_t row = 0; planes != nullptr && row < blocks.height(); ++row) {
+      arena.write(job.coefficients + row * row_bytes,
+                  (*planes)[i].block(blocks.left, blocks.top + row), row_bytes);
+    }
+    sources[i] = add_component(arena, parser, plan, i, job, planes != nullptr);
+  }
+  return sources;
+}
+
+}  // namespace jetpeg::gpu
