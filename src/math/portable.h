@@ -12,7 +12,8 @@ typedef int int32_t;
 typedef uint uint32_t;
 typedef long int64_t;
 typedef ulong uint64_t;
-#define JP_FUNCTION static inline
+// PoCL loses track of a kernel's local variables in a static function that is not inlined.
+#define JP_FUNCTION static inline __attribute__((always_inline))
 #define JP_GLOBAL __global
 #define JP_TABLE __constant
 #define JP_UNROLL _Pragma("unroll")
