@@ -22,12 +22,18 @@ def test_device_reports_the_counters():
     require_opencl()
     measured = report("device", SAMPLES, "--cut=32", "-Dopencl", "-b4", "--images=9", "-n1")
     assert measured["device"].startswith("opencl:0: ")
-    baseline, progressive = measured["results"]
-    assert (baseline["files"], baseline["images"], baseline["repaired_scans"]) == (5, 9, 0)
+    (baseline,) = measured["results"]
+    assert (baseline["files"], baseline["images"], baseline["repaired_scans"]) == (6, 9, 0)
     assert baseline["launches_for_8"] == baseline["launches_for_256"] > 0
     assert baseline["decodes_per_bit"] >= 1
     assert baseline["most_work_item_bytes"] > 0
     assert baseline["host_percent_of_cpu_decode"] > 0
+
+
+def test_progressive_files_have_no_bits_decoded_on_the_device():
+    require_opencl()
+    measured = report("device", SAMPLES, "--cut=16", "--progressive", "-Dopencl", "-n1")
+    (progressive,) = measured["results"]
     assert (progressive["decodes_per_bit"], progressive["most_work_item_bytes"]) == (None, 0)
 
 

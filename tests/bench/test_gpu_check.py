@@ -139,8 +139,9 @@ def test_verdicts(pack, step, script, status, note):
 
 
 def test_a_step_that_hangs_is_ended_and_the_next_one_runs(pack):
-    pack.add("jetpeg-bench", "sleep 600")
-    pack.check("--only", "photos", "large", "--time-scale", 0.1, status=1)
+    (pack.folder / "images/large").mkdir()
+    pack.add("jetpeg-bench", 'if [ "$1" = device ]; then sleep 600; fi; exit 77')
+    pack.check("--only", "large", "nvjpeg", "--time-scale", 0.2, status=1)
     statuses = [status for status, _ in outcomes(pack.folder).values()]
     assert statuses == ["passed", "timed out", "skipped"]
 
