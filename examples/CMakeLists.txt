@@ -15,5 +15,11 @@ if(TARGET CUDA::cudart_static)
   target_link_libraries(example_decode_cuda PRIVATE jetpeg::jetpeg CUDA::cudart_static)
 endif()
 
+find_package(OpenCL QUIET)
+if(OpenCL_FOUND)
+  add_executable(example_decode_opencl decode_opencl.c)
+  target_link_libraries(example_decode_opencl PRIVATE jetpeg::jetpeg OpenCL::OpenCL)
+endif()
+
 add_executable(example_decode_static decode.c)
 target_link_libraries(example_decode_static PRIVATE jetpeg::jetpeg_static)

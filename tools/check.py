@@ -24,6 +24,12 @@ CLANG_FORMAT = "clang-format-14"
 SANITIZER_OPTIONS = {
     "ASAN_OPTIONS": "exitcode=99:allocator_may_return_null=1",
     "UBSAN_OPTIONS": "exitcode=99:print_stacktrace=1",
+    "LSAN_OPTIONS": f"suppressions='{ROOT}/tests/opencl/driver_leaks.txt':print_suppressions=0",
+}
+# Shared by both builds, so that PoCL compiles the kernels once.
+OPENCL_CACHES = {
+    "JETPEG_CACHE_DIR": str(BUILD / "opencl-cache/jetpeg"),
+    "POCL_CACHE_DIR": str(BUILD / "opencl-cache/pocl"),
 }
 
 Tally = Counter[str]
@@ -90,7 +96,7 @@ def outcome_of(case: ElementTree.Element) -> str:
 def run_tests(report: Path, *command: str | Path, **variables: str) -> list[tuple[str, str]]:
     """Names and outcomes, from the JUnit `report` that the command writes. It must run a test."""
     report.unlink(missing_ok=True)
-    passed = succeeds(*command, **variables, **SANITIZER_OPTIONS)
+    passed = succeeds(*command, **variables, **SANITIZER_OPTIONS, **OPENCL_CACHES)
     cases = ElementTree.parse(report).iter("testcase") if report.exists() else []
     tests = [(case.attrib["name"], outcome_of(case)) for case in cases]
     outcomes = {outcome for _, outcome in tests}

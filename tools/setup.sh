@@ -40,20 +40,26 @@ need() {
   apt_get install -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# For a package that some releases lack. The checks that use it then say that they were skipped.
+need_if_offered() {
+  if is_present ":$1" || ! is_present :apt-get; then return 0; fi
+  refresh_package_lists
+  if apt_get install --simulate "$1" &>/dev/null; then need "$1"; fi
+}
+
 setup_product() {
   need g++:c++ cmake:cmake ninja-build:ninja pkg-config:pkg-config \
     libhwy-dev libcli11-dev libfmt-dev nlohmann-json3-dev libspng-dev zlib1g-dev opencl-c-headers
 }
 
 setup_tests() {
-  need libgtest-dev libgmock-dev ocl-icd-opencl-dev pocl-opencl-icd oclgrind patchelf:patchelf
+  need libgtest-dev libgmock-dev ocl-icd-opencl-dev pocl-opencl-icd patchelf:patchelf
+  need_if_offered oclgrind
 }
 
 # Releases of clang-format disagree with each other, so only one will do.
 setup_formatter() {
-  if is_present :clang-format-14 || ! is_present :apt-get; then return 0; fi
-  refresh_package_lists
-  if apt_get install --simulate clang-format-14 &>/dev/null; then need clang-format-14; fi
+  need_if_offered clang-format-14
 }
 
 setup_linters() {

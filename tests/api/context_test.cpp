@@ -62,7 +62,11 @@ std::vector<std::string> simd_levels() {
 }
 
 jetpeg_context_options options_of(const char* device, const char* simd, uint32_t threads = 0) {
-  return {sizeof(jetpeg_context_options), device, simd, threads};
+  auto options = make<jetpeg_context_options>();
+  options.device = device;
+  options.simd = simd;
+  options.threads = threads;
+  return options;
 }
 
 std::string level_in_use(const char* simd) {
@@ -116,6 +120,47 @@ TEST(Devices, TheDefaultIsTheCpuAndAutoDecodes) {
 TEST(Devices, AbsentOneIsNamed) {
   EXPECT_TRUE(refused(try_to_create(options_of("cuda:99", nullptr)),
                       JETPEG_ERROR_DEVICE_UNAVAILABLE, "cuda:99"));
+}
+
+TEST(Devices, MalformedNamesAreWrongArguments) {
+  for (const char* name : {"", "gpu", "cuda:", "cuda:-1", "cuda:0x", "cl:1:2", "cpu:0", "CUDA"}) {
+    EXPECT_TRUE(refused(try_to_create(options_of(name, nullptr)), JETPEG_ERROR_INVALID_ARGUMENT,
+                        "no device name"))
+        << name;
+  }
+}
+
+TEST(Devices, ABackEndHasADeviceOrAProblem) {
+  for (const uint32_t backend : {JETPEG_BACKEND_CPU, JETPEG_BACKEND_CUDA, JETPEG_BACKEND_OPENCL}) {
+    const bool has_device = std::ranges::count(devices(), backend, &jetpeg_device_info::backend) > 0;
+    EXPECT_EQ(jetpeg_backend_problem(backend) == nullptr, has_device) << backend;
+  }
+  EXPECT_NE(jetpeg_backend_problem(99), nullptr);
+}
+
+TEST(Devices, TheCpuRefusesWhatIsForGpus) {
+  auto options = options_of("cpu", nullptr);
+  options.max_scratch_bytes = 1;
+  EXPECT_TRUE(refused(try_to_create(options), JETPEG_ERROR_INVALID_ARGUMENT, "scratch"));
+
+  auto on_stream = make<jetpeg_batch_options>();
+  on_stream.queue.kind = JETPEG_QUEUE_CUDA;
+  EXPECT_TRUE(refused(jetpeg_decode(Context().get(), nullptr, nullptr, 0, &on_stream),
+                      JETPEG_ERROR_INVALID_ARGUMENT, "stream"));
+}
+
+TEST(Devices, EachKeepsWhatIsWrittenToItsMemory) {
+  for (const jetpeg_device_info& device : devices()) {
+    const Context context(options_of(device.id, nullptr));
+    const Memory memory = context.allocate(100);
+    memory.write(96, File{1, 2, 3, 4});
+    File bytes(3);
+    memory.read(97, bytes);
+    EXPECT_EQ(bytes, (File{2, 3, 4})) << device.id;
+    void* handle = nullptr;
+    EXPECT_EQ(jetpeg_memory_read(context.get(), memory.get(), SIZE_MAX, 2, &handle),
+              JETPEG_ERROR_BUFFER_TOO_SMALL);
+  }
 }
 
 TEST(Simd, LevelsAreDistinctAndEndWithScalar) {

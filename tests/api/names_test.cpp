@@ -34,7 +34,8 @@ TEST(Names, Statuses) {
                           {JETPEG_ERROR_BUFFER_TOO_SMALL, 31, "buffer_too_small"},
                           {JETPEG_ERROR_TOO_MANY_PIXELS, 40, "too_many_pixels"},
                           {JETPEG_ERROR_TOO_MANY_SCANS, 41, "too_many_scans"},
-                          {JETPEG_ERROR_DEVICE_UNAVAILABLE, 50, "device_unavailable"}}) {
+                          {JETPEG_ERROR_DEVICE_UNAVAILABLE, 50, "device_unavailable"},
+ {JETPEG_ERROR_DEVICE_FAILED, 51, "device_failed"}}) {
     EXPECT_EQ(constant, number);
     EXPECT_STREQ(jetpeg_status_name(constant), name);
   }
@@ -64,6 +65,8 @@ TEST(Names, Paths) {
   EXPECT_STREQ(jetpeg_path_name(JETPEG_PATH_CPU_FAST), "cpu_fast");
   EXPECT_STREQ(jetpeg_path_name(JETPEG_PATH_CPU_CAREFUL), "cpu_careful");
   EXPECT_STREQ(jetpeg_path_name(JETPEG_PATH_CPU_PROGRESSIVE), "cpu_progressive");
+  EXPECT_STREQ(jetpeg_path_name(JETPEG_PATH_DEVICE_PARALLEL), "device_parallel");
+  EXPECT_STREQ(jetpeg_path_name(JETPEG_PATH_DEVICE_REPAIR), "device_repair");
   EXPECT_STREQ(jetpeg_path_name(1000), "unknown");
 }
 

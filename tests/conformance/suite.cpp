@@ -6,6 +6,8 @@
 #include <sstream>
 #include <string_view>
 
+#include "conformance/device_mirror.h"
+
 namespace jetpeg::test {
 namespace {
 
@@ -84,8 +86,10 @@ class Batch {
     return {outputs_[i].layout, outputs_[i].width, outputs_[i].height, memory_[i].rows()};
   }
 
-  void decode(const Target& target, std::vector<Outcome>& outcomes) const {
+  void decode(const Target& target, std::vector<Outcome>& outcomes) {
+    const DeviceMirror mirror(target.context(), memory_, items_);
     const std::vector<jetpeg_result> results = target.context().decode(items_);
+    mirror.copy_back();
     for (size_t i = 0; i < results.size(); ++i) {
       outcomes.push_back({results[i], results[i].status == JETPEG_OK ? digest(picture(i)) : 0,
                           memory_[i].guards_intact().message()});

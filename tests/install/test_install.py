@@ -84,6 +84,8 @@ def check_example(program, shared, **variables):
         ("c++", "c++", "c++11", "jetpeg.h"),
         ("cc", "c", "c99", "cuda.h"),
         ("c++", "c++", "c++11", "cuda.h"),
+        ("cc", "c", "c99", "opencl.h"),
+        ("c++", "c++", "c++11", "opencl.h"),
         ("c++", "c++", "c++20", "jetpeg.hpp"),
     ],
 )
@@ -135,6 +137,13 @@ def test_example_through_pkg_config(libdir, examples, tmp_path, shared):
         flags[flags.index("-ljetpeg")] = "-l:libjetpeg.a"
     run("cc", "-std=c99", examples / "decode.c", *flags, "-o", tmp_path / "decode")
     check_example(tmp_path / "decode", shared, LD_LIBRARY_PATH=libdir)
+
+
+def test_opencl_example(cmake_build):
+    program = cmake_build / "example_decode_opencl"
+    for path in SAMPLES:
+        assert run(program, path).stdout.splitlines() == [description(path)]
+    assert "JPEG" in run(program, ROOT / "LICENSE", status=1).stderr
 
 
 def test_only_the_static_library_needs_highway(prefix, tmp_path):

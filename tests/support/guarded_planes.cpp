@@ -37,6 +37,13 @@ void GuardedPlanes::attach_to(jetpeg_decode_item& item) {
   }
 }
 
+std::vector<std::span<uint8_t>> GuardedPlanes::memory() {
+  std::vector<std::span<uint8_t>> spans;
+  spans.reserve(buffers_.size());
+  for (Buffer& buffer : buffers_) spans.emplace_back(buffer.bytes);
+  return spans;
+}
+
 Planes GuardedPlanes::rows() const {
   Planes planes;
   for (const Buffer& buffer : buffers_) {

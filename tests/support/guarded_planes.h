@@ -22,6 +22,8 @@ class GuardedPlanes {
   explicit GuardedPlanes(std::span<const jetpeg_plane_size> sizes, Spacing spacing = {});
 
   void attach_to(jetpeg_decode_item& item);
+  // Each plane's bytes, guards included.
+  std::vector<std::span<uint8_t>> memory();
   [[nodiscard]] Planes rows() const;
   [[nodiscard]] testing::AssertionResult guards_intact() const;
   // Whether the rows, too, are as they were made.

@@ -1,0 +1,100 @@
+// Every branch of the pipeline, on pictures small enough for oclgrind.sh to simulate.
+#include "opencl/harness.h"
+#include "support/segments.h"
+
+namespace jetpeg::test {
+namespace {
+
+class SmallCases : public OpenclTest {
+ protected:
+  static std::vector<jetpeg_result> expect_cpu_output(std::vector<Picture> pictures,
+                                                      uint32_t path = JETPEG_PATH_DEVICE_PARALLEL) {
+    // Scratch from an earlier batch would count as initialised.
+    jetpeg_context_trim(shared_decoder().get());
+    const Canvas canvas(std::move(pictures), {.offset = 1, .row_padding = 2});
+    std::vector<jetpeg_result> results = shared_decoder().decode(canvas.items);
+    EXPECT_TRUE(canvas.are_cpu_results(results));
+    EXPECT_TRUE(canvas.is_cpu_output(canvas.read()));
+    for (const jetpeg_result& result : results) EXPECT_EQ(result.path, path);
+    return results;
+  }
+};
+
+File tiny(JpegSpec spec) {
+  spec.width = 35;
+  spec.height = 19;
+  return make_jpeg(spec);
+}
+
+Picture cropped(File file, const char* format, jetpeg_rect crop) {
+  Picture picture = {std::move(file), make_request(format)};
+  picture.request.crop = crop;
+  return picture;
+}
+
+size_t middle_of_scan(const File& file) {
+  return (find_segment(file, marker::kScan).end + file.size()) / 2;
+}
+
+TEST_F(SmallCases, SamplingsAndLayouts) {
+  expect_cpu_output({{tiny({.sampling = k420}), make_request("rgb")},
+                     {tiny({.sampling = k444, .optimize = true}), make_request("nv12")},
+                     {tiny({.sampling = k422}), make_request("bgra")},
+                     {tiny({.sampling = k440}), make_request("yuyv")},
+                     {tiny({.sampling = k411}), make_request("rgb_planar")},
+                     {tiny({.color = Color::kGray, .sampling = k444}), make_request("y")}});
+}
+
+TEST_F(SmallCases, RestartsCropsAndSeparateScans) {
+  expect_cpu_output({{tiny({.sampling = k444, .restart_interval = 1})},
+                     cropped(make_jpeg({.restart_interval = 5}), "i420", {19, 17, 40, 30}),
+                     cropped(make_jpeg({.height = 80}), "bgr", {33, 35, 64, 41}),
+                     {tiny({.long_codes = true, .scans = scan_per_component()})}});
+}
+
+// Over 32 KiB, so that a second group leads into its range and the two are stitched.
+TEST_F(SmallCases, LongScan) {
+  const File file = make_jpeg({.width = 96,
+                               .height = 96,
+                               .content = Content::kNoise,
+                               .sampling = k444,
+                               .quality = 100,
+                               .share_tables = true});
+  ASSERT_GT(file.size(), 34000);
+  expect_cpu_output({cropped(file, "rgb", {70, 80, 96, 96})});
+}
+
+TEST_F(SmallCases, CutOffAndCorrupted) {
+  const File plain = tiny({.quality = 95});
+  const File restarts = tiny({.quality = 95, .restart_interval = 1});
+  const File no_code = {0xFF, 0, 0xFF, 0, 0xFF, 0, 0xFF, 0, 0xFF, 0};
+  const auto results =
+      expect_cpu_output({{exact_copy(FileView(plain).first(middle_of_scan(plain)))},
+                         {exact_copy(FileView(restarts).first(list_restarts(restarts)[2].end + 9))},
+                         {with_overwritten(plain, middle_of_scan(plain), no_code)},
+                         {with_overwritten(plain, middle_of_scan(plain), {0xFF, marker::kEnd})}});
+  for (const jetpeg_result& result : results) EXPECT_NE(result.warnings, 0);
+}
+
+TEST_F(SmallCases, WrongRestartMarkers) {
+  const File file = tiny({.restart_interval = 1});
+  const Segment restart = list_restarts(file)[1];
+  expect_cpu_output({{with_overwritten(file, restart.begin + 1, {marker::kFirstRestart + 2})},
+                     {with_replaced(file, restart.begin, restart.end, {})}},
+                    JETPEG_PATH_DEVICE_REPAIR);
+}
+
+TEST_F(SmallCases, Progressive) {
+  expect_cpu_output({{tiny({.progressive = true})},
+                     cropped(make_jpeg({.progressive = true}), "native", {21, 18, 50, 33})},
+                    JETPEG_PATH_CPU_PROGRESSIVE);
+}
+
+TEST_F(SmallCases, IntoHostMemory) {
+  jetpeg_context_trim(shared_decoder().get());
+  const File file = tiny({});
+  EXPECT_TRUE(shared_decoder().decode_image(file).pixels == Context().decode_image(file).pixels);
+}
+
+}  // namespace
+}  // namespace jetpeg::test
