@@ -35,7 +35,7 @@ TEST(Names, Statuses) {
                           {JETPEG_ERROR_TOO_MANY_PIXELS, 40, "too_many_pixels"},
                           {JETPEG_ERROR_TOO_MANY_SCANS, 41, "too_many_scans"},
                           {JETPEG_ERROR_DEVICE_UNAVAILABLE, 50, "device_unavailable"},
- {JETPEG_ERROR_DEVICE_FAILED, 51, "device_failed"}}) {
+                          {JETPEG_ERROR_DEVICE_FAILED, 51, "device_failed"}}) {
     EXPECT_EQ(constant, number);
     EXPECT_STREQ(jetpeg_status_name(constant), name);
   }

@@ -20,7 +20,8 @@ DeviceMirror::DeviceMirror(const Context& context, std::span<GuardedPlanes> plan
   buffers_ = {context.allocate(sizes[0]), context.allocate(sizes[1])};
   for (const auto& [host, plane, buffer, offset] : copies_) {
     buffers_[buffer].write(offset, host);
-    const size_t start = offset + static_cast<size_t>(static_cast<uint8_t*>(plane->data) - host.data());
+    const size_t start =
+        offset + static_cast<size_t>(static_cast<uint8_t*>(plane->data) - host.data());
     *plane = {buffers_[buffer].get(), start + plane->offset, plane->pitch, start + plane->capacity};
   }
 }

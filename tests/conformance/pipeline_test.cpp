@@ -22,12 +22,14 @@ class Load {
   Load(const Context& context, std::vector<File> files) : files_(std::move(files)) {
     std::vector<size_t> offsets = {0};
     for (const File& file : files_) {
-      offsets.push_back(offsets.back() + get_output(read_info(file), make<jetpeg_request>()).total_bytes);
+      offsets.push_back(offsets.back() +
+                        get_output(read_info(file), make<jetpeg_request>()).total_bytes);
     }
     memory_ = context.allocate(offsets.back());
     for (size_t i = 0; i < files_.size(); ++i) {
-      items_.push_back(
-          make_item(files_[i], nullptr, get_output(read_info(files_[i]), make<jetpeg_request>()), memory_, offsets[i]));
+      items_.push_back(make_item(files_[i], nullptr,
+                                 get_output(read_info(files_[i]), make<jetpeg_request>()), memory_,
+                                 offsets[i]));
     }
   }
 
@@ -61,7 +63,8 @@ std::vector<File> mixed_files(size_t count, uint32_t largest_side = 90) {
 }
 
 bool all_decoded(std::span<const jetpeg_result> results) {
-  return std::ranges::all_of(results, [](const jetpeg_result& result) { return result.status == JETPEG_OK; });
+  return std::ranges::all_of(
+      results, [](const jetpeg_result& result) { return result.status == JETPEG_OK; });
 }
 
 class Pipeline : public testing::TestWithParam<Target> {
@@ -93,7 +96,8 @@ class Pipeline : public testing::TestWithParam<Target> {
       auto corner = make<jetpeg_request>();
       corner.crop = {0, 0, 8, 8};
       corner.flags = JETPEG_STRICT;  // which reads the whole scan
-      EXPECT_EQ(context.decode_image(file, corner).result.path, JETPEG_PATH_DEVICE_PARALLEL) << path;
+      EXPECT_EQ(context.decode_image(file, corner).result.path, JETPEG_PATH_DEVICE_PARALLEL)
+          << path;
     }
     return context.counters();
   }
@@ -238,8 +242,10 @@ TEST_P(Pipeline, AForkedChildIsRefusedWithTheReason) {
   const pid_t child = fork();
   if (child == 0) {
     auto result = make<jetpeg_result>();
-    const jetpeg_status status = jetpeg_decode(shared().get(), load.items().data(), &result, 1, nullptr);
-    const bool names_cause = std::string_view(jetpeg_last_error()).find("fork") != std::string_view::npos;
+    const jetpeg_status status =
+        jetpeg_decode(shared().get(), load.items().data(), &result, 1, nullptr);
+    const bool names_cause =
+        std::string_view(jetpeg_last_error()).find("fork") != std::string_view::npos;
     jetpeg_context_destroy(shared().get());
     _exit(status == JETPEG_ERROR_DEVICE_UNAVAILABLE && names_cause ? 0 : 1);
   }

@@ -34,7 +34,8 @@ class Recorder final : public McuSink {
 class Chunks : public testing::Test {
  protected:
   Chunks() {
-    for (const uint32_t size : kChunkSizes) decoders_.emplace_back(choose_kernels("").entropy, size);
+    for (const uint32_t size : kChunkSizes)
+      decoders_.emplace_back(choose_kernels("").entropy, size);
   }
 
   // Returns how many chunk sizes got through `share` of the scan without giving up.

@@ -63,12 +63,14 @@ int check_kernels(int argc, char** argv) {
   int repeats = 5;
   app.add_option("name", filter, "Only kernels whose name holds this");
   app.add_option("--seed", seed, "Other inputs");
-  app.add_option("-n,--repeats", repeats, "Timings to take the best of")->check(CLI::PositiveNumber);
+  app.add_option("-n,--repeats", repeats, "Timings to take the best of")
+      ->check(CLI::PositiveNumber);
   CLI11_PARSE(app, argc, argv);
 
   std::vector<KernelCase> cases = entropy_cases();
   for (KernelCase& kernel : pixel_cases()) cases.push_back(std::move(kernel));
-  std::erase_if(cases, [&](const auto& each) { return each.name.find(filter) == std::string::npos; });
+  std::erase_if(cases,
+                [&](const auto& each) { return each.name.find(filter) == std::string::npos; });
 
   fmt::print("{:<36}", "");
   for (const Kernels* level : available_kernels()) fmt::print("{:>9}", level->level);

@@ -85,9 +85,9 @@ void add_color_cases(std::vector<KernelCase>& cases) {
       const std::string source = writers == &Kernels::rgb_from_ycc ? " from YCbCr" : " from RGB";
       cases.push_back(row_case(kLayouts[layout].first + source, kLayouts[layout].second, 0,
                                [=](const Kernels& kernels, RowSet& rows, size_t count) {
-                                 (kernels.*writers)[layout]({rows.in(0), rows.in(1), rows.in(2)},
-                                                            count,
-                                                            {rows.out(0), rows.out(1), rows.out(2)});
+                                 (kernels.*writers)[layout](
+                                     {rows.in(0), rows.in(1), rows.in(2)}, count,
+                                     {rows.out(0), rows.out(1), rows.out(2)});
                                }));
     }
   }

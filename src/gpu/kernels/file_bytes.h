@@ -31,7 +31,8 @@ JP_FUNCTION FileBytes jp_load_file_bytes(const JP_GLOBAL uint8_t* arena,
     is_ff |= (jp_file_byte(&bytes, i) == 0xFF ? 1U : 0U) << i;
     is_zero |= (jp_file_byte(&bytes, i) == 0 ? 1U : 0U) << i;
   }
-  const uint32_t counts = ~is_ff & ((1U << jp_min(scan->data_bytes - position, kItemFileBytes)) - 1);
+  const uint32_t counts =
+      ~is_ff & ((1U << jp_min(scan->data_bytes - position, kItemFileBytes)) - 1);
   bytes.follows_ff = is_ff << 1 | (position != 0 && data[-1] == 0xFF ? 1U : 0U);
   bytes.is_marker = counts & bytes.follows_ff & ~is_zero;
   bytes.is_data = counts & ~bytes.is_marker;

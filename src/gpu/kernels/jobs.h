@@ -37,17 +37,17 @@ typedef struct Manifest {
 } Manifest;
 
 typedef struct ScanJob {
-  uint64_t data;          // the file's bytes from the scan's header on; readable to a multiple of 16
-  uint64_t specs;         // 16 counts and 256 symbols for each table: DC and AC, set after set
-  uint64_t codes;         // HuffmanCode for each table
-  uint64_t look_ups;      // uint16_t[kLookUpEntries] for each table
-  uint64_t file_tiles;    // FileTile
-  uint64_t words;         // the unstuffed data, with the first bit highest in each uint32_t
-  uint64_t segments;      // Segment
-  uint64_t chunks;        // Chunk
-  uint64_t ranges;        // Range
-  uint64_t dc;            // a running sum for each block, within its tile of MCUs
-  uint64_t dc_carries;    // one for each tile of MCUs and each of four components
+  uint64_t data;        // the file's bytes from the scan's header on; readable to a multiple of 16
+  uint64_t specs;       // 16 counts and 256 symbols for each table: DC and AC, set after set
+  uint64_t codes;       // HuffmanCode for each table
+  uint64_t look_ups;    // uint16_t[kLookUpEntries] for each table
+  uint64_t file_tiles;  // FileTile
+  uint64_t words;       // the unstuffed data, with the first bit highest in each uint32_t
+  uint64_t segments;    // Segment
+  uint64_t chunks;      // Chunk
+  uint64_t ranges;      // Range
+  uint64_t dc;          // a running sum for each block, within its tile of MCUs
+  uint64_t dc_carries;  // one for each tile of MCUs and each of four components
   uint64_t coefficients;  // the stored blocks in the scan's order, after one spare block
   uint32_t data_bytes;
   uint32_t mcus;           // to decode
@@ -64,10 +64,10 @@ typedef struct ScanJob {
 
 // What the kernels find. It starts as zeros, and is read back.
 typedef struct ScanState {
-  uint32_t last_segment;   // the first whose marker is not a restart that the MCUs need
-  uint32_t last_starved;   // that segment has too few bits for its MCUs
-  uint32_t end_position;   // of its marker, from `data`
-  uint32_t warnings;       // JETPEG_WARNING_*
+  uint32_t last_segment;  // the first whose marker is not a restart that the MCUs need
+  uint32_t last_starved;  // that segment has too few bits for its MCUs
+  uint32_t end_position;  // of its marker, from `data`
+  uint32_t warnings;      // JETPEG_WARNING_*
   uint32_t is_repaired;
   uint32_t scan_bytes;
   uint32_t decoded_chunks;
@@ -103,10 +103,10 @@ typedef struct ComponentJob {
   uint16_t quant[64];
   uint64_t coefficients;  // of block number `first_stored`
   uint64_t samples;
-  int32_t scan;            // whose DC sums apply; kNoScan if the host has decoded the blocks
-  uint32_t scan_part;      // the component's number in that scan
+  int32_t scan;        // whose DC sums apply; kNoScan if the host has decoded the blocks
+  uint32_t scan_part;  // the component's number in that scan
   uint32_t first_stored;
-  uint32_t h, v;           // its blocks in an MCU of the scan
+  uint32_t h, v;  // its blocks in an MCU of the scan
   uint32_t first_in_mcu;
   uint32_t blocks_per_mcu, mcus_across;
   uint32_t left, top, across, down;  // in blocks
@@ -130,7 +130,7 @@ typedef struct ChannelSteps {
 
 // What an output plane's elements are.
 enum {
-  kElementRgb,    // three bytes, or four with alpha
+  kElementRgb,  // three bytes, or four with alpha
   kElementBgr,
   kElementColor,  // red, green or blue
   kElementYuv,    // Y, U or V
@@ -146,10 +146,10 @@ typedef struct PlaneJob {
   uint64_t pitch;
   ChannelSteps channels[3];
   uint32_t element, element_bytes;
-  uint32_t channel;          // for an element of one byte
-  uint32_t elements, rows;   // no rows if the image has failed
-  uint32_t left, top, right; // the crop
-  uint32_t width, height;    // of the picture
+  uint32_t channel;           // for an element of one byte
+  uint32_t elements, rows;    // no rows if the image has failed
+  uint32_t left, top, right;  // the crop
+  uint32_t width, height;     // of the picture
   uint32_t max_h, max_v;
   uint32_t color;  // kSource*
 } PlaneJob;

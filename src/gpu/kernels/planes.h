@@ -58,8 +58,8 @@ JP_FUNCTION void jp_write_quad(const JP_GLOBAL uint8_t* arena, const JP_LOCAL Pl
   const uint32_t misalignment = (uint32_t)(size_t)out % 4;
   // It wraps below zero in a row's first quad.
   const uint32_t first = number * 4 - jp_quad_shift(misalignment, size);
-  const bool is_whole = first < job->elements && first + 3 < job->elements &&
-                        (misalignment + first * size) % 4 == 0;
+  const bool is_whole =
+      first < job->elements && first + 3 < job->elements && (misalignment + first * size) % 4 == 0;
   uint4 quad = {0, 0, 0, 0};
   for (uint32_t column = first; column != first + 4; ++column) {
     if (column >= job->elements) continue;

@@ -13,12 +13,13 @@
 
 #define JETPEG_OPENCL_FUNCTIONS(X)                                                                 \
   X(clBuildProgram)                                                                                \
-  X(clCreateBuffer) X(clCreateCommandQueue) X(clCreateContext) X(clCreateKernel)                   \
-      X(clCreateProgramWithBinary) X(clCreateProgramWithSource) X(clEnqueueBarrierWithWaitList)    \
-          X(clEnqueueMapBuffer) X(clEnqueueMarkerWithWaitList) X(clEnqueueMigrateMemObjects)       \
-              X(clEnqueueNDRangeKernel) X(clEnqueueReadBuffer) X(clEnqueueUnmapMemObject)          \
-                  X(clEnqueueWriteBuffer) X(clFinish) X(clFlush) X(clGetCommandQueueInfo)          \
-                      X(clGetContextInfo) X(clGetDeviceIDs) X(clGetDeviceInfo) X(clGetEventInfo)   \
+  X(clCreateBuffer)                                                                                \
+  X(clCreateCommandQueue) X(clCreateContext) X(clCreateKernel) X(clCreateProgramWithBinary)        \
+      X(clCreateProgramWithSource) X(clEnqueueBarrierWithWaitList) X(clEnqueueMapBuffer)           \
+          X(clEnqueueMarkerWithWaitList) X(clEnqueueMigrateMemObjects) X(clEnqueueNDRangeKernel)   \
+              X(clEnqueueReadBuffer) X(clEnqueueUnmapMemObject) X(clEnqueueWriteBuffer)            \
+                  X(clFinish) X(clFlush) X(clGetCommandQueueInfo) X(clGetContextInfo)              \
+                      X(clGetDeviceIDs) X(clGetDeviceInfo) X(clGetEventInfo)                       \
                           X(clGetKernelWorkGroupInfo) X(clGetMemObjectInfo) X(clGetPlatformIDs)    \
                               X(clGetPlatformInfo) X(clGetProgramBuildInfo) X(clGetProgramInfo)    \
                                   X(clReleaseCommandQueue) X(clReleaseContext) X(clReleaseEvent)   \
