@@ -1,7 +1,7 @@
 find_package(OpenCL REQUIRED)
 
 add_test_folder(jetpeg_opencl_tests . jetpeg_test_main jetpeg OpenCL::OpenCL ${CMAKE_DL_LIBS})
-set_target_properties(jetpeg_opencl_tests PROPERTIES ENABLE_EXPORTS ON) # for cache_test.cpp's spy
+set_target_properties(jetpeg_opencl_tests PROPERTIES ENABLE_EXPORTS ON) # see REAL in harness.h
 
 add_executable(jetpeg_opencl_fault planted_fault.c)
 target_link_libraries(jetpeg_opencl_fault PRIVATE OpenCL::OpenCL)

@@ -1,6 +1,4 @@
 // The disk cache of compiled programs, seen through the calls that reach the driver.
-#include <dlfcn.h>
-
 #include <cstdlib>
 #include <fstream>
 #include <map>
@@ -18,9 +16,6 @@ struct Spy {
 } spy;
 
 }  // namespace
-
-// The library finds these before the loader's own.
-#define REAL(name) reinterpret_cast<decltype(&(name))>(dlsym(RTLD_NEXT, #name))
 
 // NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char** strings,

@@ -2,6 +2,7 @@
 #pragma once
 
 #define CL_TARGET_OPENCL_VERSION 120
+#include <dlfcn.h>
 #include <gtest/gtest.h>
 #include <jetpeg/opencl.h>
 
@@ -12,6 +13,9 @@
 
 #include "support/guarded_planes.h"
 #include "support/jpeg_maker.h"
+
+// The library finds the OpenCL functions that this program defines before the loader's own.
+#define REAL(name) reinterpret_cast<decltype(&(name))>(dlsym(RTLD_NEXT, #name))
 
 namespace jetpeg::test {
 

@@ -12,6 +12,18 @@
 JP_FUNCTION uint32_t jp_min(uint32_t a, uint32_t b) { return a < b ? a : b; }
 JP_FUNCTION uint32_t jp_divide_up(uint32_t value, uint32_t by) { return (value + by - 1) / by; }
 
+// A number as a place in a grid.
+typedef struct Cell {
+  uint32_t column, row;
+} Cell;
+
+// With `%` beside `/`, LLVM emits an instruction that Oclgrind's uninitialised check cannot follow.
+JP_FUNCTION Cell jp_cell(uint32_t number, uint32_t across) {
+  const uint32_t row = number / across;
+  const Cell cell = {number - row * across, row};
+  return cell;
+}
+
 typedef struct Tile {
   uint32_t job, index;
 } Tile;

@@ -65,9 +65,10 @@ JP_FUNCTION uint32_t jp_yuv_sample(const JP_GLOBAL uint8_t* arena, const JP_LOCA
   const uint32_t count = steps->step_x * steps->step_y;
   uint32_t sum = 0;
   for (uint32_t i = 0; i < count; ++i) {
-    sum += jp_yuv_pixel(arena, job, channel,
-                        jp_min(x * steps->step_x + i % steps->step_x, job->width - 1),
-                        jp_min(y * steps->step_y + i / steps->step_x, job->height - 1));
+    const Cell inside = jp_cell(i, steps->step_x);
+    sum +=
+        jp_yuv_pixel(arena, job, channel, jp_min(x * steps->step_x + inside.column, job->width - 1),
+                     jp_min(y * steps->step_y + inside.row, job->height - 1));
   }
   return jp_box_average(sum, count);
 }

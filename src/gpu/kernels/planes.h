@@ -34,7 +34,12 @@ JP_FUNCTION uint32_t jp_quad_shift(uint32_t misalignment, uint32_t element_bytes
   return element_bytes == 3 ? (4 - misalignment) % 4 : 0;
 }
 
-JP_FUNCTION void jp_store_quad(JP_GLOBAL uint32_t* out, uint32_t element_bytes, uint4 quad) {
+// Not a uint4, whose shuffles crash Oclgrind.
+typedef struct Quad {
+  uint32_t x, y, z, w;
+} Quad;
+
+JP_FUNCTION void jp_store_quad(JP_GLOBAL uint32_t* out, uint32_t element_bytes, Quad quad) {
   if (element_bytes == 1) {
     out[0] = quad.x | quad.y << 8 | quad.z << 16 | quad.w << 24;
   } else if (element_bytes == 2) {
@@ -60,7 +65,7 @@ JP_FUNCTION void jp_write_quad(const JP_GLOBAL uint8_t* arena, const JP_LOCAL Pl
   const uint32_t first = number * 4 - jp_quad_shift(misalignment, size);
   const bool is_whole =
       first < job->elements && first + 3 < job->elements && (misalignment + first * size) % 4 == 0;
-  uint4 quad = {0, 0, 0, 0};
+  Quad quad = {0, 0, 0, 0};
   for (uint32_t column = first; column != first + 4; ++column) {
     if (column >= job->elements) continue;
     quad.x = quad.y;
@@ -82,10 +87,10 @@ JP_KERNEL(jp_write_planes) {
   JP_BARRIER();
   const uint32_t quads_across = jp_quads_across(job.elements);
   for (uint32_t i = 0; i < kQuadsPerItem; ++i) {
-    const uint32_t quad = tile.index * kPlaneTileQuads + i * kGroupItems + JP_ITEM;
-    const uint32_t row = quad / quads_across;
-    if (row >= job.rows) break;
-    jp_write_quad(arena, &job, target + job.address + row * job.pitch, quad % quads_across, row);
+    const Cell quad =
+        jp_cell(tile.index * kPlaneTileQuads + i * kGroupItems + JP_ITEM, quads_across);
+    if (quad.row >= job.rows) break;
+    jp_write_quad(arena, &job, target + job.address + quad.row * job.pitch, quad.column, quad.row);
   }
 }
 

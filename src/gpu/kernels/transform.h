@@ -19,16 +19,15 @@ JP_FUNCTION uint32_t jp_pack_bytes(const int32_t* bytes) {
 JP_KERNEL(jp_idct) {
   const Tile tile = jp_find_tile(arena, kByBlockTile, JP_GROUP);
   const JP_GLOBAL ComponentJob* job = JP_AT(const ComponentJob, JP_MANIFEST->components) + tile.job;
-  const uint32_t number = tile.index * kGroupItems + JP_ITEM;
   const uint32_t across = job->across;
-  const uint32_t column = number % across;
-  const uint32_t row = number / across;
-  if (row >= job->down) return;
-  const uint32_t x = job->left + column;
-  const uint32_t y = job->top + row;
-  const uint32_t mcu = y / job->v * job->mcus_across + x / job->h;
+  const Cell cell = jp_cell(tile.index * kGroupItems + JP_ITEM, across);
+  if (cell.row >= job->down) return;
+  // The MCU is the `row` of these, and the block's place in it their `column`.
+  const Cell x = jp_cell(job->left + cell.column, job->h);
+  const Cell y = jp_cell(job->top + cell.row, job->v);
+  const uint32_t mcu = y.row * job->mcus_across + x.row;
   const uint32_t block =
-      mcu * job->blocks_per_mcu + job->first_in_mcu + y % job->v * job->h + x % job->h;
+      mcu * job->blocks_per_mcu + job->first_in_mcu + y.column * job->h + x.column;
 
   const JP_GLOBAL uint4* parts =
       JP_AT(const uint4, job->coefficients) + (uint64_t)(block - job->first_stored) * 8;
@@ -54,15 +53,15 @@ JP_KERNEL(jp_idct) {
     for (uint32_t j = 0; j < 8; ++j) columns[i][j] = zigzag[kZigzagIndex[j * 8 + i]];
     jp_idct_column(columns[i]);
   }
-  JP_GLOBAL uint2* out = JP_AT(uint2, job->samples) + (uint64_t)row * 8 * across + column;
+  JP_GLOBAL uint64_t* out =
+      JP_AT(uint64_t, job->samples) + (uint64_t)cell.row * 8 * across + cell.column;
   JP_UNROLL
   for (uint32_t j = 0; j < 8; ++j) {
     int32_t line[8];
     JP_UNROLL
     for (uint32_t i = 0; i < 8; ++i) line[i] = columns[i][j];
     jp_idct_row(line);
-    const uint2 bytes = {jp_pack_bytes(line), jp_pack_bytes(line + 4)};
-    out[j * across] = bytes;
+    out[j * across] = jp_pack_bytes(line) | (uint64_t)jp_pack_bytes(line + 4) << 32;
   }
 }
 
