@@ -5,15 +5,14 @@
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <limits>
 #include <memory>
-#include <optional>
+#include <tuple>
 
 #include "commands.h"
 #include "image_file.h"
 #include "terminal.h"
+#include "values.h"
 
 namespace jetpeg::cli {
 namespace {
@@ -22,50 +21,43 @@ constexpr int64_t kMaxThreads = 1024;
 constexpr int64_t kMaxCount = std::numeric_limits<int32_t>::max();
 constexpr int64_t kMaxLimit = std::numeric_limits<int64_t>::max();
 
-// Decimal only: CLI11's own conversion reads 010 as eight.
-std::optional<int64_t> parse_number(std::string text, int64_t least, int64_t most) {
-  CLI::detail::trim(text);
-  int64_t value = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
-  if (error != std::errc() || stop != end || value < least || value > most) return std::nullopt;
-  return value;
+// A flag whose value `store` reads, with one of the functions in values.h.
+CLI::Option* add_value(CLI::App& app, const std::string& flag, const char* shape,
+                       const std::string& help,
+                       const std::function<void(const std::string&)>& store) {
+  const auto checked = [=](const std::string& text) {
+    try {
+      store(text);
+    } catch (const std::invalid_argument& error) {
+      throw CLI::ValidationError(flag, error.what());
+    }
+  };
+  return app.add_option_function<std::string>(flag, checked, help)->type_name(shape);
 }
 
 template <class Number>
 CLI::Option* add_number(CLI::App& app, const std::string& flag, Number& target, int64_t least,
                         int64_t most, const std::string& help) {
-  const auto store = [=, &target](const std::string& text) {
-    const auto value = parse_number(text, least, most);
-    if (!value) {
-      throw CLI::ValidationError(
-          flag, fmt::format("'{}' is not a whole number from {} to {}", text, least, most));
-    }
-    target = static_cast<Number>(*value);
-  };
-  return app.add_option_function<std::string>(flag, store, help)->type_name("N");
+  return add_value(app, flag, "N", help, [=, &target](const std::string& text) {
+    target = static_cast<Number>(parse_number(text, least, most));
+  });
 }
 
-jetpeg_rect parse_crop(const std::string& text) {
-  const auto parts = CLI::detail::split(text, ',');
-  std::array<int32_t, 4> edges{};
-  for (size_t i = 0; i < edges.size(); ++i) {
-    const auto edge =
-        parts.size() == edges.size() ? parse_number(parts[i], 0, kMaxCount) : std::nullopt;
-    if (!edge) {
-      throw CLI::ValidationError(
-          "--crop", fmt::format("'{}' is not LEFT,TOP,RIGHT,BOTTOM in pixels from 0", text));
-    }
-    edges.at(i) = static_cast<int32_t>(*edge);
-  }
-  const auto [left, top, right, bottom] = edges;
-  if (edges != decltype(edges){} && (right <= left || bottom <= top)) {
-    throw CLI::ValidationError(
-        "--crop", fmt::format("'{}' is empty: RIGHT must exceed LEFT, and BOTTOM must exceed TOP "
-                              "(they are edges, not a size)",
-                              text));
-  }
-  return {left, top, right, bottom};
+// `store` gets the name's number.
+CLI::Option* add_choice(CLI::App& app, const std::string& flag,
+                        const std::vector<std::string>& names, const std::string& help,
+                        const std::function<void(uint32_t)>& store) {
+  const auto find = [=](const std::string& name) {
+    store(static_cast<uint32_t>(std::ranges::find(names, name) - names.begin()));
+  };
+  return add_value(app, flag, "NAME", help, find)
+      ->transform(CLI::IsMember(names, CLI::ignore_case));
+}
+
+void add_bit(CLI::App& app, const std::string& flag, jetpeg_request& request, uint32_t bit,
+             const std::string& help) {
+  app.add_flag_callback(
+      flag, [&request, bit] { request.flags |= bit; }, help);
 }
 
 std::vector<std::string> format_names() {
@@ -78,17 +70,100 @@ std::string reject_empty(const std::string& path) {
   return path.empty() ? "the name is empty" : "";
 }
 
+void add_size_flags(CLI::App& app, jetpeg_request& request) {
+  constexpr int64_t kMaxSide = JETPEG_MAX_RESIZED_SIDE;
+  auto* exact = add_value(app, "--resize", "WxH", "Resize to this size", [&](const auto& text) {
+    std::tie(request.width, request.height) = parse_size(text);
+    request.fit = JETPEG_FIT_EXACT;
+  });
+  add_choice(app, "--fit", {"exact", "inside", "cover"},
+             "How the picture meets that size; inside and cover keep its aspect ratio",
+             [&](uint32_t number) {
+               request.fit = number == 0 ? JETPEG_FIT_EXACT : JETPEG_FIT_INSIDE + number - 1;
+             })
+      ->needs(exact);
+  auto* by_side = add_value(app, "--shorter-side", "N", "Resize so that the shorter side is this",
+                            [&](const auto& text) {
+                              request.side = static_cast<int32_t>(parse_number(text, 1, kMaxSide));
+                              request.fit = JETPEG_FIT_SHORTER_SIDE;
+                            })
+                      ->excludes(exact);
+  add_number(app, "--longest-side", request.longest_side, 1, kMaxSide,
+             "Unless the other side would then exceed this")
+      ->needs(by_side);
+  auto* by_pixels = add_value(app, "--pixels", "[LEAST,]MOST", "Resize to within so many pixels",
+                              [&](const auto& text) {
+                                std::tie(request.least_pixels, request.most_pixels) =
+                                    parse_range(text);
+                                request.fit = JETPEG_FIT_PIXELS;
+                              })
+                        ->excludes(exact, by_side);
+  add_number(app, "--multiple", request.multiple, 1, kMaxSide,
+             "With sides that are a multiple of this")
+      ->needs(by_pixels);
+  add_bit(app, "--never-enlarge", request, JETPEG_NEVER_ENLARGE,
+          "Leave a smaller picture at its size");
+  add_choice(app, "--filter", {"lanczos", "bicubic", "bilinear", "box", "nearest"},
+             "How to resize (default: lanczos)", [&](uint32_t number) { request.filter = number; });
+  add_bit(app, "--draft", request, JETPEG_DRAFT,
+          "Reduce as far as the size allows before resizing: faster, and other bytes");
+}
+
+void add_window_flags(CLI::App& app, jetpeg_request& request) {
+  auto* window = add_value(app, "--window", "L,T,R,B", "Keep this rectangle of the resized picture",
+                           [&](const auto& text) { request.window = parse_rect(text, true); });
+  add_value(app, "--center", "WxH", "Keep this much of its middle", [&](const auto& text) {
+    std::tie(request.window.right, request.window.bottom) = parse_size(text);
+    request.flags |= JETPEG_CENTER_WINDOW;
+  })->excludes(window);
+  add_value(app, "--pad", "V[,V,V]", "Let either reach outside, and fill that with this colour",
+            [&](const auto& text) {
+              std::ranges::copy(parse_color(text), request.fill);
+              request.flags |= JETPEG_PAD;
+            });
+  add_choice(app, "--flip", {"x", "y", "xy"}, "Mirror left and right, top and bottom, or both",
+             [&](uint32_t number) { request.flags |= (number + 1) * JETPEG_FLIP_X; });
+}
+
+void add_sample_flags(CLI::App& app, WorkOptions& work) {
+  jetpeg_request& request = work.request;
+  add_choice(app, "--type", {"uint8", "float16", "bfloat16", "float32"},
+             "The samples' type (default: uint8; with --mean or --std, float32)",
+             [&](uint32_t number) { work.sample_type = number; });
+  auto* scale =
+      add_value(app, "--scale", "F[,F,F]", "Multiply each channel's samples by this",
+                [&](const auto& text) { std::ranges::copy(parse_factors(text), request.scale); });
+  auto* offset = add_value(app, "--offset", "F[,F,F]", "Then add this", [&](const auto& text) {
+    std::ranges::copy(parse_reals(text), request.offset);
+  });
+  add_value(app, "--mean", "F[,F,F]", "Or normalise: divide by 255 and subtract this",
+            [&](const auto& text) { work.mean = parse_reals(text); })
+      ->excludes(scale, offset);
+  add_value(app, "--std", "F[,F,F]", "Then divide by this", [&](const auto& text) {
+    work.deviation = parse_factors(text);
+  })->excludes(scale, offset);
+}
+
+void add_step_flags(CLI::App& app, WorkOptions& work) {
+  jetpeg_request& request = work.request;
+  app.option_defaults()->group("Steps, in their order");
+  add_choice(app, "--reduce", {"1", "2", "4", "8"}, "Decode at this fraction of the size",
+             [&](uint32_t number) { request.reduce = 1U << number; })
+      ->type_name("N");
+  add_bit(app, "--orient", request, JETPEG_ORIENT, "Turn the picture upright, by its EXIF data");
+  add_value(app, "--crop", "L,T,R,B", "Decode only this rectangle; R and B lie just outside it",
+            [&](const auto& text) { request.crop = parse_rect(text, false); });
+  add_size_flags(app, request);
+  add_window_flags(app, request);
+  add_sample_flags(app, work);
+}
+
 void add_request_flags(CLI::App& app, WorkOptions& work, const char* default_format) {
   jetpeg_request& request = work.request;
   app.add_option("--fmt", work.format, fmt::format("Pixel format (default: {})", default_format))
       ->type_name("FORMAT")
       ->transform(CLI::IsMember(format_names(), CLI::ignore_case));
-  app.add_option_function<std::string>(
-         "--crop", [&](const std::string& text) { request.crop = parse_crop(text); },
-         "Decode only this rectangle; R and B lie just outside it")
-      ->type_name("L,T,R,B");
-  app.add_flag_callback(
-      "--strict", [&] { request.flags |= JETPEG_STRICT; }, "Fail a damaged file; do not warn");
+  add_bit(app, "--strict", request, JETPEG_STRICT, "Fail a damaged file; do not warn");
   add_number(app, "--max-pixels", request.max_pixels, 1, kMaxLimit,
              fmt::format("Fail a file with more pixels (default: {})", JETPEG_DEFAULT_MAX_PIXELS));
   add_number(app, "--max-scans", request.max_scans, 1, kMaxLimit,
@@ -137,6 +212,7 @@ void add_decode(CLI::App& root, Command& chosen) {
       ->transform(CLI::IsMember(file_type_names(), CLI::ignore_case));
   add_request_flags(app, options.work, "rgb");
   add_device_flags(app, options.work, "cpu");
+  add_step_flags(app, options.work);
 }
 
 void add_info(CLI::App& root, Command& chosen) {
@@ -164,7 +240,7 @@ void add_perf(CLI::App& root, Command& chosen) {
       ->check(reject_empty);
   add_number(app, "-n,--passes", options.passes, 1, kMaxCount,
              "Times to decode every file (default: 1)");
-  add_request_flags(app, options.work, "native");
+  add_request_flags(app, options.work, "native; rgb with any step but --crop");
   add_device_flags(app, options.work, "auto");
   add_number(app, "-d,--gpu", options.gpu, 0, kMaxCount,
              "Use the Nth GPU, from 0; with no GPU, 0 warns and takes the CPU");
@@ -172,6 +248,7 @@ void add_perf(CLI::App& root, Command& chosen) {
       ->type_name("N")
       ->check(CLI::IsMember({"0"}));
   app.add_flag("--json", options.json, "Print one JSON object in place of the summary");
+  add_step_flags(app, options.work);
   app.footer("-fmt, -crop and -be also work with one dash.");
 }
 

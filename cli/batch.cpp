@@ -13,6 +13,38 @@ constexpr size_t kImagesOnDevice = 256;
 constexpr size_t kBytesOnDevice = size_t{256} << 20U;
 constexpr size_t kBytesForChosenBatch = size_t{1} << 30U;
 
+jetpeg_request unchecked_request(const WorkOptions& work, const std::string& format) {
+  jetpeg_request request = work.request;
+  check(jetpeg_request_set_format(&request, format.c_str()));
+  request.sample_type = sample_type_of(work);
+  for (size_t i = 0; (work.mean || work.deviation) && i < 3; ++i) {
+    const double deviation = work.deviation ? work.deviation->at(i) : 1;
+    request.scale[i] = 1 / (255 * deviation);
+    request.offset[i] = work.mean ? -work.mean->at(i) / deviation : 0;
+  }
+  return request;
+}
+
+// A request that is wrong in itself is so for any picture, such as one grey pixel.
+bool is_well_formed(const jetpeg_request& request) {
+  auto info = make<jetpeg_info>();
+  info.width = info.height = info.component_count = 1;
+  info.bits_per_sample = 8;
+  info.components[0] = {1, 1, 1, 1};
+  auto output = make<jetpeg_output>();
+  return jetpeg_get_output(&info, &request, &output) != JETPEG_ERROR_INVALID_ARGUMENT;
+}
+
+bool crop_fits(const jetpeg_info& info, const jetpeg_request& request) {
+  auto only_crop = make<jetpeg_request>();
+  only_crop.flags = request.flags & JETPEG_ORIENT;
+  only_crop.reduce = request.reduce;
+  only_crop.crop = request.crop;
+  only_crop.max_pixels = request.max_pixels;
+  auto output = make<jetpeg_output>();
+  return jetpeg_get_output(&info, &only_crop, &output) != JETPEG_ERROR_BAD_REGION;
+}
+
 }  // namespace
 
 uint32_t host_threads(const WorkOptions& work) {
@@ -22,10 +54,19 @@ uint32_t host_threads(const WorkOptions& work) {
   return cpu.compute_units;
 }
 
+uint32_t sample_type_of(const WorkOptions& work) {
+  return work.sample_type.value_or(work.mean || work.deviation ? JETPEG_SAMPLE_FLOAT32
+                                                               : JETPEG_SAMPLE_UINT8);
+}
+
 jetpeg_request request_for(const WorkOptions& work, const std::string& format) {
-  jetpeg_request request = work.request;
-  check(jetpeg_request_set_format(&request, format.c_str()));
+  const jetpeg_request request = unchecked_request(work, format);
+  if (!is_well_formed(request)) throw UsageError(jetpeg_last_error());
   return request;
+}
+
+bool only_crops(const WorkOptions& work) {
+  return is_well_formed(unchecked_request(work, "native"));
 }
 
 BatchLimits::BatchLimits(const WorkOptions& work, const Context& context) {
@@ -44,10 +85,8 @@ Picture load_picture(const std::string& path, const jetpeg_request& request, Cro
   try {
     picture.info = read_jpeg(path, extent, files);
     picture.size = files.size() - picture.offset;
-    jetpeg_rect& crop = picture.request.crop;
-    if (misfit == CropMisfit::kGivesWholeImage &&
-        (crop.right > int64_t{picture.info.width} || crop.bottom > int64_t{picture.info.height})) {
-      crop = {};
+    if (misfit == CropMisfit::kGivesWholeImage && !crop_fits(picture.info, request)) {
+      picture.request.crop = {};
     }
     picture.output = get_output(picture.info, picture.request);
     return picture;

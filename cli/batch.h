@@ -13,7 +13,12 @@ namespace jetpeg::cli {
 
 uint32_t host_threads(const WorkOptions& work);
 
+uint32_t sample_type_of(const WorkOptions& work);
+
+// Throws UsageError if the flags do not go together.
 jetpeg_request request_for(const WorkOptions& work, const std::string& format);
+// Whether they leave the YUV formats open.
+bool only_crops(const WorkOptions& work);
 
 // A batch ends with the image that reaches either limit.
 struct BatchLimits {

@@ -3,6 +3,7 @@
 
 #include <jetpeg/jetpeg.hpp>
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <stdexcept>
@@ -24,8 +25,10 @@ class UsageError : public std::runtime_error {
 // What to make of each file, and where. `decode` and `perf` share these flags.
 struct WorkOptions {
   std::string format;                               // empty for the command's default
-  jetpeg_request request = make<jetpeg_request>();  // all but the format
-  std::string device;                               // empty for the command's default
+  jetpeg_request request = make<jetpeg_request>();  // all but the format and what follows
+  std::optional<uint32_t> sample_type;
+  std::optional<std::array<double, 3>> mean, deviation;
+  std::string device;  // empty for the command's default
   uint32_t threads = 0;
   uint32_t batch = 0;
 };

@@ -41,7 +41,7 @@ class Destination {
   explicit Destination(const DecodeOptions& options)
       : out_(options.output),
         is_file_(output_is_file(options)),
-        saving_(choose_saving(options.work.format, options.save,
+        saving_(choose_saving(options.work.format, sample_type_of(options.work), options.save,
                               is_file_ ? lowercase_extension(out_) : "")) {}
 
   [[nodiscard]] const Saving& saving() const { return saving_; }
@@ -75,11 +75,11 @@ struct Batch {
 // While this thread reads one batch, the context decodes another and the writers save a third.
 class Pipeline {
  public:
-  Pipeline(const Context& context, const WorkOptions& work, const Destination& destination,
-           uint64_t image_count)
+  Pipeline(const Context& context, const WorkOptions& work, const jetpeg_request& request,
+           const Destination& destination, uint64_t image_count)
       : context_(context),
         destination_(destination),
-        request_(request_for(work, destination.saving().format)),
+        request_(request),
         limits_(work, context),
         progress_("Decoding", image_count),
         writers_(host_threads(work)) {}
@@ -185,11 +185,12 @@ void summarise(const Pipeline& pipeline, const Survey& found) {
 
 int run_decode(const DecodeOptions& options) {
   const Destination destination(options);
+  const jetpeg_request request = request_for(options.work, destination.saving().format);
   guard_outputs_against_signals();
   const Context context = open_device(options.work.device, options.work.threads);
   const Survey found =
       survey(options.inputs, [&](const Input& input) { return destination.path_for(input); });
-  Pipeline pipeline(context, options.work, destination, found.images);
+  Pipeline pipeline(context, options.work, request, destination, found.images);
   walk(options.inputs, [&](const Input& input) { pipeline.add(input); });
   pipeline.drain();
   if (found.images == 0) report("found no JPEG file");

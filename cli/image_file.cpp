@@ -31,14 +31,15 @@ struct TypeRule {
   FileType type;
   std::string_view name;
   uint32_t holds;
+  uint32_t sample_types = layouts(JETPEG_SAMPLE_UINT8);  // likewise a bit for each
 };
 
 // The first type that holds a format is its default.
 constexpr std::array<TypeRule, 4> kTypes{{
     {FileType::kPnm, "pnm", kRgbOrLuma},
     {FileType::kPng, "png", kRgbOrLuma | layouts(JETPEG_LAYOUT_RGBA)},
-    {FileType::kNpy, "npy", kAnyRgb | kLuma},
-    {FileType::kRaw, "raw", kAnything},
+    {FileType::kNpy, "npy", kAnyRgb | kLuma, ~layouts(JETPEG_SAMPLE_BFLOAT16)},
+    {FileType::kRaw, "raw", kAnything, kAnything},
 }};
 
 struct ExtensionRule {
@@ -79,7 +80,8 @@ std::string_view choose_type_name(const std::string& save, const std::string& ex
 }
 
 size_t channels_of(const jetpeg_output& output) {
-  return output.planes[0].row_bytes / output.width;
+  constexpr std::array<size_t, 4> kSampleBytes = {1, 2, 2, 4};
+  return output.planes[0].row_bytes / output.width / kSampleBytes.at(output.sample_type);
 }
 
 std::string pnm_header(const jetpeg_output& output) {
@@ -92,11 +94,12 @@ std::string npy_header(const jetpeg_output& output) {
   std::string shape = fmt::format("{}, {}", output.height, output.width);
   if (output.plane_count > 1) shape = fmt::format("{}, {}", output.plane_count, shape);
   if (channels_of(output) > 1) shape += fmt::format(", {}", channels_of(output));
+  constexpr std::array kNames = {"|u1", "<f2", "", "<f4"};
   constexpr std::string_view kPreamble("\x93NUMPY\x01\x00\x76\x00", 10);  // 0x76 bytes follow
   return std::string(kPreamble) +
-         fmt::format(
-             "{:<117}\n",
-             fmt::format("{{'descr': '|u1', 'fortran_order': False, 'shape': ({}), }}", shape));
+         fmt::format("{:<117}\n",
+                     fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}), }}",
+                                 kNames.at(output.sample_type), shape));
 }
 
 void write_png(OutputFile& file, const jetpeg_output& output, std::span<const uint8_t> pixels) {
@@ -134,13 +137,14 @@ std::vector<std::string> file_type_names() {
 
 bool is_image_extension(const std::string& extension) { return !rule_for(extension).type.empty(); }
 
-Saving choose_saving(const std::string& format, const std::string& save,
+Saving choose_saving(const std::string& format, uint32_t sample_type, const std::string& save,
                      const std::string& extension) {
   const ExtensionRule by_extension = rule_for(extension);
   const std::string chosen = format.empty() ? by_extension.default_format : format;
   const uint32_t layout = layouts(make_request(chosen).layout);
-  const TypeRule& fitting =
-      *std::ranges::find_if(kTypes, [&](const TypeRule& rule) { return rule.holds & layout; });
+  const TypeRule& fitting = *std::ranges::find_if(kTypes, [&](const TypeRule& rule) {
+    return (rule.holds & layout) != 0 && (rule.sample_types & layouts(sample_type)) != 0;
+  });
   const std::string_view name = choose_type_name(save, extension);
   const TypeRule& type = name.empty() ? fitting : *std::ranges::find(kTypes, name, &TypeRule::name);
   const auto usual_extension = [&](const TypeRule& rule) {
@@ -153,6 +157,10 @@ Saving choose_saving(const std::string& format, const std::string& save,
                                        chosen, fitting.name)
                          : fmt::format("a {} file cannot hold --fmt {}; a {} file can", extension,
                                        chosen, usual_extension(fitting)));
+  }
+  if ((type.sample_types & layouts(sample_type)) == 0) {
+    throw UsageError(fmt::format("a {} file cannot hold samples of that --type; a {} file can",
+                                 usual_extension(type), usual_extension(fitting)));
   }
   return {chosen, type.type, usual_extension(type)};
 }

@@ -24,9 +24,9 @@ struct Saving {
 
 bool is_image_extension(const std::string& extension);
 
-// Settles what is left open (empty) among --fmt, --save and the lower-case extension of a single
-// output file. Throws UsageError if they disagree, or if a reader would misread the pixels.
-Saving choose_saving(const std::string& format, const std::string& save,
+// Settles what is left open (empty) among --fmt, --type, --save and the lower-case extension of a
+// single output file. Throws UsageError if they disagree, or if a reader would misread the pixels.
+Saving choose_saving(const std::string& format, uint32_t sample_type, const std::string& save,
                      const std::string& extension);
 
 // `pixels` are the output's planes in order, without padding.

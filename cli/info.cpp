@@ -35,6 +35,9 @@ Json as_json(const std::string& path, const jetpeg_info& info) {
   return {{"path", path},
           {"width", info.width},
           {"height", info.height},
+          {"orientation", info.orientation},
+          {"upright_width", info.upright_width},
+          {"upright_height", info.upright_height},
           {"components", info.component_count},
           {"subsampling", info.subsampling},
           {"color_space", kColorSpaces.at(info.color_space)},
@@ -56,6 +59,10 @@ std::string as_line(const std::string& path, const jetpeg_info& info) {
   }
   if (info.restart_interval != 0) {
     line += ", restart every " + counted(info.restart_interval, "MCU");
+  }
+  if (info.orientation != 1) {
+    line += fmt::format(", orientation {} (upright {}x{})", info.orientation, info.upright_width,
+                        info.upright_height);
   }
   const std::string why_not = obstacle(info);
   return why_not.empty() ? line + "\n" : fmt::format("{} ({})\n", line, why_not);

@@ -31,6 +31,11 @@ std::string choose_device(const PerfOptions& options) {
   return device_for_gpu_number(*options.gpu);
 }
 
+std::string choose_format(const WorkOptions& work) {
+  if (!work.format.empty()) return work.format;
+  return only_crops(work) ? "native" : "rgb";
+}
+
 uint32_t number_in(const std::string& id) {
   const size_t colon = id.find(':');
   return colon == std::string::npos ? 0 : std::stoul(id.substr(colon + 1));
@@ -41,7 +46,7 @@ class PerfRun {
   explicit PerfRun(const PerfOptions& options)
       : options_(options),
         context_(open(options, totals_)),
-        format_(options.work.format.empty() ? "native" : options.work.format),
+        format_(choose_format(options.work)),
         request_(request_for(options.work, format_)),
         limits_(options.work, context_),
         runner_(context_, limits_) {}

@@ -12,6 +12,8 @@ set_target_properties(jetpeg_objects PROPERTIES
   VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(jetpeg_objects PRIVATE . ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(jetpeg_objects PRIVATE hwy::hwy)
+# Resize taps and sample tables must round alike on processors with and without fused multiply-add.
+target_compile_options(jetpeg_objects PRIVATE -ffp-contract=off)
 include(${PROJECT_SOURCE_DIR}/cmake/cuda.cmake)
 include(${PROJECT_SOURCE_DIR}/cmake/opencl.cmake)
 

@@ -32,7 +32,7 @@ static inline void* jetpeg_cuda_pointer(unsigned long long address) {
 
 /* A plane of `rows` rows, as from cudaMallocPitch. Its item needs JETPEG_MEMORY_CUDA. */
 static inline jetpeg_plane jetpeg_cuda_plane(void* pointer, size_t pitch, size_t rows) {
-  jetpeg_plane plane = {pointer, 0, pitch, pitch * rows};
+  jetpeg_plane plane = {pointer, 0, pitch, pitch * rows, {0, 0}};
   return plane;
 }
 

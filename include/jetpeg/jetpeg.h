@@ -7,6 +7,9 @@
  *   3. jetpeg_context_create  once: a device, its threads and its reusable scratch memory
  *   4. jetpeg_decode          a batch, with a result per image (or jetpeg_decode_async)
  *
+ * A request can also orient, crop, resize and normalise the picture, with Pillow's exact bytes.
+ * jetpeg_resize does the same to pixels that you already have.
+ *
  * Structs that start with `struct_size` grow at their end from release to release. Set that field
  * to the struct's sizeof and the others to zero, which always means the default:
  *
@@ -58,8 +61,9 @@ enum {
   JETPEG_ERROR_UNSUPPORTED = 22, /* a kind of JPEG that this release does not decode */
   JETPEG_ERROR_DAMAGED = 23,     /* a warning, under JETPEG_STRICT */
 
-  JETPEG_ERROR_BAD_REGION = 30, /* the crop is empty or reaches outside the picture */
+  JETPEG_ERROR_BAD_REGION = 30, /* a crop or window is empty or reaches outside the picture */
   JETPEG_ERROR_BUFFER_TOO_SMALL = 31,
+  JETPEG_ERROR_BAD_SIZE = 32, /* the size to resize to is zero, negative or over a limit */
 
   JETPEG_ERROR_TOO_MANY_PIXELS = 40,
   JETPEG_ERROR_TOO_MANY_SCANS = 41,
@@ -126,6 +130,9 @@ typedef struct jetpeg_info {
   jetpeg_component components[JETPEG_MAX_PLANES];
   /* For display: "4:4:4", "4:4:0", "4:2:2", "4:2:0", "4:1:1", "4:1:0", "4:0:0" or "other". */
   char subsampling[8];
+  /* EXIF's number, 1 to 8, from the EXIF data or else from XMP; 1 if neither has one. */
+  uint32_t orientation;
+  uint32_t upright_width, upright_height; /* under JETPEG_ORIENT */
 } jetpeg_info;
 
 /* Reads the header, up to the first scan. It also describes files that cannot be decoded, such as
@@ -134,8 +141,9 @@ JETPEG_API jetpeg_status jetpeg_read_info(const void* data, size_t size, jetpeg_
 
 /* ---- What to make of it --------------------------------------------------------------------- */
 
-/* Samples are 8 bits. YUV is JPEG's own: full-range BT.601. A chroma plane of a W x H picture is
- * ceil(W / chroma_step_x) x ceil(H / chroma_step_y). */
+/* YUV is JPEG's own: full-range BT.601. A chroma plane of a W x H picture is
+ * ceil(W / chroma_step_x) x ceil(H / chroma_step_y). The layouts after JETPEG_LAYOUT_Y take a crop,
+ * but none of a request's other steps. */
 enum {
   JETPEG_LAYOUT_RGB = 0, /* one plane, R G B */
   JETPEG_LAYOUT_BGR = 1,
@@ -152,7 +160,47 @@ enum {
 };
 
 enum {
-  JETPEG_STRICT = 1 << 0 /* a warning fails the image, with JETPEG_ERROR_DAMAGED */
+  JETPEG_STRICT = 1 << 0, /* a warning fails the image, with JETPEG_ERROR_DAMAGED */
+  JETPEG_ORIENT = 1 << 1, /* turn the picture upright, by jetpeg_info.orientation */
+  /* Before resizing, take the greatest `reduce` that leaves the crop no smaller than its new size.
+   * That is faster, and gives other bytes. The crop still counts full-size pixels. */
+  JETPEG_DRAFT = 1 << 2,
+  JETPEG_NEVER_ENLARGE = 1 << 3, /* for the fits by shorter side, inside and covering */
+  JETPEG_CENTER_WINDOW = 1 << 4, /* the window, given as 0,0,W,H, lies in the middle */
+  JETPEG_PAD = 1 << 5,           /* the window may reach outside the picture, where it is `fill` */
+  JETPEG_FLIP_X = 1 << 6,        /* mirror left and right */
+  JETPEG_FLIP_Y = 1 << 7
+};
+
+/* How the size to resize to is chosen. All but the exact one keep the aspect ratio. */
+enum {
+  JETPEG_FIT_NONE = 0,
+  JETPEG_FIT_EXACT = 1, /* `width` x `height` */
+  /* The shorter side becomes `side`, unless the other would then exceed a non-zero `longest_side`.
+   * Rounded as by torchvision's Resize. */
+  JETPEG_FIT_SHORTER_SIDE = 2,
+  JETPEG_FIT_INSIDE = 3, /* the largest within `width` x `height`, as Pillow's ImageOps.contain */
+  JETPEG_FIT_COVER = 4,  /* the smallest that covers it, as ImageOps.cover */
+  /* The nearest sides that are a multiple of `multiple` (0 for 1), scaled if need be to give from
+   * `least_pixels` to `most_pixels`. */
+  JETPEG_FIT_PIXELS = 5
+};
+
+/* Pillow's filters. All but the nearest are antialiased. */
+enum {
+  JETPEG_FILTER_LANCZOS = 0,
+  JETPEG_FILTER_BICUBIC = 1,
+  JETPEG_FILTER_BILINEAR = 2,
+  JETPEG_FILTER_BOX = 3,
+  JETPEG_FILTER_NEAREST = 4
+};
+
+/* In the machine's byte order, at any alignment. */
+enum {
+  JETPEG_SAMPLE_UINT8 = 0,
+  JETPEG_SAMPLE_FLOAT16 = 1,
+  JETPEG_SAMPLE_BFLOAT16 = 2,
+  JETPEG_SAMPLE_FLOAT32 = 3
 };
 
 typedef struct jetpeg_rect {
@@ -161,19 +209,42 @@ typedef struct jetpeg_rect {
 
 #define JETPEG_DEFAULT_MAX_PIXELS (UINT64_C(1) << 28)
 #define JETPEG_DEFAULT_MAX_SCANS 1000
+#define JETPEG_MAX_RESIZED_SIDE (1 << 20)
 
+/* The steps, each of them optional, come in this order: reduce, orient, crop, resize, window, flip,
+ * convert. A field that the chosen steps do not use must be zero. docs/resizing.md has pictures. */
 typedef struct jetpeg_request {
   size_t struct_size;
   uint32_t layout; /* JETPEG_LAYOUT_* */
-  uint32_t flags;  /* JETPEG_STRICT */
+  uint32_t flags;  /* JETPEG_STRICT and those after it */
   /* Pixels per chroma sample in the planar and semi-planar YUV layouts: 1, 2 or 4. With both zero
    * the file's own chroma is kept, and a grey file gives JETPEG_LAYOUT_Y. */
   uint32_t chroma_step_x, chroma_step_y;
-  /* That slice of the full picture, at any offset; all zero for the whole. Chroma planes start at
+  /* That slice of the picture, at any offset; all zero for the whole. Chroma planes start at
    * the sample that covers the crop's first pixel. */
   jetpeg_rect crop;
-  uint64_t max_pixels; /* of the file, whatever the crop; 0 for JETPEG_DEFAULT_MAX_PIXELS */
-  uint64_t max_scans;  /* 0 for JETPEG_DEFAULT_MAX_SCANS */
+  /* Of the file, whatever the crop, and of the output. 0 for JETPEG_DEFAULT_MAX_PIXELS. */
+  uint64_t max_pixels;
+  uint64_t max_scans; /* 0 for JETPEG_DEFAULT_MAX_SCANS */
+
+  /* 2, 4 or 8: decode at that fraction of the size, rounded up, as `djpeg -scale` does. */
+  uint32_t reduce;
+
+  uint32_t fit;    /* JETPEG_FIT_* */
+  uint32_t filter; /* JETPEG_FILTER_* */
+  int32_t width, height;
+  int32_t side, longest_side;
+  int32_t multiple;
+  int64_t least_pixels, most_pixels;
+
+  jetpeg_rect window; /* that slice of the resized picture; all zero for the whole */
+
+  /* The arrays below go by the layout's channels, so blue is first in BGR. */
+  uint8_t fill[4];      /* converted like the picture's own samples */
+  uint32_t sample_type; /* JETPEG_SAMPLE_*; layouts with alpha take only plain 8-bit samples */
+  /* A sample v of 0 to 255 becomes v * scale + offset, rounded to the type. If all scales are zero
+   * they count as 1. To normalise: scale = 1 / (255 * std), offset = -mean / std. */
+  double scale[4], offset[4];
 } jetpeg_request;
 
 /* Sets a request's layout and chroma steps from a name: "rgb", "bgr", "rgba", "bgra",
@@ -189,17 +260,30 @@ typedef struct jetpeg_plane_size {
 
 typedef struct jetpeg_output {
   size_t struct_size;
-  uint32_t width, height; /* in pixels, after the crop */
+  uint32_t width, height; /* in pixels */
   uint32_t layout;        /* never JETPEG_LAYOUT_NATIVE, but what that stands for */
   uint32_t plane_count;
   jetpeg_plane_size planes[JETPEG_MAX_PLANES];
-  size_t total_bytes; /* of all planes, without padding */
+  size_t total_bytes;   /* of all planes, without padding */
+  uint32_t sample_type; /* JETPEG_SAMPLE_* */
+  /* What the request came to, for moving boxes and masks along with the picture. */
+  uint32_t reduce; /* 1, 2, 4 or 8 */
+  uint32_t resized_width, resized_height;
+  jetpeg_rect window;
 } jetpeg_output;
 
 /* What decoding a file with this header will write, or why it cannot be decoded. A NULL request is
- * the default one: the whole picture as RGB. */
+ * the default one: the whole picture as RGB.
+ *
+ * `info` may be NULL if the request gives every file one shape: by a window, an exact size, or a
+ * crop that is not resized. Only that shape is then filled in, up to `sample_type`. */
 JETPEG_API jetpeg_status jetpeg_get_output(const jetpeg_info* info, const jetpeg_request* request,
                                            jetpeg_output* output);
+
+/* The same for jetpeg_resize, from pixels of this size. */
+JETPEG_API jetpeg_status jetpeg_get_resize_output(uint32_t width, uint32_t height,
+                                                  const jetpeg_request* request,
+                                                  jetpeg_output* output);
 
 /* Memory of yours for one plane. Only the first `row_bytes` of each row are written. */
 typedef struct jetpeg_plane {
@@ -207,9 +291,14 @@ typedef struct jetpeg_plane {
   size_t offset;   /* bytes from `data` to the first row */
   size_t pitch;    /* bytes from one row to the next; 0 for no padding */
   size_t capacity; /* bytes that exist at `data`, the offset included */
+  /* The rows that belong to this image, in a buffer that it shares. A larger output fails, and a
+   * failed image fills them with zeros. If this is all zero, a failed image does that to the rows
+   * of its output, where the request or the header tells their size. */
+  jetpeg_plane_size slot;
 } jetpeg_plane;
 
-/* Lays an output's planes one after another in one buffer, without padding, from `offset` on. */
+/* Lays an output's planes one after another in one buffer, without padding, from `offset` on.
+ * Each gets its own size as its slot. */
 JETPEG_API jetpeg_status jetpeg_place_planes(const jetpeg_output* output, void* data, size_t offset,
                                              size_t capacity,
                                              jetpeg_plane planes[JETPEG_MAX_PLANES]);
@@ -337,6 +426,7 @@ JETPEG_API jetpeg_status jetpeg_memory_write(jetpeg_context* context, void* memo
 
 /* ---- Decoding ------------------------------------------------------------------------------- */
 
+/* Items of a batch that have the same `data` share its entropy decoding, up to 32 at a time. */
 typedef struct jetpeg_decode_item {
   size_t struct_size;
   const void* data; /* the file, in host memory */
@@ -361,11 +451,14 @@ JETPEG_API const char* jetpeg_path_name(uint32_t path);
 
 typedef struct jetpeg_result {
   size_t struct_size;
-  jetpeg_status status; /* after an error the planes' rows hold nothing of use */
-  uint32_t warnings;    /* JETPEG_WARNING_* bits */
-  uint32_t path;        /* JETPEG_PATH_* */
+  /* After an error the planes hold zeros (see jetpeg_plane), unless the planes themselves were
+   * wrong, the job was cancelled, or the device failed or had no memory. */
+  jetpeg_status status;
+  uint32_t warnings; /* JETPEG_WARNING_* bits */
+  uint32_t path;     /* JETPEG_PATH_* */
   /* Bytes up to and including the end marker, where the next frame of a stream would start. 0 if a
-   * crop ended the work before that. Damage below a crop is seen only under JETPEG_STRICT. */
+   * crop ended the work before that. Damage below a crop is sure to be seen only under
+   * JETPEG_STRICT. */
   size_t bytes_consumed;
   char message[256]; /* the cause of the error or the warnings, for people; else empty */
 } jetpeg_result;
@@ -416,6 +509,38 @@ JETPEG_API jetpeg_status jetpeg_decode_async(jetpeg_context* context,
                                              const jetpeg_decode_item* items,
                                              jetpeg_result* results, size_t count,
                                              const jetpeg_batch_options* options, jetpeg_job** job);
+
+/* ---- Resizing pixels ------------------------------------------------------------------------ */
+
+typedef struct jetpeg_resize_item {
+  size_t struct_size;
+  /* 8-bit pixels in a layout up to JETPEG_LAYOUT_Y. Alpha is not read. Colour cannot become Y. */
+  uint32_t source_width, source_height;
+  uint32_t source_layout;
+  uint32_t source_memory; /* JETPEG_MEMORY_* */
+  jetpeg_plane source_planes[JETPEG_MAX_PLANES];
+  /* As for decoding, in a layout up to JETPEG_LAYOUT_Y, and without what only a file has: `reduce`,
+   * `max_scans` and the strict, orient and draft flags. Its crop is the source region. */
+  const jetpeg_request* request;
+  jetpeg_plane planes[JETPEG_MAX_PLANES]; /* must not overlap any source of the batch */
+  uint32_t memory;
+  /* If these are not all zero, `planes` hold a picture of this size, and the output becomes the
+   * region of it that starts at `left`, `top`. The planes' slots are then not used. */
+  int32_t destination_width, destination_height;
+  int32_t left, top;
+} jetpeg_resize_item;
+
+/* As jetpeg_decode and jetpeg_decode_async. With a queue, sources in device memory are read after
+ * the work that is already on it. */
+JETPEG_API jetpeg_status jetpeg_resize(jetpeg_context* context, const jetpeg_resize_item* items,
+                                       jetpeg_result* results, size_t count,
+                                       const jetpeg_batch_options* options);
+JETPEG_API jetpeg_status jetpeg_resize_async(jetpeg_context* context,
+                                             const jetpeg_resize_item* items,
+                                             jetpeg_result* results, size_t count,
+                                             const jetpeg_batch_options* options, jetpeg_job** job);
+
+/* ---- Jobs ----------------------------------------------------------------------------------- */
 
 /* Once the job is done and its `on_done` has returned, these give JETPEG_OK or JETPEG_SOME_FAILED.
  * Until then poll gives JETPEG_PENDING, as does wait_for when its time is up. A forked child gets

@@ -58,6 +58,20 @@ inline jetpeg_output get_output(const jetpeg_info& info, const jetpeg_request& r
   return output;
 }
 
+// For a request that gives every file one shape.
+inline jetpeg_output get_output(const jetpeg_request& request) {
+  auto output = make<jetpeg_output>();
+  check(jetpeg_get_output(nullptr, &request, &output));
+  return output;
+}
+
+inline jetpeg_output get_resize_output(uint32_t width, uint32_t height,
+                                       const jetpeg_request& request) {
+  auto output = make<jetpeg_output>();
+  check(jetpeg_get_resize_output(width, height, &request, &output));
+  return output;
+}
+
 // An item that decodes into `pixels`, plane after plane. It refers to all but `output`.
 inline jetpeg_decode_item make_item(std::span<const uint8_t> file, const jetpeg_request* request,
                                     const jetpeg_output& output, std::span<uint8_t> pixels) {
@@ -178,6 +192,24 @@ class Context {
     Job job(items.size());
     jetpeg_job* handle = nullptr;
     check(jetpeg_decode_async(get(), items.data(), job.results_.data(), items.size(), options,
+                              &handle));
+    job.job_.reset(handle);
+    return job;
+  }
+
+  [[nodiscard]] std::vector<jetpeg_result> resize(
+      std::span<const jetpeg_resize_item> items,
+      const jetpeg_batch_options* options = nullptr) const {
+    std::vector results(items.size(), make<jetpeg_result>());
+    check(jetpeg_resize(get(), items.data(), results.data(), items.size(), options));
+    return results;
+  }
+
+  [[nodiscard]] Job resize_async(std::span<const jetpeg_resize_item> items,
+                                 const jetpeg_batch_options* options = nullptr) const {
+    Job job(items.size());
+    jetpeg_job* handle = nullptr;
+    check(jetpeg_resize_async(get(), items.data(), job.results_.data(), items.size(), options,
                               &handle));
     job.job_.reset(handle);
     return job;

@@ -24,7 +24,7 @@ static inline jetpeg_context_options jetpeg_opencl_context_options(cl_context co
 /* For an item whose `memory` is JETPEG_MEMORY_OPENCL. `capacity` is at most the buffer's size. */
 static inline jetpeg_plane jetpeg_opencl_plane(cl_mem buffer, size_t offset, size_t pitch,
                                                size_t capacity) {
-  const jetpeg_plane plane = {buffer, offset, pitch, capacity};
+  const jetpeg_plane plane = {buffer, offset, pitch, capacity, {0, 0}};
   return plane;
 }
 

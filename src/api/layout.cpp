@@ -4,7 +4,7 @@
 #include "api/entry.h"
 #include "base/sized_struct.h"
 #include "format/info.h"
-#include "plan/output.h"
+#include "plan/pixel_plan.h"
 
 using namespace jetpeg;  // NOLINT(google-build-using-namespace): the C API lies outside it
 
@@ -44,7 +44,7 @@ jetpeg_status jetpeg_read_info(const void* data, size_t size, jetpeg_info* info)
   return guarded([&] {
     checked_size(info, "info");
     if (data == nullptr && size != 0) fail(JETPEG_ERROR_INVALID_ARGUMENT, "the data is null");
-    write_struct(info, describe(Parser({static_cast<const uint8_t*>(data), size})), "info");
+    write_struct(info, describe(Parser({static_cast<const uint8_t*>(data), size}), true), "info");
   });
 }
 
@@ -65,9 +65,20 @@ jetpeg_status jetpeg_get_output(const jetpeg_info* info, const jetpeg_request* r
                                 jetpeg_output* output) {
   return guarded([&] {
     checked_size(output, "output");
-    const OutputPlan plan =
-        plan_output(read_struct(info, "info"), read_optional(request, "request"));
-    write_struct(output, plan.shape, "output");
+    const jetpeg_request wanted = read_optional(request, "request");
+    write_struct(output,
+                 info != nullptr ? plan_output(read_struct(info, "info"), wanted).shape
+                                 : fixed_shape(wanted),
+                 "output");
+  });
+}
+
+jetpeg_status jetpeg_get_resize_output(uint32_t width, uint32_t height,
+                                       const jetpeg_request* request, jetpeg_output* output) {
+  return guarded([&] {
+    checked_size(output, "output");
+    write_struct(output, pixel_output_shape({width, height}, read_optional(request, "request")),
+                 "output");
   });
 }
 
@@ -86,7 +97,7 @@ jetpeg_status jetpeg_place_planes(const jetpeg_output* output, void* data, size_
     if (data == nullptr) fail(JETPEG_ERROR_INVALID_ARGUMENT, "the buffer is null");
     std::fill_n(planes, JETPEG_MAX_PLANES, jetpeg_plane{});
     for (uint32_t i = 0; i < shape.plane_count; ++i) {
-      planes[i] = {data, offset, shape.planes[i].row_bytes, capacity};
+      planes[i] = {data, offset, shape.planes[i].row_bytes, capacity, shape.planes[i]};
       offset += shape.planes[i].row_bytes * shape.planes[i].rows;
     }
   });

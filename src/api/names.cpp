@@ -54,6 +54,8 @@ const char* jetpeg_status_name(jetpeg_status status) {
       return "bad_region";
     case JETPEG_ERROR_BUFFER_TOO_SMALL:
       return "buffer_too_small";
+    case JETPEG_ERROR_BAD_SIZE:
+      return "bad_size";
     case JETPEG_ERROR_TOO_MANY_PIXELS:
       return "too_many_pixels";
     case JETPEG_ERROR_TOO_MANY_SCANS:

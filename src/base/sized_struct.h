@@ -14,18 +14,19 @@ namespace jetpeg {
 // line names the field that was last then, and stays as it is when the struct grows.
 template <class Struct>
 struct FirstSize;
-#define JETPEG_FIRST_ENDED_WITH(Struct, field)                                         \
-  template <>                                                                          \
-  struct FirstSize<Struct> {                                                           \
-    static constexpr size_t kValue = offsetof(Struct, field) + sizeof(Struct{}.field); \
+#define JETPEG_FIRST_ENDED_WITH(Struct, field)                                        \
+  template <>                                                                         \
+  struct FirstSize<Struct> {                                                          \
+    static constexpr size_t kValue = offsetof(Struct, field) + sizeof(Struct::field); \
   }
-JETPEG_FIRST_ENDED_WITH(jetpeg_info, subsampling);
-JETPEG_FIRST_ENDED_WITH(jetpeg_request, max_scans);
-JETPEG_FIRST_ENDED_WITH(jetpeg_output, total_bytes);
+JETPEG_FIRST_ENDED_WITH(jetpeg_info, upright_height);
+JETPEG_FIRST_ENDED_WITH(jetpeg_request, offset);
+JETPEG_FIRST_ENDED_WITH(jetpeg_output, window);
 JETPEG_FIRST_ENDED_WITH(jetpeg_device_info, memory_bytes);
 JETPEG_FIRST_ENDED_WITH(jetpeg_context_options, opencl_device);
 JETPEG_FIRST_ENDED_WITH(jetpeg_counters, repaired_scans);
 JETPEG_FIRST_ENDED_WITH(jetpeg_decode_item, memory);
+JETPEG_FIRST_ENDED_WITH(jetpeg_resize_item, top);
 JETPEG_FIRST_ENDED_WITH(jetpeg_result, message);
 JETPEG_FIRST_ENDED_WITH(jetpeg_batch_options, queue);
 

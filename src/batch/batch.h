@@ -23,14 +23,23 @@ class Batch {
     jetpeg_request request;
     jetpeg_plane planes[JETPEG_MAX_PLANES];
     uint32_t memory;
+    const jetpeg_resize_item* pixels;  // in place of the file, or null
+
+    [[nodiscard]] Bytes checked_file() const;
   };
+
+  // Images that share a file, and its entropy decoding.
+  using Group = std::span<const Image>;
 
   // Throws if the call is wrong. An item that is wrong gets its result at once, and no Image.
   Batch(const jetpeg_decode_item* items, jetpeg_result* results, size_t count,
         const jetpeg_batch_options* options);
+  Batch(const jetpeg_resize_item* items, jetpeg_result* results, size_t count,
+        const jetpeg_batch_options* options);
 
   // Largest first, so that threads end together.
   [[nodiscard]] const std::vector<Image>& images() const { return images_; }
+  [[nodiscard]] const std::vector<Group>& groups() const { return groups_; }
   [[nodiscard]] const jetpeg_batch_options& options() const { return options_; }
 
   void set_result(size_t index, const jetpeg_result& result) noexcept;
@@ -48,7 +57,15 @@ class Batch {
   [[nodiscard]] bool is_from_parent_process() const noexcept;
 
  private:
+  template <class Item>
+  void read_items(const Item* items, size_t count);
+  void add(const jetpeg_decode_item& item, Image image);
+  void add(const jetpeg_resize_item& item, Image image);
+  void form_groups();
+
   std::vector<Image> images_;
+  std::vector<Group> groups_;
+  std::vector<jetpeg_resize_item> pixels_;
   jetpeg_batch_options options_;
   jetpeg_result* results_;
   size_t result_size_ = 0;

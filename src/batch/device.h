@@ -16,7 +16,7 @@ class Device {
 
   // Sets every result and completes the batch, now or later. If `caller_waits`, the calling thread
   // may be put to work. If it throws, nothing has started.
-  virtual void decode(const std::shared_ptr<Batch>& batch, bool caller_waits) = 0;
+  virtual void submit(const std::shared_ptr<Batch>& batch, bool caller_waits) = 0;
 
   // Waits for all batches, and for those that their callbacks submit. It precedes destruction.
   virtual void finish() noexcept = 0;

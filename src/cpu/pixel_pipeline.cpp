@@ -8,7 +8,6 @@ void PixelPipeline::start(const Parser& parser, const Plan& plan) {
   parser_ = &parser;
   plan_ = &plan;
   strips_.start(plan);
-  writer_.start(plan);
 }
 
 void PixelPipeline::take(const int16_t* blocks, uint32_t first, uint32_t count) {
@@ -43,6 +42,7 @@ void PixelPipeline::transform_mcus(const int16_t* blocks, uint32_t x, uint32_t y
 }
 
 void PixelPipeline::take_all(const CoefficientPlanes& planes) {
+  writer_.start(*plan_);
   const Region& window = plan_->window;
   for (uint32_t mcu_row = window.top; mcu_row < window.bottom; ++mcu_row) {
     for (uint32_t i = 0; i < plan_->component_count; ++i) {

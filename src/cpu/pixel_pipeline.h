@@ -3,7 +3,6 @@
 #include "cpu/row_writer.h"
 #include "cpu/strips.h"
 #include "entropy/coefficients.h"
-#include "entropy/mcu_sink.h"
 #include "format/parser.h"
 #include "plan/plan.h"
 
@@ -11,14 +10,14 @@ namespace jetpeg {
 
 // Coefficients to the caller's planes, one MCU row at a time. Blocks outside the plan's window cost
 // nothing.
-class PixelPipeline final : public McuSink {
+class PixelPipeline {
  public:
   explicit PixelPipeline(const Kernels& kernels) : strips_(kernels), writer_(kernels, strips_) {}
 
   void start(const Parser& parser, const Plan& plan);
 
-  // For an image of one scan.
-  void take(const int16_t* blocks, uint32_t first, uint32_t count) override;
+  // For an image of one scan: see McuSink.
+  void take(const int16_t* blocks, uint32_t first, uint32_t count);
 
   // For an image of several, once they are all decoded.
   void take_all(const CoefficientPlanes& planes);

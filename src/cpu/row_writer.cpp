@@ -14,21 +14,22 @@ void RowWriter::start(const Plan& plan) {
   spare_pitch_ = round_up(plan.source.width() + 8 + kRowSlack, Scratch::kAlignment);
   spares_ = memory_.reserve<uint8_t>(spare_pitch_ *
                                      (plan.output.yuv_channel_count != 0 ? kSpareCount : kChannel));
+  if (const OutputPlan& output = plan.output; output.resize) {
+    resizer_.start(*output.resize, output.yuv_channel_count == 0 ? 3 : 1, output.shape,
+                   plan.planes);
+  }
 }
 
 void RowWriter::write_until(uint32_t end) {
   for (end = std::min(end, plan_->source.bottom); next_row_ < end; ++next_row_) {
-    if (plan_->output.yuv_channel_count == 0) {
+    if (plan_->output.resize) {
+      feed_resizer(next_row_);
+    } else if (plan_->output.yuv_channel_count == 0) {
       write_rgb_row(next_row_);
     } else {
       write_yuv_rows(next_row_);
     }
   }
-}
-
-uint8_t* RowWriter::output_row(uint32_t plane, uint32_t row) const {
-  const jetpeg_plane& memory = plan_->planes[plane];
-  return static_cast<uint8_t*>(memory.data) + memory.offset + row * memory.pitch;
 }
 
 Rows RowWriter::component_pixels(uint32_t x, uint32_t y, uint32_t count) const {
@@ -40,15 +41,29 @@ Rows RowWriter::component_pixels(uint32_t x, uint32_t y, uint32_t count) const {
   return rows;
 }
 
-void RowWriter::write_rgb_row(uint32_t y) {
-  const OutputPlan& output = plan_->output;
-  OutputRows out{};
-  for (uint32_t i = 0; i < output.shape.plane_count; ++i)
-    out[i] = output_row(i, y - output.crop.top);
+void RowWriter::convert_to_rgb(uint32_t y, uint32_t layout, const OutputRows& out) {
+  const Region& crop = plan_->output.crop;
   const auto& writers =
       plan_->color_space == JETPEG_COLOR_YCBCR ? kernels_.rgb_from_ycc : kernels_.rgb_from_rgb;
-  writers[output.shape.layout](component_pixels(output.crop.left, y, output.crop.width()),
-                               output.crop.width(), out);
+  writers[layout](component_pixels(crop.left, y, crop.width()), crop.width(), out);
+}
+
+void RowWriter::feed_resizer(uint32_t y) {
+  if (plan_->output.yuv_channel_count == 0) {
+    convert_to_rgb(y, JETPEG_LAYOUT_RGB_PLANAR,
+                   {resizer_.next_row(0), resizer_.next_row(1), resizer_.next_row(2)});
+  } else {
+    std::memcpy(resizer_.next_row(0), yuv_row(0, y), plan_->output.crop.width());
+  }
+  resizer_.take_row();
+}
+
+void RowWriter::write_rgb_row(uint32_t y) {
+  OutputRows out{};
+  for (uint32_t i = 0; i < plan_->planes.count; ++i) {
+    out[i] = plan_->planes[i].row(y - plan_->output.crop.top);
+  }
+  convert_to_rgb(y, plan_->output.shape.layout, out);
 }
 
 void RowWriter::write_yuv_rows(uint32_t y) {
@@ -59,7 +74,7 @@ void RowWriter::write_yuv_rows(uint32_t y) {
   for (uint32_t i = 0; i < output.shape.plane_count; ++i) {
     if (yuv[i] == nullptr) continue;
     const YuvChannel& channel = output.yuv[i];
-    uint8_t* out = output_row(i, y / channel.step_y - channel.samples.top);
+    uint8_t* out = plan_->planes[i].row(y / channel.step_y - channel.samples.top);
     if (i == 1 && output.shape.layout == JETPEG_LAYOUT_YUV_SEMIPLANAR) {
       kernels_.interleave(yuv[1], yuv[2], channel.samples.width(), out);
     } else {
@@ -71,7 +86,7 @@ void RowWriter::write_yuv_rows(uint32_t y) {
 void RowWriter::write_yuyv_row(uint32_t y, const Rows& yuv) {
   const Region& crop = plan_->output.crop;
   const size_t width = crop.width();
-  uint8_t* out = output_row(0, y - crop.top);
+  uint8_t* out = plan_->planes[0].row(y - crop.top);
   uint8_t* chroma = spare(kPairs);
   kernels_.interleave(yuv[1], yuv[2], divide_up(width, 2), chroma);
   kernels_.interleave(yuv[0], chroma, width, out);

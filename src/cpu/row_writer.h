@@ -2,23 +2,25 @@
 
 #include "base/scratch.h"
 #include "cpu/kernels/kernels.h"
+#include "cpu/resize/resizer.h"
 #include "cpu/strips.h"
 #include "plan/plan.h"
 
 namespace jetpeg {
 
 // Writes the caller's planes from the strips, a row at a time, in the layout that the plan asks
-// for.
+// for. Rows that are to be resized go to the resizer instead.
 class RowWriter {
  public:
-  RowWriter(const Kernels& kernels, const Strips& strips) : kernels_(kernels), strips_(strips) {}
+  RowWriter(const Kernels& kernels, const Strips& strips)
+      : kernels_(kernels), strips_(strips), resizer_(kernels) {}
 
   void start(const Plan& plan);
 
   // Writes what is still missing of the rows that need no pixel row from `end` on.
   void write_until(uint32_t end);
 
-  [[nodiscard]] size_t scratch_bytes() const { return memory_.bytes(); }
+  [[nodiscard]] size_t scratch_bytes() const { return memory_.bytes() + resizer_.scratch_bytes(); }
 
  private:
   // Scratch rows. Each chroma channel keeps up to four rows of pixels until their boxes are whole.
@@ -31,9 +33,10 @@ class RowWriter {
   };
 
   [[nodiscard]] uint8_t* spare(uint32_t index) const { return spares_ + index * spare_pitch_; }
-  [[nodiscard]] uint8_t* output_row(uint32_t plane, uint32_t row) const;
   [[nodiscard]] Rows component_pixels(uint32_t x, uint32_t y, uint32_t count) const;
 
+  void feed_resizer(uint32_t y);
+  void convert_to_rgb(uint32_t y, uint32_t layout, const OutputRows& out);
   void write_rgb_row(uint32_t y);
   void write_yuv_rows(uint32_t y);
   void write_yuyv_row(uint32_t y, const Rows& yuv);
@@ -43,6 +46,7 @@ class RowWriter {
 
   const Kernels& kernels_;
   const Strips& strips_;
+  Resizer resizer_;
   const Plan* plan_ = nullptr;
   uint32_t next_row_ = 0;
   Scratch memory_;

@@ -16,11 +16,11 @@ void Strips::start(const Plan& plan) {
   size_t bytes = Scratch::kAlignment;
   for (uint32_t i = 0; i < plan.component_count; ++i) {
     const ComponentPlan& component = plan.components[i];
-    const uint32_t rows = std::bit_ceil(component.v * kBlockSide + rows_held_back_);
-    const size_t width = size_t{plan.window.width()} * component.h * kBlockSide;
+    const uint32_t rows = std::bit_ceil(component.v * component.side + rows_held_back_);
+    const size_t width = size_t{plan.window.width()} * component.h * component.side;
     // An odd number of cache lines spreads a block's rows over the cache's sets.
     const size_t pitch = (round_up(width + kRowSlack, Scratch::kAlignment)) | Scratch::kAlignment;
-    strips_[i] = {nullptr, pitch, plan.window.left * component.h * kBlockSide, rows - 1};
+    strips_[i] = {nullptr, pitch, plan.window.left * component.h * component.side, rows - 1};
     offsets[i] = bytes;
     bytes += rows * pitch;
   }
@@ -31,7 +31,9 @@ void Strips::start(const Plan& plan) {
 void Strips::transform(uint32_t component, const BlockRow& blocks, const QuantTable& quant,
                        uint32_t x, uint32_t y) {
   const Strip& strip = strips_[component];
-  kernels_.idct(blocks, quant.data(), strip.at(x * kBlockSide, y * kBlockSide), strip.pitch);
+  const uint32_t side = plan_->components[component].side;
+  kernels_.idct[std::countr_zero(side)](blocks, quant.data(), strip.at(x * side, y * side),
+                                        strip.pitch);
 }
 
 uint32_t Strips::finish_mcu_row(uint32_t mcu_row) {
@@ -39,13 +41,13 @@ uint32_t Strips::finish_mcu_row(uint32_t mcu_row) {
     if ((plan_->components[i].enlarge & kEnlargeAcross) != 0) repeat_edges(i, mcu_row);
   }
   if (mcu_row + 1 == plan_->window.bottom) return plan_->height;
-  return (mcu_row + 1) * plan_->max_v * kBlockSide - rows_held_back_;
+  return (mcu_row + 1) * plan_->mcu_height - rows_held_back_;
 }
 
 // Interpolation never uses a block's padding: past the picture's edge lies the edge sample again.
 void Strips::repeat_edges(uint32_t component, uint32_t mcu_row) {
   const Strip& strip = strips_[component];
-  const uint32_t rows = plan_->components[component].v * kBlockSide;
+  const uint32_t rows = plan_->components[component].v * plan_->components[component].side;
   const uint32_t last = plan_->components[component].width - 1;
   for (uint32_t y = mcu_row * rows; y < (mcu_row + 1) * rows; ++y) {
     uint8_t* first = strip.at(strip.left, y);
@@ -79,13 +81,15 @@ const uint8_t* Strips::pixels(uint32_t component, uint32_t x, uint32_t y, uint32
     default:
       break;
   }
-  const uint32_t max_h = plan_->max_h;
-  const uint8_t* sample = strip.at(x * geometry.h / max_h, y * geometry.v / plan_->max_v);
-  for (uint32_t i = 0, fraction = x * geometry.h % max_h; i < count; ++i) {
+  const uint32_t pixels = plan_->mcu_width;
+  const uint32_t samples = geometry.h * geometry.side;
+  const uint8_t* sample =
+      strip.at(x * samples / pixels, y * geometry.v * geometry.side / plan_->mcu_height);
+  for (uint32_t i = 0, fraction = x * samples % pixels; i < count; ++i) {
     spare[i] = *sample;
-    fraction += geometry.h;
-    sample += fraction >= max_h ? 1 : 0;
-    fraction -= fraction >= max_h ? max_h : 0;
+    fraction += samples;
+    sample += fraction >= pixels ? 1 : 0;
+    fraction -= fraction >= pixels ? pixels : 0;
   }
   return spare;
 }

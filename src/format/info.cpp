@@ -1,6 +1,7 @@
 #include "format/info.h"
 
 #include "base/failure.h"
+#include "format/orientation.h"
 
 namespace jetpeg {
 namespace {
@@ -25,7 +26,7 @@ const char* subsampling_name(const Frame& frame) {
 
 }  // namespace
 
-jetpeg_info describe(const Parser& parser) {
+jetpeg_info describe(const Parser& parser, bool with_orientation) {
   const Frame& frame = parser.frame();
   jetpeg_info info{};
   info.struct_size = sizeof info;
@@ -42,6 +43,10 @@ jetpeg_info describe(const Parser& parser) {
     info.components[i] = {component.h, component.v, component.width, component.height};
   }
   copy_text(info.subsampling, subsampling_name(frame));
+  info.orientation = with_orientation ? find_orientation(parser.exif(), parser.xmp()) : 1;
+  const bool transposes = Orientation(info.orientation).transposes;
+  info.upright_width = transposes ? frame.height : frame.width;
+  info.upright_height = transposes ? frame.width : frame.height;
   return info;
 }
 

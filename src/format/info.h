@@ -5,6 +5,7 @@
 
 namespace jetpeg {
 
-jetpeg_info describe(const Parser& parser);
+// The orientation can take a search through XMP. Without it, the picture counts as upright.
+jetpeg_info describe(const Parser& parser, bool with_orientation);
 
 }  // namespace jetpeg

@@ -28,6 +28,7 @@ enum Marker : uint8_t {
   kRestartInterval = 0xDD,
   kHierarchy = 0xDE,
   kJfif = 0xE0,
+  kExifOrXmp = 0xE1,
   kAdobe = 0xEE,
   kLastApplication = 0xEF,
   kJpegLsFrame = 0xF7,
@@ -82,7 +83,16 @@ class Parser::Segment {
     return high << 8 | byte();
   }
   bool skip_text(std::string_view text) {
-    return std::ranges::all_of(text, [&](char letter) { return byte() == letter; });
+    return std::ranges::all_of(text,
+                               [&](char letter) { return byte() == static_cast<uint8_t>(letter); });
+  }
+  // What the file holds of the rest, if that starts with `name`; else nothing.
+  [[nodiscard]] Bytes after(std::string_view name) const {
+    const size_t end = std::min(end_, file_.size());
+    if (next_ + name.size() > end || std::memcmp(&file_[next_], name.data(), name.size()) != 0) {
+      return {};
+    }
+    return file_.first(end).subspan(next_ + name.size());
   }
   void expect_left(size_t bytes) const {
     if (left() != bytes) broken("the ", name_, " segment has the wrong length");
@@ -265,6 +275,10 @@ void Parser::read_application_segment(uint8_t marker) {
   if (marker == kJfif && segment.left() >= 14 && segment.skip_text("JFIF\0"sv)) {
     has_jfif_ = true;
     if (segment.byte() != 1) warnings_ |= JETPEG_WARNING_ODD_HEADER;
+  } else if (marker == kExifOrXmp) {
+    if (exif_.empty()) exif_ = segment.after("Exif\0\0"sv);
+    const Bytes xmp = segment.after("http://ns.adobe.com/xap/1.0/\0"sv);
+    if (!xmp.empty()) xmp_ = xmp;
   } else if (marker == kAdobe && segment.left() >= 12 && segment.skip_text("Adobe")) {
     for (int word = 0; word < 3; ++word) segment.word();  // version and flags
     adobe_transform_ = segment.byte();

@@ -31,6 +31,9 @@ class Parser {
   [[nodiscard]] bool has_one_scan() const { return has_one_scan_; }
   // As it stood at the component's first scan; all zero before that.
   [[nodiscard]] const QuantTable& quant(uint32_t component) const { return quant_[component]; }
+  // The first EXIF segment's TIFF data and the last XMP packet, so far; empty if there is none.
+  [[nodiscard]] Bytes exif() const { return exif_; }
+  [[nodiscard]] Bytes xmp() const { return xmp_; }
   [[nodiscard]] size_t position() const { return position_; }
   [[nodiscard]] uint32_t warnings() const { return warnings_; }
 
@@ -60,6 +63,7 @@ class Parser {
   Frame frame_;
   Scan scan_;
   bool has_one_scan_ = false;
+  Bytes exif_, xmp_;
   bool has_jfif_ = false;
   std::optional<uint8_t> adobe_transform_;
   uint32_t restart_interval_ = 0;

@@ -8,7 +8,8 @@ namespace jetpeg::gpu {
 
 template <class... Structs>
 constexpr bool kHaveNoPadding = (std::has_unique_object_representations_v<Structs> && ...);
-static_assert(kHaveNoPadding<Manifest, ScanJob, ScanState, ComponentJob, PlaneJob>);
+static_assert(kHaveNoPadding<Manifest, ScanJob, ScanState, ComponentJob, PlaneJob, ResizeJob,
+                             ReadJob, BlankJob>);
 static_assert(sizeof(ComponentJob) % 16 == 0, "its table is loaded 16 bytes at a time");
 static_assert(kGroupSize == kGroupItems);
 
@@ -35,6 +36,9 @@ ArenaLayout::ArenaLayout(const Usage& total) {
   manifest.scans = take(total.jobs[kByRange] * sizeof(ScanJob));
   manifest.components = take(total.jobs[kByBlockTile] * sizeof(ComponentJob));
   manifest.planes = take(total.jobs[kByPlaneTile] * sizeof(PlaneJob));
+  manifest.resizes = take(total.jobs[kByResizeTile] * sizeof(ResizeJob));
+  manifest.reads = take(total.jobs[kByReadTile] * sizeof(ReadJob));
+  manifest.blanks = take(total.jobs[kByBlankTile] * sizeof(BlankJob));
   start.bytes[kUploaded] = take(total.bytes[kUploaded]);
   upload_bytes = arena_bytes;
   start.bytes[kUntouched] = take(total.bytes[kUntouched]);

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "base/scratch.h"
+#include "cpu/kernels/kernels.h"
 #include "gpu/kernels/jobs.h"
 
 namespace jetpeg::gpu {
@@ -43,9 +44,11 @@ class ArenaWriter {
   static constexpr uint64_t kAlignment = 128;
 
   ArenaWriter() = default;
-  ArenaWriter(uint8_t* staging, const Manifest& manifest, const Usage& start)
-      : staging_(staging), manifest_(&manifest), next_(start) {}
+  ArenaWriter(uint8_t* staging, const Manifest& manifest, const Usage& start,
+              const Kernels& kernels)
+      : staging_(staging), manifest_(&manifest), next_(start), kernels_(&kernels) {}
 
+  [[nodiscard]] bool only_measures() const { return staging_ == nullptr; }
   [[nodiscard]] const Usage& position() const { return next_; }
 
   template <class Element = uint8_t>
@@ -59,9 +62,15 @@ class ArenaWriter {
     if (staging_ != nullptr && bytes != 0) std::memcpy(staging_ + offset, data, bytes);
   }
 
+  // Faster for much data.
+  void write_aligned(uint64_t offset, const void* data, size_t bytes) const {
+    if (staging_ == nullptr || bytes == 0) return;
+    kernels_->copy_past_cache(static_cast<const uint8_t*>(data), bytes, staging_ + offset);
+  }
+
   uint64_t upload(const void* data, size_t bytes) {
     const uint64_t offset = take(kUploaded, bytes);
-    write(offset, data, bytes);
+    write_aligned(offset, data, bytes);
     return offset;
   }
 
@@ -86,6 +95,7 @@ class ArenaWriter {
   uint8_t* staging_ = nullptr;
   const Manifest* manifest_ = nullptr;
   Usage next_;
+  const Kernels* kernels_ = nullptr;
 };
 
 }  // namespace jetpeg::gpu

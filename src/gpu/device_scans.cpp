@@ -39,17 +39,6 @@ Bytes without_trailer(Bytes data, const Scan& scan) {
   return data;
 }
 
-// Where a scan ends whatever its bits say, which is known only if its restart markers are right.
-std::optional<size_t> find_certain_end(Bytes data, const Scan& scan) {
-  const uint32_t mcus = scan.mcus_across * scan.mcus_down;
-  const uint32_t restarts = scan.restart_interval != 0 ? (mcus - 1) / scan.restart_interval : 0;
-  size_t at = find_marker(data, 0);
-  for (uint32_t i = 0; i < restarts && at != data.size(); ++i, at = find_marker(data, at + 2)) {
-    if (data[at + 1] != kFirstRestartMarker + i % 8) return std::nullopt;
-  }
-  return at != data.size() ? std::optional(at) : std::nullopt;
-}
-
 bool add_scan(std::vector<DeviceScan>& scans, const Scan& scan, Bytes data, uint32_t mcu_rows) {
   if (scan.starts_in_end_marker || data.size() > kMostScanBytes) return false;
   DeviceScan& added = scans.emplace_back();
@@ -92,6 +81,16 @@ bool add_all_scans(std::vector<DeviceScan>& scans, Parser& parser, uint64_t max_
 }
 
 }  // namespace
+
+std::optional<size_t> find_certain_end(Bytes data, const Scan& scan) {
+  const uint32_t mcus = scan.mcus_across * scan.mcus_down;
+  const uint32_t restarts = scan.restart_interval != 0 ? (mcus - 1) / scan.restart_interval : 0;
+  size_t at = find_marker(data, 0);
+  for (uint32_t i = 0; i < restarts && at != data.size(); ++i, at = find_marker(data, at + 2)) {
+    if (data[at + 1] != kFirstRestartMarker + i % 8) return std::nullopt;
+  }
+  return at != data.size() ? std::optional(at) : std::nullopt;
+}
 
 std::vector<DeviceScan> find_device_scans(Parser& parser, const Plan& plan) {
   std::vector<DeviceScan> scans;

@@ -1,6 +1,7 @@
 // Which scans of a file the device can decode, found with as little reading as possible.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "format/parser.h"
@@ -20,5 +21,8 @@ struct DeviceScan {
 
 // Empty if the host has to decode the entropy. For a file of several scans, the parser moves on.
 std::vector<DeviceScan> find_device_scans(Parser& parser, const Plan& plan);
+
+// Where a scan ends whatever its bits say, which is known only if its restart markers are right.
+std::optional<size_t> find_certain_end(Bytes data, const Scan& scan);
 
 }  // namespace jetpeg::gpu

@@ -34,7 +34,7 @@ class CallersMemory {
 
   template <class Enqueue>
   void copy(void* memory, size_t end, const Enqueue& enqueue) {
-    runtime_.check_memory(memory, end);
+    runtime_.check_memory(memory, end, Access::kWrite);
     const std::lock_guard lock(mutex_);
     if (!queue_) queue_ = runtime_.make_queue();
     enqueue(*queue_);
@@ -69,8 +69,8 @@ class GpuDevice final : public Device {
 
   jetpeg_device_info info() override { return info_; }
 
-  void decode(const std::shared_ptr<Batch>& batch, bool caller_waits) override {
-    state_.get().pipeline.decode(batch, caller_waits);
+  void submit(const std::shared_ptr<Batch>& batch, bool caller_waits) override {
+    state_.get().pipeline.submit(batch, caller_waits);
   }
 
   void finish() noexcept override {
@@ -78,12 +78,13 @@ class GpuDevice final : public Device {
   }
 
   size_t scratch_bytes() override {
-    return workshop().slots.bytes() + workshop().decoders.idle.bytes();
+    return workshop().slots.bytes() + workshop().decoders.idle.bytes() + workshop().taps.bytes();
   }
 
   void trim() override {
     workshop().slots.free_idle();
     workshop().decoders.idle.free_idle();
+    workshop().taps.clear();
   }
 
   void reserve(size_t device_bytes, size_t staging_bytes) override {

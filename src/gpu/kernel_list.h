@@ -20,13 +20,16 @@ enum class Kernel {
   kCarryDc,
   kRepair,
   kIdct,
-  kWritePlanes
+  kReadPixels,
+  kWritePlanes,
+  kResize,
+  kBlank
 };
 
 inline constexpr const char* kKernelNames[] = {
     "jp_clear",  "jp_count_bytes",        "jp_prepare_scans", "jp_unstuff",  "jp_synchronise",
     "jp_stitch", "jp_write_coefficients", "jp_sum_dc",        "jp_carry_dc", "jp_repair",
-    "jp_idct",   "jp_write_planes"};
+    "jp_idct",   "jp_read_pixels",        "jp_write_planes",  "jp_resize",   "jp_blank"};
 inline constexpr size_t kKernelCount = std::size(kKernelNames);
 
 }  // namespace jetpeg::gpu

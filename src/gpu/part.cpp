@@ -7,12 +7,12 @@
 
 namespace jetpeg::gpu {
 
-bool Part::try_add(std::unique_ptr<ImageWork>& image) {
+bool Part::try_add(std::unique_ptr<GroupWork>& group) {
   Usage total = total_;
-  total += image->usage();
+  total += group->usage();
   if (ArenaLayout(total).arena_bytes > workshop_.slots.largest_arena()) return false;
   starts_.push_back(total_);
-  images_.push_back(std::move(image));
+  groups_.push_back(std::move(group));
   total_ = total;
   return true;
 }
@@ -22,7 +22,7 @@ void Part::start(std::unique_ptr<Event>* before_planes) noexcept {
     batch_.throw_if_cancelled();
     const ArenaLayout layout(total_);
     slot_ = workshop_.slots.borrow(layout.arena_bytes, layout.staging_bytes());
-    const std::vector<Launch> outputs = number_outputs();
+    const std::vector<Launch> outputs = number_tickets();
     stage(layout);
     enqueue(layout, outputs, before_planes);
   } catch (...) {
@@ -30,24 +30,27 @@ void Part::start(std::unique_ptr<Event>* before_planes) noexcept {
   }
 }
 
-std::vector<Part::Launch> Part::number_outputs() {
+std::vector<Part::Launch> Part::number_tickets() {
   const HostTimer timer(workshop_.tally);
-  std::vector<ImageWork::Output*> outputs;
-  for (const auto& image : images_) {
-    for (ImageWork::Output& output : image->outputs()) outputs.push_back(&output);
+  std::vector<Ticket*> tickets;
+  for (const auto& group : groups_) {
+    for (Ticket& ticket : group->tickets()) tickets.push_back(&ticket);
   }
-  std::ranges::stable_sort(outputs, {}, &ImageWork::Output::buffer);
+  const auto key = [](const auto& item) {
+    return std::pair(item.step, reinterpret_cast<uintptr_t>(item.buffer));
+  };
+  std::ranges::stable_sort(tickets, {}, [&](const Ticket* ticket) { return key(*ticket); });
   std::vector<Launch> launches;
-  uint32_t jobs = 0;
-  uint32_t tiles = 0;
-  for (ImageWork::Output* output : outputs) {
-    if (launches.empty() || launches.back().buffer != output->buffer) {
-      launches.push_back({output->buffer, tiles, 0});
+  Usage numbered;
+  for (Ticket* ticket : tickets) {
+    const uint32_t tiling = kernel_of(ticket->step).tiling;
+    ticket->job = numbered.jobs[tiling]++;
+    ticket->first_tile = numbered.tiles[tiling];
+    numbered.tiles[tiling] += ticket->tiles;
+    if (launches.empty() || key(launches.back()) != key(*ticket)) {
+      launches.push_back({ticket->step, ticket->buffer, ticket->first_tile, 0});
     }
-    output->job = jobs++;
-    output->first_tile = tiles;
-    tiles += output->tiles;
-    launches.back().tiles += output->tiles;
+    launches.back().tiles += ticket->tiles;
   }
   return launches;
 }
@@ -58,11 +61,12 @@ void Part::stage(const ArenaLayout& layout) {
   const uint64_t arena_address = workshop_.runtime->has_flat_addresses()
                                      ? reinterpret_cast<uintptr_t>(slot_->arena->handle())
                                      : 0;
-  run_loop(workshop_.pool, images_.size(), [&](size_t i) {
+  run_loop(workshop_.pool, groups_.size(), [&](size_t i) {
     const HostTimer timer(workshop_.tally);
     Usage start = layout.start;
     start += starts_[i];
-    images_[i]->stage({staging, layout.manifest, start}, arena_address, batch_, workshop_.decoders);
+    groups_[i]->stage({staging, layout.manifest, start, workshop_.decoders.kernels}, arena_address,
+                      batch_, workshop_.decoders);
   });
 }
 
@@ -99,7 +103,7 @@ void Part::enqueue(const ArenaLayout& layout, std::span<const Launch> outputs,
   // All of the above overlaps whatever the caller's queue is still doing.
   if (before_planes != nullptr) queue.wait_for(**before_planes);
   for (const Launch& output : outputs) {
-    launch(Kernel::kWritePlanes, output.tiles, output.buffer, output.first_tile);
+    launch(kernel_of(output.step).kernel, output.tiles, output.buffer, output.first_tile);
   }
   if (before_planes != nullptr) *before_planes = queue.record();
   if (layout.download_bytes() != 0) {
@@ -116,16 +120,11 @@ void Part::finish() noexcept {
     done_->wait();
     const ArenaLayout layout(total_);
     // Results alone are not worth waking threads for.
-    const size_t grain = total_.bytes[kDownloaded] != 0 ? 1 : images_.size();
-    run_loop(workshop_.pool, images_.size() / grain, [&](size_t run) {
+    const size_t grain = total_.bytes[kDownloaded] != 0 ? 1 : groups_.size();
+    run_loop(workshop_.pool, groups_.size() / grain, [&](size_t run) {
       jetpeg_counters counters{};
-      for (const auto& image : std::span(images_).subspan(run * grain, grain)) {
-        try {
-          batch_.set_result(image->index(),
-                            image->collect(layout, slot_->staging->data(), counters));
-        } catch (...) {
-          batch_.set_result(image->index(), failed_result(current_failure()));
-        }
+      for (const auto& group : std::span(groups_).subspan(run * grain, grain)) {
+        group->collect(layout, slot_->staging->data(), batch_, counters);
       }
       workshop_.tally.add(counters);
     });
@@ -138,7 +137,7 @@ void Part::finish() noexcept {
 
 void Part::fail_all() noexcept {
   const jetpeg_result result = failed_result(current_failure());
-  for (const auto& image : images_) batch_.set_result(image->index(), result);
+  for (const auto& group : groups_) group->fail(batch_, result);
   try {
     if (slot_) slot_->queue->drain();
   } catch (...) {  // NOLINT(bugprone-empty-catch): the first failure is the one to report

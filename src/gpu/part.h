@@ -9,8 +9,8 @@ class Part {
  public:
   Part(Workshop& workshop, Batch& batch) : workshop_(workshop), batch_(batch) {}
 
-  // Takes the image, unless the arena would become too large.
-  bool try_add(std::unique_ptr<ImageWork>& image);
+  // Takes the group, unless the arena would become too large.
+  bool try_add(std::unique_ptr<GroupWork>& group);
 
   // Stages and enqueues everything. If `before_planes` is given, the caller's planes wait for it,
   // and it becomes the event of their completion. A failure becomes the images' result.
@@ -21,11 +21,12 @@ class Part {
 
  private:
   struct Launch {
+    Step step;
     MemoryHandle buffer;
     uint32_t first_tile, tiles;
   };
 
-  std::vector<Launch> number_outputs();
+  std::vector<Launch> number_tickets();
   void stage(const ArenaLayout& layout);
   void enqueue(const ArenaLayout& layout, std::span<const Launch> outputs,
                std::unique_ptr<Event>* before_planes);
@@ -33,8 +34,8 @@ class Part {
 
   Workshop& workshop_;
   Batch& batch_;
-  std::vector<std::unique_ptr<ImageWork>> images_;
-  std::vector<Usage> starts_;  // of each image, from the first one's
+  std::vector<std::unique_ptr<GroupWork>> groups_;
+  std::vector<Usage> starts_;  // of each group, from the first one's
   Usage total_;
   Slots::Loan slot_;
   std::unique_ptr<Event> done_;

@@ -10,14 +10,9 @@ namespace jetpeg::gpu {
 namespace {
 
 // Bounds the host memory of plans, however long a batch is.
-constexpr size_t kMostImagesInPart = 8192;
+constexpr size_t kMostFilesInPart = 8192;
 // A header takes less time than waking a thread does.
 constexpr size_t kHeadersPerTask = 16;
-
-void check_kind(uint32_t kind, const jetpeg_device_info& device, const char* what) {
-  if (kind == 0 || kind == device.backend) return;
-  fail(JETPEG_ERROR_INVALID_ARGUMENT, device.id, " cannot use ", what, " of kind ", kind);
-}
 
 }  // namespace
 
@@ -27,7 +22,7 @@ class Pipeline::Run : public std::enable_shared_from_this<Run> {
   Run(Pipeline& pipeline, std::shared_ptr<Batch> batch)
       : pipeline_(pipeline), workshop_(pipeline.workshop_), batch_(std::move(batch)) {
     const jetpeg_queue& queue = batch_->options().queue;
-    check_kind(queue.kind, device_, "a queue");
+    check_kind(queue.kind, backend_, "a queue");
     if (queue.kind != JETPEG_QUEUE_NONE) order_ = workshop_.runtime->follow(queue);
     const std::lock_guard lock(pipeline_.mutex_);
     ++pipeline_.batches_;
@@ -41,12 +36,11 @@ class Pipeline::Run : public std::enable_shared_from_this<Run> {
   }
 
   void submit(bool caller_waits) noexcept {
-    const std::span images(batch_->images());
+    const std::span groups(batch_->groups());
     std::shared_ptr<Part> last;
-    for (size_t first = 0; first < images.size(); first += kMostImagesInPart) {
+    for (size_t first = 0; first < groups.size(); first += kMostFilesInPart) {
       try {
-        start_parts(images.subspan(first, std::min(kMostImagesInPart, images.size() - first)),
-                    last);
+        start_parts(groups.subspan(first, std::min(kMostFilesInPart, groups.size() - first)), last);
       } catch (...) {
         failure_ = failed_result(current_failure());
       }
@@ -57,33 +51,41 @@ class Pipeline::Run : public std::enable_shared_from_this<Run> {
   }
 
  private:
-  std::vector<std::unique_ptr<ImageWork>> plan(std::span<const Batch::Image> images) {
-    std::vector<std::unique_ptr<ImageWork>> planned(images.size());
-    run_loop(workshop_.pool, divide_up(images.size(), kHeadersPerTask), [&](size_t task) {
+  using Works = std::vector<std::unique_ptr<GroupWork>>;
+
+  Works plan(std::span<const Batch::Group> groups) {
+    std::vector<Works> by_task(divide_up(groups.size(), kHeadersPerTask));
+    run_loop(workshop_.pool, by_task.size(), [&](size_t task) {
       const HostTimer timer(workshop_.tally);
-      const size_t end = std::min((task + 1) * kHeadersPerTask, images.size());
-      for (size_t i = task * kHeadersPerTask; i < end; ++i) planned[i] = plan(images[i]);
+      const size_t end = std::min((task + 1) * kHeadersPerTask, groups.size());
+      for (size_t i = task * kHeadersPerTask; i < end; ++i) {
+        if (try_plan(groups[i], by_task[task])) continue;
+        // What is too large together may fit one by one.
+        for (const Batch::Image& image : groups[i]) try_plan({&image, 1}, by_task[task]);
+      }
     });
-    std::erase(planned, nullptr);
+    Works planned;
+    for (Works& works : by_task) std::ranges::move(works, std::back_inserter(planned));
     return planned;
   }
 
-  std::unique_ptr<ImageWork> plan(const Batch::Image& image) noexcept {
+  // False if several images have failed together, and have no results yet.
+  bool try_plan(Batch::Group group, Works& planned) noexcept {
     try {
       batch_->throw_if_cancelled();
-      check_kind(image.memory, device_, "memory");
-      auto work = std::make_unique<ImageWork>(image, *workshop_.runtime);
+      auto work = std::make_unique<GroupWork>(group, *workshop_.runtime, backend_, workshop_.taps);
       workshop_.slots.check_fits(ArenaLayout(work->usage()).arena_bytes, "the image");
-      return work;
+      planned.push_back(std::move(work));
     } catch (...) {
-      batch_->set_result(image.index, failed_result(current_failure()));
-      return nullptr;
+      if (group.size() > 1) return false;
+      batch_->set_result(group.front().index, failed_result(current_failure()));
     }
+    return true;
   }
 
   // `last` is the part that has started and that nothing waits for yet.
-  void start_parts(std::span<const Batch::Image> images, std::shared_ptr<Part>& last) {
-    auto planned = plan(images);
+  void start_parts(std::span<const Batch::Group> groups, std::shared_ptr<Part>& last) {
+    auto planned = plan(groups);
     for (auto next = planned.begin(); next != planned.end();) {
       auto part = std::make_shared<Part>(workshop_, *batch_);
       while (next != planned.end() && part->try_add(*next)) ++next;
@@ -108,13 +110,13 @@ class Pipeline::Run : public std::enable_shared_from_this<Run> {
 
   Pipeline& pipeline_;
   Workshop& workshop_;
-  jetpeg_device_info device_ = workshop_.runtime->info();
+  uint32_t backend_ = workshop_.runtime->info().backend;
   std::shared_ptr<Batch> batch_;
   std::unique_ptr<Event> order_;          // what the next planes, or the caller's queue, wait for
   std::optional<jetpeg_result> failure_;  // of the batch as a whole
 };
 
-void Pipeline::decode(const std::shared_ptr<Batch>& batch, bool caller_waits) {
+void Pipeline::submit(const std::shared_ptr<Batch>& batch, bool caller_waits) {
   const auto run = std::make_shared<Run>(*this, batch);
   // Work on the caller's queue has to be in place when the call returns.
   if (caller_waits || batch->options().queue.kind != JETPEG_QUEUE_NONE) {

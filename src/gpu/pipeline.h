@@ -11,8 +11,8 @@ class Pipeline {
  public:
   explicit Pipeline(Workshop& workshop) : workshop_(workshop) {}
 
-  // As Device::decode and Device::finish.
-  void decode(const std::shared_ptr<Batch>& batch, bool caller_waits);
+  // As Device::submit and Device::finish.
+  void submit(const std::shared_ptr<Batch>& batch, bool caller_waits);
   void wait_until_idle();
 
  private:

@@ -36,11 +36,9 @@ uint32_t source_color(const Plan& plan) {
   return plan.component_count == 1 ? kSourceGray : kSourceYcc;
 }
 
-}  // namespace
-
-PlaneJob describe_plane(const Plan& plan, uint32_t plane, const SampleSources& sources) {
+PlaneJob describe(const Plan& plan, const SampleSources& sources, const Element& element,
+                  Size elements) {
   const OutputPlan& output = plan.output;
-  const Element element = element_of(output.shape.layout, plane);
   PlaneJob job{};
   std::ranges::copy(sources, job.sources);
   for (uint32_t i = 0; i < output.yuv_channel_count; ++i) {
@@ -50,17 +48,31 @@ PlaneJob describe_plane(const Plan& plan, uint32_t plane, const SampleSources& s
   job.element = element.kind;
   job.element_bytes = element.bytes;
   job.channel = element.channel;
-  job.elements = static_cast<uint32_t>(output.shape.planes[plane].row_bytes / element.bytes);
-  job.rows = static_cast<uint32_t>(output.shape.planes[plane].rows);
+  job.elements = elements.width;
+  job.rows = elements.height;
   job.left = output.crop.left;
   job.top = output.crop.top;
   job.right = output.crop.right;
   job.width = plan.width;
   job.height = plan.height;
-  job.max_h = plan.max_h;
-  job.max_v = plan.max_v;
+  job.mcu_width = plan.mcu_width;
+  job.mcu_height = plan.mcu_height;
   job.color = source_color(plan);
   return job;
+}
+
+}  // namespace
+
+PlaneJob describe_plane(const Plan& plan, uint32_t plane, const SampleSources& sources) {
+  const Element element = element_of(plan.output.shape.layout, plane);
+  const auto [row_bytes, rows] = plan.planes[plane].size;
+  return describe(plan, sources, element,
+                  {static_cast<uint32_t>(row_bytes / element.bytes), static_cast<uint32_t>(rows)});
+}
+
+PlaneJob describe_pixels_to_resize(const Plan& plan, const SampleSources& sources) {
+  const uint32_t kind = plan.output.yuv_channel_count == 0 ? kElementRgb : kElementGray;
+  return describe(plan, sources, {kind, 4, 0}, plan.output.crop.size());
 }
 
 uint32_t count_tiles(const PlaneJob& job) {

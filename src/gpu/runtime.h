@@ -16,6 +16,8 @@ namespace jetpeg::gpu {
 // A CUDA device pointer or a cl_mem.
 using MemoryHandle = void*;
 
+enum class Access : uint8_t { kRead, kWrite };
+
 // Frees its memory when destroyed, which happens only after all work on it has ended.
 class DeviceMemory {
  public:
@@ -73,8 +75,8 @@ class Runtime {
   virtual std::unique_ptr<PinnedMemory> allocate_pinned(size_t bytes) = 0;
 
   // Fails with JETPEG_ERROR_INVALID_ARGUMENT or JETPEG_ERROR_BUFFER_TOO_SMALL unless kernels can
-  // write to the first `bytes` of the caller's memory, as far as the driver can tell.
-  virtual void check_memory(MemoryHandle memory, size_t bytes) const = 0;
+  // so use the first `bytes` of the caller's memory, as far as the driver can tell.
+  virtual void check_memory(MemoryHandle memory, size_t bytes, Access access) const = 0;
 
   // The caller's queue is of this runtime's kind, and both are called on the caller's thread. The
   // first checks the queue, and marks the work on it that has to come before ours.

@@ -15,31 +15,8 @@ Region window_blocks(const Plan& plan, uint32_t index) {
   const ComponentPlan& component = plan.components[index];
   const Region& window = plan.window;
   return {window.left * component.h, window.top * component.v,
-          std::min(window.right * component.h, divide_up(component.width, kBlockSide)),
-          std::min(window.bottom * component.v, divide_up(component.height, kBlockSide))};
-}
-
-// `job` says where the blocks are.
-SampleSource add_component(ArenaWriter& arena, const Parser& parser, const Plan& plan,
-                           uint32_t index, ComponentJob job, bool has_blocks) {
-  const Region blocks = window_blocks(plan, index);
-  const uint64_t count = uint64_t{blocks.width()} * blocks.height();
-  std::ranges::copy(parser.quant(index), job.quant);
-  job.samples = arena.take(kUntouched, count * kBlockSize);
-  job.across = blocks.width();
-  job.down = has_blocks ? blocks.height() : 0;
-  arena.set_job(&Manifest::components, arena.add_tiles(kByBlockTile, divide_up(count, kGroupItems)),
-                job);
-  const ComponentPlan& component = plan.components[index];
-  return {.samples = job.samples,
-          .pitch = blocks.width() * kBlockSide,
-          .left = blocks.left * kBlockSide,
-          .top = blocks.top * kBlockSide,
-          .width = component.width,
-          .height = component.height,
-          .h = component.h,
-          .v = component.v,
-          .enlarge = component.enlarge};
+          std::min(window.right * component.h, divide_up(component.width, component.side)),
+          std::min(window.bottom * component.v, divide_up(component.height, component.side))};
 }
 
 void describe_mcu(ScanJob& job, const DeviceScan& source) {
@@ -53,7 +30,7 @@ void describe_mcu(ScanJob& job, const DeviceScan& source) {
     return blocks % period == 0 &&
            job.sets >> (2 * period) == job.sets % (1U << (2 * (blocks - period)));
   };
-  for (job.period = 1; !repeats_after(job.period);) ++job.period;
+  for (job.period = 1; job.period < blocks && !repeats_after(job.period);) ++job.period;
   job.set_count = source.set_count;
 }
 
@@ -106,9 +83,9 @@ uint32_t add_scan(ArenaWriter& arena, const DeviceScan& source, const Plan& plan
 
 }  // namespace
 
-SampleSources add_device_scans(ArenaWriter& arena, const Parser& parser, const Plan& plan,
-                               std::span<const DeviceScan> scans) {
-  SampleSources sources{};
+BlockSources add_device_scans(ArenaWriter& arena, const Parser& parser, const Plan& plan,
+                              std::span<const DeviceScan> scans) {
+  BlockSources sources{};
   for (const DeviceScan& source : scans) {
     ScanJob scan_job{};
     ComponentJob job{};
@@ -119,23 +96,19 @@ SampleSources add_device_scans(ArenaWriter& arena, const Parser& parser, const P
     job.mcus_across = source.scan.mcus_across;
     for (; job.scan_part < source.scan.component_count; ++job.scan_part) {
       const ScanComponent& part = source.scan.components[job.scan_part];
-      if (part.index < plan.component_count) {
-        const Region blocks = window_blocks(plan, part.index);
-        job.h = part.h;
-        job.v = part.v;
-        job.left = blocks.left;
-        job.top = blocks.top;
-        sources[part.index] = add_component(arena, parser, plan, part.index, job, true);
-      }
+      job.h = part.h;
+      job.v = part.v;
+      std::ranges::copy(parser.quant(part.index), job.quant);
+      sources[part.index] = {job, 0, 0};
       job.first_in_mcu += part.h * part.v;
     }
   }
   return sources;
 }
 
-SampleSources add_host_blocks(ArenaWriter& arena, const Parser& parser, const Plan& plan,
-                              const CoefficientPlanes* planes) {
-  SampleSources sources{};
+BlockSources add_host_blocks(ArenaWriter& arena, const Parser& parser, const Plan& plan,
+                             const CoefficientPlanes* planes) {
+  BlockSources sources{};
   for (uint32_t i = 0; i < plan.component_count; ++i) {
     const Region blocks = window_blocks(plan, i);
     const size_t row_bytes = blocks.width() * kBlockBytes;
@@ -144,11 +117,41 @@ SampleSources add_host_blocks(ArenaWriter& arena, const Parser& parser, const Pl
     job.h = job.v = job.blocks_per_mcu = 1;
     job.mcus_across = blocks.width();
     job.coefficients = arena.take(kUploaded, row_bytes * blocks.height());
+    std::ranges::copy(parser.quant(i), job.quant);
     for (uint32_t row = 0; planes != nullptr && row < blocks.height(); ++row) {
-      arena.write(job.coefficients + row * row_bytes,
-                  (*planes)[i].block(blocks.left, blocks.top + row), row_bytes);
+      arena.write_aligned(job.coefficients + row * row_bytes,
+                          (*planes)[i].block(blocks.left, blocks.top + row), row_bytes);
     }
-    sources[i] = add_component(arena, parser, plan, i, job, planes != nullptr);
+    sources[i] = {job, blocks.left, blocks.top};
+  }
+  return sources;
+}
+
+SampleSources add_transforms(ArenaWriter& arena, const BlockSources& blocks, const Plan& plan,
+                             bool has_blocks) {
+  SampleSources sources{};
+  for (uint32_t i = 0; i < plan.component_count; ++i) {
+    const ComponentPlan& component = plan.components[i];
+    const Region window = window_blocks(plan, i);
+    const uint64_t count = window.size().area();
+    ComponentJob job = blocks[i].job;
+    job.side = component.side;
+    job.samples = arena.take(kUntouched, count * job.side * job.side);
+    job.left = window.left - blocks[i].left;
+    job.top = window.top - blocks[i].top;
+    job.across = window.width();
+    job.down = has_blocks ? window.height() : 0;
+    arena.set_job(&Manifest::components,
+                  arena.add_tiles(kByBlockTile, divide_up(count, kGroupItems)), job);
+    sources[i] = {.samples = job.samples,
+                  .pitch = window.width() * job.side,
+                  .left = window.left * job.side,
+                  .top = window.top * job.side,
+                  .width = component.width,
+                  .height = component.height,
+                  .mcu_width = component.h * job.side,
+                  .mcu_height = component.v * job.side,
+                  .enlarge = component.enlarge};
   }
   return sources;
 }

@@ -1,4 +1,4 @@
-// The jobs that lead from an image's entropy data to its components' samples.
+// The jobs that lead from a file's entropy data to its components' samples.
 #pragma once
 
 #include "entropy/coefficients.h"
@@ -7,13 +7,23 @@
 
 namespace jetpeg::gpu {
 
+// Where a component's blocks are. `job` lacks all that depends on the output.
+struct BlockSource {
+  ComponentJob job;
+  uint32_t left, top;  // the block that the job counts from
+};
+using BlockSources = std::array<BlockSource, 3>;
 using SampleSources = std::array<SampleSource, 3>;
 
-SampleSources add_device_scans(ArenaWriter& arena, const Parser& parser, const Plan& plan,
-                               std::span<const DeviceScan> scans);
+BlockSources add_device_scans(ArenaWriter& arena, const Parser& parser, const Plan& plan,
+                              std::span<const DeviceScan> scans);
 
-// For blocks that the host has decoded. Without `planes` the jobs take their room and do nothing.
-SampleSources add_host_blocks(ArenaWriter& arena, const Parser& parser, const Plan& plan,
-                              const CoefficientPlanes* planes);
+// For blocks that the host has decoded. Without `planes` they only take their room.
+BlockSources add_host_blocks(ArenaWriter& arena, const Parser& parser, const Plan& plan,
+                             const CoefficientPlanes* planes);
+
+// For one output, whose window lies within the blocks. Without `has_blocks` the jobs do nothing.
+SampleSources add_transforms(ArenaWriter& arena, const BlockSources& blocks, const Plan& plan,
+                             bool has_blocks);
 
 }  // namespace jetpeg::gpu

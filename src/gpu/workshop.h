@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "cpu/thread_pool.h"
-#include "gpu/image_work.h"
+#include "gpu/group_work.h"
 #include "gpu/slots.h"
 
 namespace jetpeg::gpu {
@@ -66,6 +66,7 @@ struct Workshop {
   std::unique_ptr<Runtime> runtime;
   Slots slots;
   HostDecoders decoders;
+  TapCache taps;
   Tally tally;
   ThreadPool pool;  // last, so that it stops first
 };

@@ -53,4 +53,59 @@ JP_FUNCTION void jp_idct_column(int32_t* column) {
 
 JP_FUNCTION void jp_idct_row(int32_t* row) { jp_idct_line(row, kRowBias, kRowShift, 0, 255); }
 
+// The same for blocks of 4 x 4 and 2 x 2 samples, whose factors are 2 and 4 times as large.
+JP_TABLE int32_t kIdctBasisOf4[8][2] = {{16384, 16384}, {20995, 8697}, {15137, -15137},
+                                        {7373, -17799}, {0, 0},        {-4926, 11893},
+                                        {-6270, 6270},  {-4176, -1730}};
+JP_TABLE int32_t kIdctBasisOf2[8] = {32768, 29692, 0, -10426, 0, 6967, 0, -5906};
+
+// Eight frequencies to the first `side` places of the line, for a side of 4 or 2.
+JP_FUNCTION void jp_reduced_idct_line(int32_t* line, int32_t side, bool is_row) {
+  const int32_t extra = side == 4 ? 1 : 2;
+  const int32_t shift = (is_row ? kRowShift : kColumnShift) + extra;
+  uint32_t even[2];
+  uint32_t odd[2];
+  JP_UNROLL
+  for (int x = 0; x < 2; ++x) {
+    even[x] = (uint32_t)(is_row ? kRowBias : kColumnBias) << extra;
+    odd[x] = 0;
+    JP_UNROLL
+    for (int f = 0; f < 8; f += 2) {
+      even[x] += (uint32_t)(line[f] * (side == 4 ? kIdctBasisOf4[f][x] : kIdctBasisOf2[f]));
+      odd[x] +=
+          (uint32_t)(line[f + 1] * (side == 4 ? kIdctBasisOf4[f + 1][x] : kIdctBasisOf2[f + 1]));
+    }
+  }
+  const int32_t low = is_row ? 0 : -32768;
+  const int32_t high = is_row ? 255 : 32767;
+  JP_UNROLL
+  for (int x = 0; x < side / 2; ++x) {
+    line[x] = jp_clamp((int32_t)(even[x] + odd[x]) >> shift, low, high);
+    line[side - 1 - x] = jp_clamp((int32_t)(even[x] - odd[x]) >> shift, low, high);
+  }
+}
+
+// A block as one sample.
+JP_FUNCTION int32_t jp_block_level(int32_t dc) { return jp_clamp(((dc + 4) >> 3) + 128, 0, 255); }
+
+// Dequantised coefficients in zigzag order to the samples [y * side + x], for a side of 4 or 2.
+JP_FUNCTION void jp_reduced_idct(const int32_t* zigzag, int32_t side, int32_t* samples) {
+  int32_t columns[8][8];
+  JP_UNROLL
+  for (int x = 0; x < 8; ++x) {
+    JP_UNROLL
+    for (int y = 0; y < 8; ++y) columns[x][y] = zigzag[kZigzagIndex[y * 8 + x]];
+    jp_reduced_idct_line(columns[x], side, false);
+  }
+  JP_UNROLL
+  for (int y = 0; y < side; ++y) {
+    int32_t row[8];
+    JP_UNROLL
+    for (int x = 0; x < 8; ++x) row[x] = columns[x][y];
+    jp_reduced_idct_line(row, side, true);
+    JP_UNROLL
+    for (int x = 0; x < side; ++x) samples[y * side + x] = row[x];
+  }
+}
+
 #endif

@@ -6,6 +6,8 @@
 
 #include "base/failure.h"
 #include "base/scratch.h"
+#include "plan/request.h"
+#include "plan/sizes.h"
 
 namespace jetpeg {
 namespace {
@@ -17,7 +19,7 @@ void check_info(const jetpeg_info& info) {
   const auto has_factors = [](const jetpeg_component& component) {
     return component.sampling_x - 1 < 4 && component.sampling_y - 1 < 4;
   };
-  if (!is_side(info.width) || !is_side(info.height) ||
+  if (!is_side(info.width) || !is_side(info.height) || info.orientation > 8 ||
       info.component_count - 1 >= JETPEG_MAX_PLANES ||
       !std::ranges::all_of(std::span(info.components, info.component_count), has_factors)) {
     fail(JETPEG_ERROR_INVALID_ARGUMENT, "the info was not filled by jetpeg_read_info");
@@ -35,46 +37,12 @@ void check_supported(const jetpeg_info& info) {
   if (info.component_count == 2) refuse("JPEG with two components");
 }
 
-void check_request(const jetpeg_request& request) {
-  if (request.layout > JETPEG_LAYOUT_NATIVE) {
-    fail(JETPEG_ERROR_INVALID_ARGUMENT, "there is no layout ", request.layout);
-  }
-  if ((request.flags & ~uint32_t{JETPEG_STRICT}) != 0) {
-    fail(JETPEG_ERROR_INVALID_ARGUMENT, "the request's flags, ", request.flags,
-         ", hold an unknown bit");
-  }
-  if (request.chroma_step_x == 0 && request.chroma_step_y == 0) return;
-  if (request.layout != JETPEG_LAYOUT_YUV_PLANAR &&
-      request.layout != JETPEG_LAYOUT_YUV_SEMIPLANAR) {
-    fail(JETPEG_ERROR_INVALID_ARGUMENT, "chroma steps need a planar or semi-planar YUV layout");
-  }
-  for (const uint32_t step : {request.chroma_step_x, request.chroma_step_y}) {
-    if (step != 1 && step != 2 && step != 4) {
-      fail(JETPEG_ERROR_INVALID_ARGUMENT, "a chroma step is 1, 2 or 4, not ", step);
-    }
-  }
-}
-
 void check_pixel_limit(const jetpeg_info& info, const jetpeg_request& request) {
-  const uint64_t limit = request.max_pixels != 0 ? request.max_pixels : JETPEG_DEFAULT_MAX_PIXELS;
+  const uint64_t limit = pixel_limit(request);
   if (uint64_t{info.width} * info.height > limit) {
     fail(JETPEG_ERROR_TOO_MANY_PIXELS, info.width, "x", info.height, " is over the limit of ",
          limit, " pixels");
   }
-}
-
-Region resolve_crop(const jetpeg_info& info, const jetpeg_rect& crop) {
-  const auto [left, top, right, bottom] = crop;
-  if ((left | top | right | bottom) == 0) return {0, 0, info.width, info.height};
-  const bool is_empty = left >= right || top >= bottom;
-  if (is_empty || left < 0 || top < 0 || std::cmp_greater(right, info.width) ||
-      std::cmp_greater(bottom, info.height)) {
-    fail(JETPEG_ERROR_BAD_REGION, "the crop ", left, ",", top, ",", right, ",", bottom,
-         is_empty ? " is empty; the picture is 0,0," : " reaches outside the picture 0,0,",
-         info.width, ",", info.height);
-  }
-  return {static_cast<uint32_t>(left), static_cast<uint32_t>(top), static_cast<uint32_t>(right),
-          static_cast<uint32_t>(bottom)};
 }
 
 // The steps at which the file stores a YUV channel; 0 x 0 if it does not, or not at whole steps.
@@ -125,54 +93,94 @@ YuvChannel plan_channel(const Region& crop, Steps steps, Steps stored) {
       {left, top, left + divide_up(crop.width(), step_x), top + divide_up(crop.height(), step_y)}};
 }
 
-void size_planes(OutputPlan& plan) {
-  jetpeg_output& shape = plan.shape;
-  const auto add = [&shape](const Region& samples, size_t bytes_each) {
-    shape.planes[shape.plane_count++] = {samples.width() * bytes_each, samples.height()};
-    shape.total_bytes += samples.width() * bytes_each * samples.height();
-  };
-  switch (shape.layout) {
-    case JETPEG_LAYOUT_RGB:
-    case JETPEG_LAYOUT_BGR:
-      return add(plan.crop, 3);
-    case JETPEG_LAYOUT_RGBA:
-    case JETPEG_LAYOUT_BGRA:
-      return add(plan.crop, 4);
-    case JETPEG_LAYOUT_RGB_PLANAR:
-    case JETPEG_LAYOUT_BGR_PLANAR:
-      for (int plane = 0; plane < 3; ++plane) add(plan.crop, 1);
-      return;
-    case JETPEG_LAYOUT_YUYV:
-      return add(plan.yuv[1].samples, 4);
-    case JETPEG_LAYOUT_YUV_SEMIPLANAR:
-      add(plan.crop, 1);
-      return add(plan.yuv[1].samples, 2);
-    default:
-      for (uint32_t i = 0; i < plan.yuv_channel_count; ++i) add(plan.yuv[i].samples, 1);
+void add_plane(jetpeg_output& shape, Size samples, size_t bytes_each) {
+  shape.planes[shape.plane_count++] = {samples.width * bytes_each, samples.height};
+  shape.total_bytes += samples.area() * bytes_each;
+}
+
+void add_yuv_planes(jetpeg_output& shape, const std::array<YuvChannel, 3>& yuv) {
+  if (shape.layout == JETPEG_LAYOUT_YUYV) return add_plane(shape, yuv[1].samples.size(), 4);
+  add_plane(shape, yuv[0].samples.size(), 1);
+  if (shape.layout == JETPEG_LAYOUT_YUV_SEMIPLANAR) {
+    return add_plane(shape, yuv[1].samples.size(), 2);
   }
+  add_plane(shape, yuv[1].samples.size(), 1);
+  add_plane(shape, yuv[2].samples.size(), 1);
 }
 
 }  // namespace
 
-OutputPlan plan_output(const jetpeg_info& info, const jetpeg_request& request) {
+jetpeg_output shape_of(Size size, uint32_t layout, uint32_t sample_type) {
+  jetpeg_output shape{};
+  shape.struct_size = sizeof shape;
+  shape.width = size.width;
+  shape.height = size.height;
+  shape.layout = layout;
+  shape.sample_type = sample_type;
+  if (layout > JETPEG_LAYOUT_Y) return shape;
+  const PixelFormat format(layout, sample_type);
+  for (uint32_t i = 0; i < format.planes; ++i) add_plane(shape, size, format.pixel_bytes);
+  return shape;
+}
+
+jetpeg_output shape_of(const Geometry& geometry, const jetpeg_request& request) {
+  const jetpeg_rect& window = geometry.window;
+  jetpeg_output shape = shape_of({static_cast<uint32_t>(window.right - window.left),
+                                  static_cast<uint32_t>(window.bottom - window.top)},
+                                 request.layout, request.sample_type);
+  shape.reduce = geometry.reduce;
+  shape.resized_width = geometry.resized.width;
+  shape.resized_height = geometry.resized.height;
+  shape.window = window;
+  return shape;
+}
+
+jetpeg_output fixed_shape(const jetpeg_request& request) {
+  check_request(request);
+  const std::optional<Size> size = fixed_size(request);
+  const bool follows_file = request.layout > JETPEG_LAYOUT_Y &&
+                            request.layout != JETPEG_LAYOUT_YUYV && request.chroma_step_x == 0;
+  if (!size || follows_file) {
+    fail(JETPEG_ERROR_INVALID_ARGUMENT,
+         "the info is null, and the request does not give every file one valid shape");
+  }
+  check_size(size->width, size->height, *size, request);
+  jetpeg_output shape = shape_of(*size, request.layout, request.sample_type);
+  if (request.layout <= JETPEG_LAYOUT_Y) return shape;
+  std::array<YuvChannel, 3> yuv;
+  for (uint32_t i = 0; i < yuv.size(); ++i) {
+    yuv[i] = plan_channel({0, 0, size->width, size->height},
+                          wanted_steps({}, request, request.layout, i), {});
+  }
+  add_yuv_planes(shape, yuv);
+  return shape;
+}
+
+OutputPlan plan_output(const jetpeg_info& info, const jetpeg_request& request, TapCache* cache) {
   check_info(info);
   check_request(request);
   check_supported(info);
   check_pixel_limit(info, request);
 
+  Geometry geometry = plan_geometry({info.width, info.height}, info.orientation, request, cache);
   OutputPlan plan;
-  plan.crop = resolve_crop(info, request.crop);
-  const uint32_t layout = resolve_layout(info, request);
-  plan.shape.struct_size = sizeof plan.shape;
-  plan.shape.width = plan.crop.width();
-  plan.shape.height = plan.crop.height();
-  plan.shape.layout = layout;
-  if (layout >= JETPEG_LAYOUT_Y) plan.yuv_channel_count = layout == JETPEG_LAYOUT_Y ? 1 : 3;
+  jetpeg_request resolved = request;
+  const uint32_t layout = resolved.layout = resolve_layout(info, request);
+  plan.shape = shape_of(geometry, resolved);
+  plan.resize = std::move(geometry.resize);
+  plan.crop =
+      cache != nullptr ? geometry.source : Region{0, 0, plan.shape.width, plan.shape.height};
+  // One channel is enough to resize a grey picture.
+  if (layout == JETPEG_LAYOUT_Y || (plan.resize && info.component_count == 1)) {
+    plan.yuv_channel_count = 1;
+  } else if (layout > JETPEG_LAYOUT_Y) {
+    plan.yuv_channel_count = 3;
+  }
   for (uint32_t i = 0; i < plan.yuv_channel_count; ++i) {
     plan.yuv[i] =
         plan_channel(plan.crop, wanted_steps(info, request, layout, i), stored_steps(info, i));
   }
-  size_planes(plan);
+  if (layout > JETPEG_LAYOUT_Y) add_yuv_planes(plan.shape, plan.yuv);
   return plan;
 }
 

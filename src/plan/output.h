@@ -3,17 +3,9 @@
 
 #include <array>
 
-#include "jetpeg/jetpeg.h"
+#include "plan/geometry.h"
 
 namespace jetpeg {
-
-// Half-open, in pixels or MCUs.
-struct Region {
-  uint32_t left = 0, top = 0, right = 0, bottom = 0;
-
-  [[nodiscard]] uint32_t width() const { return right - left; }
-  [[nodiscard]] uint32_t height() const { return bottom - top; }
-};
 
 // One of Y, U and V in a YUV layout.
 struct YuvChannel {
@@ -24,12 +16,23 @@ struct YuvChannel {
 
 struct OutputPlan {
   jetpeg_output shape{};
+  std::optional<ResizePlan> resize;
+  // What is decoded: the output itself, or else what is resized, as RGB or as Y.
   Region crop;
-  uint32_t yuv_channel_count = 0;  // 0 for the RGB layouts
+  uint32_t yuv_channel_count = 0;  // 0 for RGB
   std::array<YuvChannel, 3> yuv{};
 };
 
-// Throws if the file cannot be decoded, or the request is wrong or over a limit.
-OutputPlan plan_output(const jetpeg_info& info, const jetpeg_request& request);
+// Throws if the file cannot be decoded, or the request is wrong or over a limit. Without a cache
+// only the shape is of use.
+OutputPlan plan_output(const jetpeg_info& info, const jetpeg_request& request,
+                       TapCache* cache = nullptr);
+
+// For the layouts up to Y.
+jetpeg_output shape_of(Size size, uint32_t layout, uint32_t sample_type = JETPEG_SAMPLE_UINT8);
+jetpeg_output shape_of(const Geometry& geometry, const jetpeg_request& request);
+
+// The shape that the request gives to every file. Throws if there is none.
+jetpeg_output fixed_shape(const jetpeg_request& request);
 
 }  // namespace jetpeg

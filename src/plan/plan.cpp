@@ -6,36 +6,30 @@
 #include "base/scratch.h"
 #include "format/info.h"
 #include "math/chroma.h"
+#include "plan/request.h"
 
 namespace jetpeg {
 namespace {
 
-jetpeg_plane check_plane(jetpeg_plane plane, const jetpeg_plane_size& size, uint32_t index) {
-  if (plane.data == nullptr) fail(JETPEG_ERROR_INVALID_ARGUMENT, "plane ", index, " is null");
-  if (plane.pitch == 0) plane.pitch = size.row_bytes;
-  if (plane.pitch < size.row_bytes) {
-    fail(JETPEG_ERROR_BUFFER_TOO_SMALL, "plane ", index, " has a pitch of ", plane.pitch,
-         " bytes, and a row needs ", size.row_bytes);
+// In a reduced picture, a subsampled component is reduced less if that spares enlarging it.
+uint32_t choose_side(const Plan& plan, const ComponentPlan& component) {
+  uint32_t side = kBlockSide / plan.output.shape.reduce;
+  while (side < kBlockSide && plan.mcu_width % (2 * component.h * side) == 0 &&
+         plan.mcu_height % (2 * component.v * side) == 0) {
+    side *= 2;
   }
-  size_t needed = 0;
-  if (__builtin_mul_overflow(plane.pitch, size.rows - 1, &needed) ||
-      __builtin_add_overflow(needed, size.row_bytes, &needed) ||
-      __builtin_add_overflow(needed, plane.offset, &needed)) {
-    fail(JETPEG_ERROR_BUFFER_TOO_SMALL, "plane ", index, "'s pitch or offset is beyond any memory");
-  }
-  if (needed > plane.capacity) {
-    fail(JETPEG_ERROR_BUFFER_TOO_SMALL, "plane ", index, " has room for ", plane.capacity,
-         " bytes, and needs ", needed);
-  }
-  return plane;
+  return side;
 }
 
 uint32_t choose_enlarge(const Plan& plan, const ComponentPlan& component) {
-  const bool same_across = component.h == plan.max_h;
-  const bool same_down = component.v == plan.max_v;
-  // libjpeg-turbo does not interpolate across planes that are this narrow.
-  const bool half_across = 2 * component.h == plan.max_h && component.width > 2;
-  const bool half_down = 2 * component.v == plan.max_v;
+  const uint32_t across = component.h * component.side;
+  const uint32_t down = component.v * component.side;
+  const bool same_across = across == plan.mcu_width;
+  const bool same_down = down == plan.mcu_height;
+  // libjpeg-turbo does not interpolate at an eighth of the size, nor across planes this narrow.
+  const bool interpolates = plan.output.shape.reduce < 8;
+  const bool half_across = interpolates && 2 * across == plan.mcu_width && component.width > 2;
+  const bool half_down = interpolates && 2 * down == plan.mcu_height;
   if (!(same_across || half_across) || !(same_down || half_down)) return kEnlargeRepeat;
   return (half_across ? kEnlargeAcross : kEnlargeNone) | (half_down ? kEnlargeDown : kEnlargeNone);
 }
@@ -59,52 +53,59 @@ Region choose_window(const Plan& plan) {
   const uint32_t reach_x = (enlarge & kEnlargeAcross) != 0 ? 1 : 0;
   const uint32_t reach_y = (enlarge & kEnlargeDown) != 0 ? 1 : 0;
   const Region& pixels = plan.source;
-  const uint32_t mcu_width = plan.max_h * kBlockSide;
-  const uint32_t mcu_height = plan.max_v * kBlockSide;
-  return {(std::max(pixels.left, reach_x) - reach_x) / mcu_width,
-          (std::max(pixels.top, reach_y) - reach_y) / mcu_height,
-          divide_up(std::min(pixels.right + reach_x, plan.width), mcu_width),
-          divide_up(std::min(pixels.bottom + reach_y, plan.height), mcu_height)};
+  return {(std::max(pixels.left, reach_x) - reach_x) / plan.mcu_width,
+          (std::max(pixels.top, reach_y) - reach_y) / plan.mcu_height,
+          divide_up(std::min(pixels.right + reach_x, plan.width), plan.mcu_width),
+          divide_up(std::min(pixels.bottom + reach_y, plan.height), plan.mcu_height)};
 }
 
 void plan_components(Plan& plan, const Frame& frame) {
   const OutputPlan& output = plan.output;
   const bool is_gray = frame.component_count == 1;
-  plan.max_h = is_gray ? 1 : frame.max_h;
-  plan.max_v = is_gray ? 1 : frame.max_v;
-  plan.mcus_across = divide_up(frame.width, plan.max_h * kBlockSide);
-  plan.mcus_down = divide_up(frame.height, plan.max_v * kBlockSide);
+  const uint32_t full_mcu_width = (is_gray ? 1 : frame.max_h) * kBlockSide;
+  const uint32_t full_mcu_height = (is_gray ? 1 : frame.max_v) * kBlockSide;
+  plan.mcu_width = full_mcu_width / output.shape.reduce;
+  plan.mcu_height = full_mcu_height / output.shape.reduce;
+  plan.mcus_across = divide_up(frame.width, full_mcu_width);
+  plan.mcus_down = divide_up(frame.height, full_mcu_height);
   const bool luma_is_enough =
       output.yuv_channel_count == 1 && frame.color_space != JETPEG_COLOR_RGB;
   plan.component_count = luma_is_enough ? 1 : frame.component_count;
-  for (uint32_t i = 0; i < plan.component_count; ++i) {
+  for (uint32_t i = 0; i < frame.component_count; ++i) {
     const Component& source = frame.components[i];
     ComponentPlan& component = plan.components[i];
-    component = {is_gray ? 1 : source.h, is_gray ? 1 : source.v, source.width, source.height};
+    component = {is_gray ? 1 : source.h, is_gray ? 1 : source.v};
+    component.side = choose_side(plan, component);
+    component.width = divide_up(frame.width * component.h * component.side, full_mcu_width);
+    component.height = divide_up(frame.height * component.v * component.side, full_mcu_height);
     if (!output.yuv[i].is_stored) component.enlarge = choose_enlarge(plan, component);
   }
 }
 
 }  // namespace
 
-Plan make_plan(const Parser& parser, const jetpeg_request& request,
-               const jetpeg_plane (&planes)[JETPEG_MAX_PLANES]) {
+Plan make_plan(const Parser& parser, const jetpeg_request& request, const CallersPlanes& planes,
+               TapCache& cache) {
   const Frame& frame = parser.frame();
   Plan plan;
-  plan.output = plan_output(describe(parser), request);
-  for (uint32_t i = 0; i < plan.output.shape.plane_count; ++i) {
-    plan.planes[i] = check_plane(planes[i], plan.output.shape.planes[i], i);
-  }
-  plan.width = frame.width;
-  plan.height = frame.height;
+  plan.output = plan_output(describe(parser, has_flag(request, JETPEG_ORIENT)), request, &cache);
+  plan.planes = check_planes(planes, plan.output.shape);
+  plan.width = divide_up(frame.width, plan.output.shape.reduce);
+  plan.height = divide_up(frame.height, plan.output.shape.reduce);
   plan.color_space = frame.color_space;
   plan_components(plan, frame);
   plan.source = source_pixels(plan);
   plan.window = choose_window(plan);
-  plan.strict = (request.flags & JETPEG_STRICT) != 0;
+  plan.strict = has_flag(request, JETPEG_STRICT);
   plan.max_scans = request.max_scans != 0 ? request.max_scans : JETPEG_DEFAULT_MAX_SCANS;
   plan.rows_to_read = plan.strict ? plan.mcus_down : plan.window.bottom;
   return plan;
+}
+
+void share_entropy(Plan& plan, const Plan& other) {
+  plan.window = plan.window.joined_with(other.window);
+  plan.component_count = std::max(plan.component_count, other.component_count);
+  plan.rows_to_read = std::max(plan.rows_to_read, other.rows_to_read);
 }
 
 }  // namespace jetpeg

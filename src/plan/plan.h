@@ -2,27 +2,30 @@
 #pragma once
 
 #include <array>
+#include <span>
 
 #include "format/parser.h"
 #include "jetpeg/jetpeg.h"
 #include "plan/output.h"
+#include "plan/planes.h"
 
 namespace jetpeg {
 
 struct ComponentPlan {
   uint32_t h = 1, v = 1;           // blocks in an MCU
+  uint32_t side = kBlockSide;      // the samples that a block becomes, each way
   uint32_t width = 0, height = 0;  // in samples
   uint32_t enlarge = 0;            // kEnlarge*; none if the output takes its samples as they are
 };
 
 struct Plan {
   OutputPlan output;
-  std::array<jetpeg_plane, JETPEG_MAX_PLANES> planes{};  // checked, and with real pitches
-  uint32_t width = 0, height = 0;
+  CheckedPlanes planes;
+  uint32_t width = 0, height = 0;  // once reduced
   uint32_t color_space = 0;
 
   // A grey file's MCU is one block here, whatever factors it declares.
-  uint32_t max_h = 1, max_v = 1;
+  uint32_t mcu_width = 0, mcu_height = 0;  // in pixels
   uint32_t mcus_across = 0, mcus_down = 0;
   uint32_t component_count = 0;  // the first so many are all that the output needs
   std::array<ComponentPlan, 3> components{};
@@ -36,7 +39,10 @@ struct Plan {
 };
 
 // Throws if the image cannot be decoded into these planes.
-Plan make_plan(const Parser& parser, const jetpeg_request& request,
-               const jetpeg_plane (&planes)[JETPEG_MAX_PLANES]);
+Plan make_plan(const Parser& parser, const jetpeg_request& request, const CallersPlanes& planes,
+               TapCache& cache);
+
+// Widens the entropy data that `plan` reads and keeps, so that it serves `other` of the same file.
+void share_entropy(Plan& plan, const Plan& other);
 
 }  // namespace jetpeg

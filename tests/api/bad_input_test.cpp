@@ -210,7 +210,7 @@ TEST(BadMemory, TooSmallIsRefusedBeforeAnyWrite) {
            [](jetpeg_plane& plane) { plane.pitch = 64 * 3 + 1; },
            [](jetpeg_plane& plane) { plane.pitch = 64 * 3 - 1; },
            [](jetpeg_plane& plane) { plane.pitch = SIZE_MAX / 47 + 1; },
-           [](jetpeg_plane& plane) { plane.pitch = static_cast<size_t>(-64 * 3); }}) {
+           [](jetpeg_plane& plane) { plane.pitch = 0 - size_t{64} * 3; }}) {
     Batch batch = Batch::of(2);
     change(batch.items[0].planes[0]);
     EXPECT_EQ(batch.decode(Context()), JETPEG_SOME_FAILED);

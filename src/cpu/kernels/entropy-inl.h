@@ -1,4 +1,4 @@
-// The fast Huffman decoder's inner loops.
+// The inner loops over compressed data.
 
 inline size_t run_lanes(LaneMemory& memory, LanePoints& points) {
   return run_lanes_inline(memory, points);
@@ -25,4 +25,14 @@ inline void unstuff(const uint8_t*& from, const uint8_t* end, uint8_t*& to) {
   from = in;
   to = out;
   unstuff_bytewise(from, end, to);
+}
+
+// Compressed bytes on their way to a device. Plain stores would first read every line they write.
+inline void copy_past_cache(const uint8_t* from, size_t bytes, uint8_t* to) {
+  const size_t lines = bytes / 64 * 64;
+  for (size_t i = 0; i < lines; i += kVectorBytes) {
+    hn::Stream(hn::LoadU(D8(), from + i), D8(), to + i);
+  }
+  std::memcpy(to + lines, from + lines, bytes - lines);
+  hwy::FlushStream();
 }

@@ -80,20 +80,46 @@ HWY_INLINE void transform_positions(const Pairs& in, Line& out) {
   add_odd<kLowOnly, kShift, 3 - kPosition>(in, hn::Sub(shared, opposed), out);
 }
 
-template <bool kLowOnly, int kBias, int kShift>
+// Position kPosition of a reduced block, and its mirror image.
+template <size_t kSide, bool kLowOnly, int kBias, int kShift, size_t kPosition>
+HWY_INLINE void transform_reduced(const Pairs& in, Line& out) {
+  constexpr int kExtra = kSide == 4 ? 1 : 2;
+  // Negated, since a factor of 32768 fits 16 bits only so.
+  const auto weigh_negated = [](V16 pairs, size_t first, size_t second) HWY_ATTR {
+    const auto factor = [](size_t f) {
+      return kSide == 4 ? -kIdctBasisOf4[f][kPosition] : -kIdctBasisOf2[f];
+    };
+    return multiply_pairs(pairs, repeat_pair(factor(first), factor(second)));
+  };
+  V32 even = hn::Sub(hn::Set(D32(), kBias << kExtra), weigh_negated(in.low_even, 0, 2));
+  if constexpr (!kLowOnly && kSide == 4) even = hn::Sub(even, weigh_negated(in.high_even, 6, 4));
+  V32 odd = weigh_negated(in.low_odd, 1, 3);
+  if constexpr (!kLowOnly) odd = hn::Add(odd, weigh_negated(in.high_odd, 5, 7));
+  out[kPosition] = hn::ShiftRight<kShift + kExtra>(hn::Sub(even, odd));
+  out[kSide - 1 - kPosition] = hn::ShiftRight<kShift + kExtra>(hn::Add(even, odd));
+}
+
+// Positions from kSide on are zero.
+template <size_t kSide, bool kLowOnly, int kBias, int kShift>
 HWY_INLINE Line transform(const Pairs& in) {
   Line out;
-  transform_positions<kLowOnly, kBias, kShift, 0>(in, out);
-  transform_positions<kLowOnly, kBias, kShift, 1>(in, out);
+  if constexpr (kSide == kBlockSide) {
+    transform_positions<kLowOnly, kBias, kShift, 0>(in, out);
+    transform_positions<kLowOnly, kBias, kShift, 1>(in, out);
+  } else {
+    out.fill(hn::Zero(D32()));
+    transform_reduced<kSide, kLowOnly, kBias, kShift, 0>(in, out);
+    if constexpr (kSide == 4) transform_reduced<kSide, kLowOnly, kBias, kShift, 1>(in, out);
+  }
   return out;
 }
 
 // Transforms four columns, and leaves them as two pairs of frequencies for the upper and lower
 // rows.
-template <bool kLowOnly>
+template <size_t kSide, bool kLowOnly>
 HWY_INLINE void transform_columns(const Pairs& in, V16 Pairs::*even, V16 Pairs::*odd,
                                   std::array<Pairs, 2>& rows) {
-  const Line line = transform<kLowOnly, kColumnBias, kColumnShift>(in);
+  const Line line = transform<kSide, kLowOnly, kColumnBias, kColumnShift>(in);
   JP_UNROLL
   for (size_t half = 0; half < 2; ++half) {
     const V16 first = narrow(line[4 * half], line[4 * half + 1]);
@@ -113,14 +139,29 @@ HWY_INLINE void store_two_rows(V8 rows, uint8_t* out, size_t pitch) {
   hn::StoreU(hn::UpperHalf(half, rows), half, out + pitch);
 }
 
-template <bool kLowOnly>
+// Each block holds four rows of four bytes.
+template <size_t kSide>
+HWY_INLINE void store_reduced(V8 samples, uint8_t* out, size_t pitch) {
+  HWY_ALIGN uint8_t bytes[kVectorBytes];
+  hn::Store(samples, D8(), bytes);
+  JP_UNROLL
+  for (size_t i = 0; i < kBlocksAtOnce * kSide; ++i) {
+    const size_t block = i / kSide;
+    const size_t y = i % kSide;
+    std::memcpy(out + y * pitch + block * kSide, bytes + block * 16 + y * 4, kSide);
+  }
+}
+
+template <size_t kSide, bool kLowOnly>
 HWY_INLINE void transform_four_rows(const Pairs& in, uint8_t* out, size_t pitch) {
   alignas(16) static constexpr uint8_t kTranspose[16] = {0, 4, 8,  12, 1, 5, 9,  13,
                                                          2, 6, 10, 14, 3, 7, 11, 15};
   const V8 transpose = hn::LoadDup128(D8(), kTranspose);
-  const Line x = transform<kLowOnly, kRowBias, kRowShift>(in);
+  const Line x = transform<kSide, kLowOnly, kRowBias, kRowShift>(in);
   const V32 left = hn::BitCast(
       D32(), hn::TableLookupBytes(narrow(narrow(x[0], x[1]), narrow(x[2], x[3])), transpose));
+  if constexpr (kSide < kBlockSide)
+    return store_reduced<kSide>(hn::BitCast(D8(), left), out, pitch);
   const V32 right = hn::BitCast(
       D32(), hn::TableLookupBytes(narrow(narrow(x[4], x[5]), narrow(x[6], x[7])), transpose));
   store_two_rows(hn::BitCast(D8(), hn::InterleaveLower(D32(), left, right)), out, pitch);
@@ -129,27 +170,30 @@ HWY_INLINE void transform_four_rows(const Pairs& in, uint8_t* out, size_t pitch)
 }
 
 // With `kLowOnly`, frequencies 4 to 7 are zero in both directions.
-template <size_t kParts, bool kLowOnly>
+template <size_t kSide, size_t kParts, bool kLowOnly>
 HWY_INLINE void transform_blocks(BlockParts parts, const BlockParts& quant, uint8_t* out,
                                  size_t pitch) {
   JP_UNROLL
   for (size_t part = 0; part < kParts; ++part) parts[part] = hn::Mul(parts[part], quant[part]);
   std::array<Pairs, 2> rows{};
-  transform_columns<kLowOnly>(gather_columns<0, kParts>(parts), &Pairs::low_even, &Pairs::low_odd,
-                              rows);
+  transform_columns<kSide, kLowOnly>(gather_columns<0, kParts>(parts), &Pairs::low_even,
+                                     &Pairs::low_odd, rows);
   if constexpr (!kLowOnly) {
-    transform_columns<false>(gather_columns<1, kParts>(parts), &Pairs::high_even, &Pairs::high_odd,
-                             rows);
+    transform_columns<kSide, false>(gather_columns<1, kParts>(parts), &Pairs::high_even,
+                                    &Pairs::high_odd, rows);
   }
-  transform_four_rows<kLowOnly>(rows[0], out, pitch);
-  transform_four_rows<kLowOnly>(rows[1], out + 4 * pitch, pitch);
+  transform_four_rows<kSide, kLowOnly>(rows[0], out, pitch);
+  if constexpr (kSide == kBlockSide)
+    transform_four_rows<kSide, kLowOnly>(rows[1], out + 4 * pitch, pitch);
 }
 
 // Both passes reduce to (dc + 4) / 8 + 128. Where the first would saturate, so does the byte.
+template <size_t kSide>
 HWY_INLINE void fill_flat_blocks(V16 dequantised, uint8_t* out, size_t pitch) {
   const V16 dc = hn::Broadcast<0>(dequantised);
   const V16 level = hn::ShiftRight<3>(hn::SaturatedAdd(dc, hn::Set(D16(), 4 + 128 * 8)));
   const V8 bytes = narrow(level, level);
+  if constexpr (kSide < kBlockSide) return store_reduced<kSide>(bytes, out, pitch);
   for (size_t y = 0; y < kBlockSide; y += 2) store_two_rows(bytes, out + y * pitch, pitch);
 }
 
@@ -164,8 +208,12 @@ HWY_INLINE V16 load_part(const int16_t* first, [[maybe_unused]] const int16_t* s
 
 HWY_INLINE bool is_zero(V16 values) { return hn::AllTrue(D16(), hn::Eq(values, hn::Zero(D16()))); }
 
+template <size_t kSide>
 HWY_INLINE void idct_blocks(const int16_t* first, const int16_t* second, const BlockParts& quant,
                             uint8_t* out, size_t pitch) {
+  if constexpr (kSide == 1) {
+    return fill_flat_blocks<1>(hn::Mul(load_part(first, second), quant[0]), out, pitch);
+  }
   BlockParts parts;
   JP_UNROLL
   for (size_t part = 0; part < 8; ++part)
@@ -174,15 +222,16 @@ HWY_INLINE void idct_blocks(const int16_t* first, const int16_t* second, const B
   const V16 high = hn::Or(hn::Or3(hn::ShiftRightLanes<2>(D16(), parts[1]), parts[2], parts[3]),
                           hn::Or(hn::Or(parts[4], parts[5]), hn::Or(parts[6], parts[7])));
   if (!is_zero(high)) {
-    transform_blocks<8, false>(parts, quant, out, pitch);
+    transform_blocks<kSide, 8, false>(parts, quant, out, pitch);
   } else if (!is_zero(hn::Or(hn::ShiftRightLanes<1>(D16(), parts[0]), parts[1]))) {
-    transform_blocks<2, true>(parts, quant, out, pitch);
+    transform_blocks<kSide, 2, true>(parts, quant, out, pitch);
   } else {
-    fill_flat_blocks(hn::Mul(parts[0], quant[0]), out, pitch);
+    fill_flat_blocks<kSide>(hn::Mul(parts[0], quant[0]), out, pitch);
   }
 }
 
-inline void idct(const BlockRow& blocks, const uint16_t* quant, uint8_t* out, size_t pitch) {
+template <size_t kSide>
+void idct(const BlockRow& blocks, const uint16_t* quant, uint8_t* out, size_t pitch) {
   BlockParts quant_parts;
   for (size_t part = 0; part < 8; ++part) {
     quant_parts[part] =
@@ -200,7 +249,7 @@ inline void idct(const BlockRow& blocks, const uint16_t* quant, uint8_t* out, si
       offset += ends_group ? gap : kBlockSize;
       left_in_group = ends_group ? group_size : left_in_group;
     }
-    idct_blocks(taken.front(), done + 1 < count ? taken.back() : taken.front(), quant_parts,
-                out + done * kBlockSide, pitch);
+    idct_blocks<kSide>(taken.front(), done + 1 < count ? taken.back() : taken.front(), quant_parts,
+                       out + done * kSide, pitch);
   }
 }

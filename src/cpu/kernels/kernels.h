@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "entropy/lane_loop.h"
+#include "plan/taps.h"
 
 namespace jetpeg {
 
@@ -27,6 +28,16 @@ struct BlockRow {
 using Rows = std::array<const uint8_t*, 3>;
 using OutputRows = std::array<uint8_t*, 3>;
 
+template <class Byte>
+struct PitchedRows {
+  Byte* data;
+  size_t pitch;
+
+  [[nodiscard]] Byte* row(size_t y) const { return data + y * pitch; }
+};
+using ConstRows = PitchedRows<const uint8_t>;
+using MutableRows = PitchedRows<uint8_t>;
+
 inline constexpr size_t kRgbLayouts = 6;  // JETPEG_LAYOUT_RGB to JETPEG_LAYOUT_BGR_PLANAR
 
 struct Kernels {
@@ -35,7 +46,8 @@ struct Kernels {
   EntropyKernels entropy;
 
   // To scratch rows. `count` is in samples read, and their edges are already repeated.
-  void (*idct)(const BlockRow& blocks, const uint16_t* quant, uint8_t* out, size_t pitch);
+  using Idct = void (*)(const BlockRow& blocks, const uint16_t* quant, uint8_t* out, size_t pitch);
+  std::array<Idct, 4> idct;  // to 1, 2, 4 and 8 samples each way
   void (*enlarge_across)(const uint8_t* in, size_t count, uint8_t* out);
   void (*enlarge_down)(const uint8_t* near, const uint8_t* far, size_t count, int odd,
                        uint8_t* out);
@@ -48,6 +60,16 @@ struct Kernels {
   std::array<WriteRgb, kRgbLayouts> rgb_from_ycc;
   std::array<WriteRgb, kRgbLayouts> rgb_from_rgb;
   void (*interleave)(const uint8_t* even, const uint8_t* odd, size_t pairs, uint8_t* out);
+
+  // Between scratch rows. It may round the columns up to 16 and the rows to 32.
+  void (*transpose)(ConstRows in, size_t columns, size_t rows, MutableRows out);
+  // One output from the rows that it weighs, and perhaps one more. `bytes` is a multiple of 32.
+  void (*blend)(ConstRows in, size_t bytes, const Taps& taps, size_t output, uint8_t* out);
+  // From the caller's pixels of three and of four bytes, with no read past them.
+  std::array<void (*)(const uint8_t* in, size_t pixels, const OutputRows& out), 2> split;
+
+  // To memory that is aligned to 64 bytes and that only a device will read.
+  void (*copy_past_cache)(const uint8_t* from, size_t bytes, uint8_t* to);
 };
 
 const Kernels& reference_kernels();

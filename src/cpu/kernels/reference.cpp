@@ -1,4 +1,5 @@
 // The "scalar" level: src/math applied sample by sample.
+#include <cstring>
 #include <utility>
 
 #include "cpu/kernels/kernels.h"
@@ -6,6 +7,7 @@
 #include "math/chroma.h"
 #include "math/color.h"
 #include "math/idct.h"
+#include "math/resample.h"
 
 namespace jetpeg {
 namespace {
@@ -31,11 +33,27 @@ void idct_block(const int16_t* block, const uint16_t* quant, uint8_t* out, size_
   }
 }
 
+template <size_t kSide>
+void reduced_idct_block(const int16_t* block, const uint16_t* quant, uint8_t* out, size_t pitch) {
+  int32_t zigzag[kBlockSize];
+  for (size_t i = 0; i < kBlockSize; ++i) zigzag[i] = jp_dequantise(block[i], quant[i]);
+  int32_t samples[kSide * kSide] = {jp_block_level(zigzag[0])};
+  if constexpr (kSide > 1) jp_reduced_idct(zigzag, kSide, samples);
+  for (size_t i = 0; i < kSide * kSide; ++i) {
+    out[i / kSide * pitch + i % kSide] = static_cast<uint8_t>(samples[i]);
+  }
+}
+
+template <size_t kSide>
 void idct(const BlockRow& blocks, const uint16_t* quant, uint8_t* out, size_t pitch) {
   for (size_t i = 0; i < blocks.count; ++i) {
-    idct_block(blocks.first + i / blocks.group_size * blocks.group_stride +
-                   i % blocks.group_size * kBlockSize,
-               quant, out + i * kBlockSide, pitch);
+    const int16_t* block = blocks.first + i / blocks.group_size * blocks.group_stride +
+                           i % blocks.group_size * kBlockSize;
+    if constexpr (kSide == kBlockSide) {
+      idct_block(block, quant, out + i * kSide, pitch);
+    } else {
+      reduced_idct_block<kSide>(block, quant, out + i * kSide, pitch);
+    }
   }
 }
 
@@ -91,19 +109,50 @@ void interleave(const uint8_t* even, const uint8_t* odd, size_t pairs, uint8_t* 
   }
 }
 
+void transpose(ConstRows in, size_t columns, size_t rows, MutableRows out) {
+  for (size_t y = 0; y < rows; ++y) {
+    for (size_t x = 0; x < columns; ++x) out.row(x)[y] = in.row(y)[x];
+  }
+}
+
+void blend(ConstRows in, size_t bytes, const Taps& taps, size_t output, uint8_t* out) {
+  for (size_t x = 0; x < bytes; ++x) {
+    int32_t sum = kResampleBias;
+    for (size_t tap = 0; tap < taps.width; ++tap) {
+      sum += in.row(tap)[x] * taps.weights[tap * taps.count() + output];
+    }
+    out[x] = static_cast<uint8_t>(jp_resampled(sum));
+  }
+}
+
+template <size_t kPixelBytes>
+void split(const uint8_t* in, size_t pixels, const OutputRows& out) {
+  for (size_t x = 0; x < pixels; ++x) {
+    for (size_t i = 0; i < out.size(); ++i) out[i][x] = in[x * kPixelBytes + i];
+  }
+}
+
+void copy_past_cache(const uint8_t* from, size_t bytes, uint8_t* to) {
+  std::memcpy(to, from, bytes);
+}
+
 template <size_t... kLayout>
 constexpr Kernels make_kernels(std::index_sequence<kLayout...> /*layouts*/) {
   return {"scalar",
           false,
           {run_lanes, unstuff_bytewise},
-          idct,
+          {idct<1>, idct<2>, idct<4>, idct<8>},
           enlarge_across,
           enlarge_down,
           enlarge_both,
           halve,
           {write_rgb<kLayout, true>...},
           {write_rgb<kLayout, false>...},
-          interleave};
+          interleave,
+          transpose,
+          blend,
+          {split<3>, split<4>},
+          copy_past_cache};
 }
 
 constexpr Kernels kReference = make_kernels(std::make_index_sequence<kRgbLayouts>());

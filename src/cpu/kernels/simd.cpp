@@ -9,11 +9,13 @@
 #include "cpu/kernels/rgb_layout.h"
 #include "math/color.h"
 #include "math/idct.h"
+#include "math/resample.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/kernels/simd.cpp"
 #include <hwy/foreach_target.h>  // must come before highway.h
 
+#include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
 #undef JETPEG_LEVEL
@@ -38,20 +40,25 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "cpu/kernels/color-inl.h"
 #include "cpu/kernels/entropy-inl.h"
 #include "cpu/kernels/idct-inl.h"
+#include "cpu/kernels/resize-inl.h"
 
 template <size_t... kLayout>
 constexpr Kernels make_kernels(std::index_sequence<kLayout...> /*layouts*/) {
   return {JETPEG_LEVEL,
           kVectorBytes > 16,
           {run_lanes, unstuff},
-          idct,
+          {idct<1>, idct<2>, idct<4>, idct<8>},
           enlarge_across,
           enlarge_down,
           enlarge_both,
           halve,
           {write_rgb<kLayout, true>...},
           {write_rgb<kLayout, false>...},
-          interleave};
+          interleave,
+          transpose,
+          blend,
+          {split<3>, split<4>},
+          copy_past_cache};
 }
 
 constexpr Kernels kKernels = make_kernels(std::make_index_sequence<kRgbLayouts>());

@@ -251,7 +251,7 @@ class CudaRuntime final : public Runtime {
     return std::make_unique<CudaPinnedMemory>(context_.handle, bytes);
   }
 
-  void check_memory(MemoryHandle memory, size_t bytes) const override {
+  void check_memory(MemoryHandle memory, size_t bytes, Access /*access*/) const override {
     const CUdeviceptr address = address_of(memory);
     const Pointee pointee(context_.handle, address);
     if (pointee.type == 0) {

@@ -86,6 +86,10 @@ JP_FUNCTION Sums jp_sum_group(JP_LOCAL SumSpace* space, uint32_t term) {
   return sums;
 }
 
+JP_FUNCTION uint32_t jp_swap_red_and_blue(uint32_t rgb) {
+  return (rgb >> 16 & 0xFF) | (rgb & 0xFF00) | (rgb & 0xFF) << 16;
+}
+
 JP_FUNCTION void jp_zero_16_bytes(JP_GLOBAL uint8_t* bytes) {
   const uint4 zero = {0, 0, 0, 0};
   *(JP_GLOBAL uint4*)bytes = zero;

@@ -22,18 +22,30 @@ enum {
   kLookUpEntries = 2048,
 
   kQuadsPerItem = 4,  // a quad is four elements of an output row
-  kPlaneTileQuads = kGroupItems * kQuadsPerItem
+  kPlaneTileQuads = kGroupItems * kQuadsPerItem,
+  kResizeTileSide = 32,
+  kReadTilePixels = kGroupItems * 4
 };
 
 // Work that is cut into tiles, one for each group.
-enum { kByFileTile, kByRange, kByMcuTile, kByBlockTile, kByPlaneTile, kTilings };
+enum {
+  kByFileTile,
+  kByRange,
+  kByMcuTile,
+  kByBlockTile,
+  kByPlaneTile,
+  kByResizeTile,
+  kByReadTile,
+  kByBlankTile,
+  kTilings
+};
 
 typedef struct Manifest {
-  uint64_t scans, states, components, planes;  // arrays of the structs below
-  uint64_t first_tiles[kTilings];              // uint32_t for each job of the tiling
-  uint64_t cleared, cleared_end;               // what starts as zeros
+  uint64_t scans, states, components, planes, resizes, reads,
+      blanks;                      // arrays of the structs below
+  uint64_t first_tiles[kTilings];  // uint32_t for each job of the tiling
+  uint64_t cleared, cleared_end;   // what starts as zeros
   uint32_t job_counts[kTilings];
-  uint32_t unused;
 } Manifest;
 
 typedef struct ScanJob {
@@ -110,14 +122,16 @@ typedef struct ComponentJob {
   uint32_t first_in_mcu;
   uint32_t blocks_per_mcu, mcus_across;
   uint32_t left, top, across, down;  // in blocks
+  uint32_t side;                     // the samples that a block becomes, each way
+  uint32_t unused[3];
 } ComponentJob;
 
 typedef struct SampleSource {
   uint64_t samples;
   uint32_t pitch;
-  uint32_t left, top;      // the first sample that is held
-  uint32_t width, height;  // of the whole component
-  uint32_t h, v;
+  uint32_t left, top;              // the first sample that is held
+  uint32_t width, height;          // of the whole component
+  uint32_t mcu_width, mcu_height;  // in samples
   uint32_t enlarge;
 } SampleSource;
 
@@ -135,7 +149,8 @@ enum {
   kElementColor,  // red, green or blue
   kElementYuv,    // Y, U or V
   kElementUv,
-  kElementYuyv
+  kElementYuyv,
+  kElementGray  // Y as red, green and blue
 };
 
 enum { kSourceGray, kSourceYcc, kSourceRgb };
@@ -150,9 +165,47 @@ typedef struct PlaneJob {
   uint32_t elements, rows;    // no rows if the image has failed
   uint32_t left, top, right;  // the crop
   uint32_t width, height;     // of the picture
-  uint32_t max_h, max_v;
+  uint32_t mcu_width, mcu_height;
   uint32_t color;  // kSource*
 } PlaneJob;
+
+typedef struct ResizeJob {
+  uint64_t source;           // a word for each pixel, with red lowest
+  uint64_t starts, weights;  // as in plan/taps.h
+  uint64_t tables;           // as in plan/samples.h; 0 for none
+  uint64_t addresses[3];     // of each channel's first sample, from the kernel's target
+  uint64_t pitches[3];
+  uint32_t source_width;
+  uint32_t taps, outputs, is_down;   // no taps if the size stays
+  uint32_t width, height;            // of what is written; no height if the image has failed
+  uint32_t left, top, across, down;  // the part of that which is not padding
+  uint32_t reverses_across, reverses_down, transposes;
+  uint32_t fill;
+  uint32_t channels;  // a bit for each that this job writes
+  uint32_t is_blue_first;
+  uint32_t has_alpha;  // the whole pixel then counts as the first channel's sample
+  uint32_t sample_bytes, pixel_bytes;
+  uint32_t unused;
+} ResizeJob;
+
+enum { kAllColors = 3 };
+
+// One plane of the caller's pixels, into the source of a resize.
+typedef struct ReadJob {
+  uint64_t address, pitch;
+  uint64_t pixels;
+  uint32_t width, rows;
+  uint32_t pixel_bytes;
+  uint32_t first_color;  // of a pixel's first byte: 0 for red, or kAllColors
+} ReadJob;
+
+typedef struct BlankJob {
+  uint64_t address, pitch, row_bytes;
+  uint32_t rows, rows_per_tile;
+  uint32_t has_failed;
+  uint32_t first_scan, scan_count;  // a warning in any of these fails it too
+  uint32_t unused;
+} BlankJob;
 
 // With room for a row that starts up to three elements into its first quad.
 JP_FUNCTION uint32_t jp_quads_across(uint32_t elements) { return (elements + 6) / 4; }

@@ -5,6 +5,8 @@
 #include "gpu/kernels/planes.h"
 #include "gpu/kernels/prepare.h"
 #include "gpu/kernels/repair.h"
+#include "gpu/kernels/resize.h"
+#include "gpu/kernels/rows.h"
 #include "gpu/kernels/synchronise.h"
 #include "gpu/kernels/transform.h"
 #include "gpu/kernels/unstuff.h"

@@ -17,7 +17,8 @@ JP_FUNCTION int32_t jp_component_pixel(const JP_GLOBAL uint8_t* arena, const JP_
   const uint32_t enlarge = source->enlarge;
   if (enlarge == kEnlargeNone) return jp_sample(arena, source, x, y);
   if (enlarge == kEnlargeRepeat) {
-    return jp_sample(arena, source, x * source->h / job->max_h, y * source->v / job->max_v);
+    return jp_sample(arena, source, x * source->mcu_width / job->mcu_width,
+                     y * source->mcu_height / job->mcu_height);
   }
   const uint32_t far_x = (uint32_t)jp_far_sample((int32_t)x, (int32_t)source->width);
   const uint32_t far_y = (uint32_t)jp_far_sample((int32_t)y, (int32_t)source->height);

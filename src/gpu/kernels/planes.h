@@ -11,11 +11,11 @@ JP_FUNCTION uint32_t jp_plane_element(const JP_GLOBAL uint8_t* arena, const JP_L
   if (element <= kElementColor) {
     const uint32_t rgb = jp_rgb_pixel(arena, job, job->left + column, job->top + row);
     if (element == kElementColor) return rgb >> (8 * job->channel) & 0xFF;
-    const uint32_t bgr = rgb >> 16 | (rgb & 0xFF00) | (rgb & 0xFF) << 16;
-    return (element == kElementRgb ? rgb : bgr) | (job->element_bytes == 4 ? 0xFF000000U : 0);
+    return (element == kElementRgb ? rgb : jp_swap_red_and_blue(rgb)) |
+           (job->element_bytes == 4 ? 0xFF000000U : 0);
   }
   uint32_t bytes = 0;
-  for (uint32_t i = 0; i < job->element_bytes; ++i) {
+  for (uint32_t i = 0; i < (element == kElementGray ? 1 : job->element_bytes); ++i) {
     uint32_t channel = job->channel + i;
     uint32_t x = column;
     if (element == kElementYuyv) {
@@ -24,7 +24,7 @@ JP_FUNCTION uint32_t jp_plane_element(const JP_GLOBAL uint8_t* arena, const JP_L
     }
     bytes |= jp_yuv_sample(arena, job, channel, x, row) << (8 * i);
   }
-  return bytes;
+  return element == kElementGray ? bytes * 0x010101U : bytes;
 }
 
 // Quads start this many elements before the row, so that they fall on whole words if any can.

@@ -16,6 +16,20 @@ JP_FUNCTION uint32_t jp_pack_bytes(const int32_t* bytes) {
          (uint32_t)bytes[3] << 24;
 }
 
+JP_FUNCTION void jp_write_reduced(const int32_t* zigzag, int32_t side, JP_GLOBAL uint8_t* out,
+                                  uint32_t pitch) {
+  int32_t samples[16];
+  jp_reduced_idct(zigzag, side, samples);
+  JP_UNROLL
+  for (int32_t y = 0; y < side; ++y, out += pitch) {
+    if (side == 4) {
+      *(JP_GLOBAL uint32_t*)out = jp_pack_bytes(samples + 4 * y);
+    } else {
+      *(JP_GLOBAL uint16_t*)out = (uint16_t)(samples[2 * y] | samples[2 * y + 1] << 8);
+    }
+  }
+}
+
 JP_KERNEL(jp_idct) {
   const Tile tile = jp_find_tile(arena, kByBlockTile, JP_GROUP);
   const JP_GLOBAL ComponentJob* job = JP_AT(const ComponentJob, JP_MANIFEST->components) + tile.job;
@@ -46,6 +60,15 @@ JP_KERNEL(jp_idct) {
                               job->quant[0]);
   }
 
+  const uint32_t side = job->side;
+  JP_GLOBAL uint8_t* corner =
+      arena + job->samples + ((uint64_t)cell.row * side * across + cell.column) * side;
+  // Constant sides keep the arrays in registers.
+  if (side == 1) *corner = (uint8_t)jp_block_level(zigzag[0]);
+  if (side == 2) jp_write_reduced(zigzag, 2, corner, 2 * across);
+  if (side == 4) jp_write_reduced(zigzag, 4, corner, 4 * across);
+  if (side != 8) return;
+
   int32_t columns[8][8];
   JP_UNROLL
   for (uint32_t i = 0; i < 8; ++i) {
@@ -53,8 +76,7 @@ JP_KERNEL(jp_idct) {
     for (uint32_t j = 0; j < 8; ++j) columns[i][j] = zigzag[kZigzagIndex[j * 8 + i]];
     jp_idct_column(columns[i]);
   }
-  JP_GLOBAL uint64_t* out =
-      JP_AT(uint64_t, job->samples) + (uint64_t)cell.row * 8 * across + cell.column;
+  JP_GLOBAL uint64_t* out = (JP_GLOBAL uint64_t*)corner;
   JP_UNROLL
   for (uint32_t j = 0; j < 8; ++j) {
     int32_t line[8];

@@ -11,21 +11,19 @@
 
 #include "base/failure.h"
 
-#define JETPEG_OPENCL_FUNCTIONS(X)                                                                 \
-  X(clBuildProgram)                                                                                \
-  X(clCreateBuffer)                                                                                \
-  X(clCreateCommandQueue)                                                                          \
-  X(clCreateContext) X(clCreateKernel) X(clCreateProgramWithBinary) X(clCreateProgramWithSource)   \
-      X(clEnqueueBarrierWithWaitList) X(clEnqueueMapBuffer) X(clEnqueueMarkerWithWaitList)         \
-          X(clEnqueueMigrateMemObjects) X(clEnqueueNDRangeKernel) X(clEnqueueReadBuffer)           \
-              X(clEnqueueUnmapMemObject) X(clEnqueueWriteBuffer) X(clFinish) X(clFlush)            \
-                  X(clGetCommandQueueInfo) X(clGetContextInfo) X(clGetDeviceIDs)                   \
-                      X(clGetDeviceInfo) X(clGetEventInfo) X(clGetKernelWorkGroupInfo)             \
-                          X(clGetMemObjectInfo) X(clGetPlatformIDs) X(clGetPlatformInfo)           \
-                              X(clGetProgramBuildInfo) X(clGetProgramInfo)                         \
-                                  X(clReleaseCommandQueue) X(clReleaseContext) X(clReleaseEvent)   \
-                                      X(clReleaseKernel) X(clReleaseMemObject) X(clReleaseProgram) \
-                                          X(clRetainContext) X(clSetKernelArg) X(clWaitForEvents)
+// clang-format off
+#define JETPEG_OPENCL_FUNCTIONS(X) \
+  X(clBuildProgram) X(clCreateBuffer) X(clCreateCommandQueue) X(clCreateContext) \
+  X(clCreateKernel) X(clCreateProgramWithBinary) X(clCreateProgramWithSource) \
+  X(clEnqueueBarrierWithWaitList) X(clEnqueueMapBuffer) X(clEnqueueMarkerWithWaitList) \
+  X(clEnqueueMigrateMemObjects) X(clEnqueueNDRangeKernel) X(clEnqueueReadBuffer) \
+  X(clEnqueueUnmapMemObject) X(clEnqueueWriteBuffer) X(clFinish) X(clFlush) \
+  X(clGetCommandQueueInfo) X(clGetContextInfo) X(clGetDeviceIDs) X(clGetDeviceInfo) \
+  X(clGetEventInfo) X(clGetKernelWorkGroupInfo) X(clGetMemObjectInfo) X(clGetPlatformIDs) \
+  X(clGetPlatformInfo) X(clGetProgramBuildInfo) X(clGetProgramInfo) X(clReleaseCommandQueue) \
+  X(clReleaseContext) X(clReleaseEvent) X(clReleaseKernel) X(clReleaseMemObject) \
+  X(clReleaseProgram) X(clRetainContext) X(clSetKernelArg) X(clWaitForEvents)
+// clang-format on
 
 namespace jetpeg::gpu::opencl {
 

@@ -112,8 +112,9 @@ std::unique_ptr<DeviceMemory> borrow(const jetpeg_allocator& allocator, cl_conte
   return buffer;
 }
 
-void check_writable(cl_context context, cl_mem memory, size_t bytes) {
-  check_buffer(context, memory, bytes, CL_MEM_READ_ONLY, "the cl_mem");
+void check_usable(cl_context context, cl_mem memory, size_t bytes, Access access) {
+  check_buffer(context, memory, bytes,
+               access == Access::kRead ? CL_MEM_WRITE_ONLY : CL_MEM_READ_ONLY, "the cl_mem");
 }
 
 }  // namespace jetpeg::gpu::opencl

@@ -15,6 +15,6 @@ std::unique_ptr<DeviceMemory> borrow(const jetpeg_allocator& allocator, cl_conte
                                      cl_command_queue first_user, size_t bytes);
 
 // As Runtime::check_memory.
-void check_writable(cl_context context, cl_mem memory, size_t bytes);
+void check_usable(cl_context context, cl_mem memory, size_t bytes, Access access);
 
 }  // namespace jetpeg::gpu::opencl

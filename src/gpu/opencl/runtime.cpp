@@ -43,8 +43,8 @@ class OpenclRuntime final : public Runtime {
     return opencl::allocate_pinned(context_.get(), spare_.get(), bytes);
   }
 
-  void check_memory(MemoryHandle memory, size_t bytes) const override {
-    check_writable(context_.get(), static_cast<cl_mem>(memory), bytes);
+  void check_memory(MemoryHandle memory, size_t bytes, Access access) const override {
+    check_usable(context_.get(), static_cast<cl_mem>(memory), bytes, access);
   }
 
   std::unique_ptr<Event> follow(const jetpeg_queue& queue) override {

@@ -1,0 +1,82 @@
+// Batches and jobs.
+#include "api/entry.h"
+
+using namespace jetpeg;  // NOLINT(google-build-using-namespace): the C API lies outside it
+
+struct jetpeg_job {
+  std::shared_ptr<Batch> batch;
+};
+
+namespace {
+
+template <class Item>
+jetpeg_status run_batch(jetpeg_context* context, const Item* items, jetpeg_result* results,
+                        size_t count, const jetpeg_batch_options* options) {
+  return guarded([&] {
+    Device& device = *required(context, "context").device;
+    const auto batch = std::make_shared<Batch>(items, results, count, options);
+    device.submit(batch, true);
+    return batch->wait();
+  });
+}
+
+template <class Item>
+jetpeg_status start_batch(jetpeg_context* context, const Item* items, jetpeg_result* results,
+                          size_t count, const jetpeg_batch_options* options, jetpeg_job** job) {
+  return guarded([&] {
+    if (job != nullptr) *job = nullptr;
+    Device& device = *required(context, "context").device;
+    auto handle = std::make_unique<jetpeg_job>();
+    handle->batch = std::make_shared<Batch>(items, results, count, options);
+    device.submit(handle->batch, false);
+    if (job != nullptr) *job = handle.release();
+  });
+}
+
+}  // namespace
+
+jetpeg_status jetpeg_decode(jetpeg_context* context, const jetpeg_decode_item* items,
+                            jetpeg_result* results, size_t count,
+                            const jetpeg_batch_options* options) {
+  return run_batch(context, items, results, count, options);
+}
+
+jetpeg_status jetpeg_decode_async(jetpeg_context* context, const jetpeg_decode_item* items,
+                                  jetpeg_result* results, size_t count,
+                                  const jetpeg_batch_options* options, jetpeg_job** job) {
+  return start_batch(context, items, results, count, options, job);
+}
+
+jetpeg_status jetpeg_resize(jetpeg_context* context, const jetpeg_resize_item* items,
+                            jetpeg_result* results, size_t count,
+                            const jetpeg_batch_options* options) {
+  return run_batch(context, items, results, count, options);
+}
+
+jetpeg_status jetpeg_resize_async(jetpeg_context* context, const jetpeg_resize_item* items,
+                                  jetpeg_result* results, size_t count,
+                                  const jetpeg_batch_options* options, jetpeg_job** job) {
+  return start_batch(context, items, results, count, options, job);
+}
+
+jetpeg_status jetpeg_job_poll(jetpeg_job* job) { return jetpeg_job_wait_for(job, 0); }
+
+jetpeg_status jetpeg_job_wait(jetpeg_job* job) {
+  return guarded([&] { return required(job, "job").batch->wait(); });
+}
+
+jetpeg_status jetpeg_job_wait_for(jetpeg_job* job, uint32_t milliseconds) {
+  return guarded(
+      [&] { return required(job, "job").batch->wait(std::chrono::milliseconds(milliseconds)); });
+}
+
+void jetpeg_job_cancel(jetpeg_job* job) {
+  if (job != nullptr) job->batch->cancel();
+}
+
+void jetpeg_job_destroy(jetpeg_job* job) {
+  // Destroying a condition variable that one of the parent's threads waits on would never return.
+  if (job == nullptr || job->batch->is_from_parent_process()) return;
+  jetpeg_job_wait(job);
+  delete job;
+}

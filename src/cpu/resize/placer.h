@@ -1,0 +1,37 @@
+#pragma once
+
+#include "cpu/resize/stage.h"
+#include "plan/geometry.h"
+#include "plan/planes.h"
+
+namespace jetpeg {
+
+// The last stage: it turns, mirrors, pads and converts, into the caller's planes.
+class Placer final : public Stage {
+ public:
+  explicit Placer(const Kernels& kernels) : Stage(kernels) {}
+
+  // It writes the padding at once.
+  void start(const ResizePlan& plan, uint32_t channels, const jetpeg_output& shape,
+             const CheckedPlanes& planes);
+  void take(uint32_t count) override;
+
+ private:
+  void pad(const jetpeg_output& shape);
+  // `first` is the first channel's first sample, and `x` the lowest position that the run takes.
+  void place_run(const uint8_t* first, size_t channel_step, uint32_t count, bool is_reversed,
+                 uint32_t x, uint32_t y);
+  void write_run(const Rows& rgb, uint32_t count, uint32_t x, uint32_t y);
+
+  const ResizePlan* plan_ = nullptr;
+  const CheckedPlanes* planes_ = nullptr;
+  uint32_t layout_ = 0;
+  PixelFormat format_{JETPEG_LAYOUT_RGB};
+  uint32_t rows_placed_ = 0;
+  MutableRows spare_{};  // a row of the output for each colour
+  uint8_t* columns_ = nullptr;
+  std::optional<Conversion> tabled_;
+  SampleTables tables_{};
+};
+
+}  // namespace jetpeg

@@ -1,0 +1,71 @@
+#include "gpu/file_work.h"
+
+#include <algorithm>
+
+#include "batch/results.h"
+
+namespace jetpeg::gpu {
+
+void FileWork::serve(const Plan& plan) {
+  if (needs_.component_count == 0) needs_ = plan;
+  share_entropy(needs_, plan);
+}
+
+void FileWork::settle() { scans_ = find_device_scans(parser_, needs_); }
+
+BlockSources FileWork::measure(ArenaWriter& arena) const {
+  return scans_.empty() ? add_host_blocks(arena, parser_, needs_, nullptr)
+                        : add_device_scans(arena, parser_, needs_, scans_);
+}
+
+BlockSources FileWork::stage(ArenaWriter& arena, const Batch& batch,
+                             HostDecoders& decoders) noexcept {
+  if (!scans_.empty()) return add_device_scans(arena, parser_, needs_, scans_);
+  try {
+    batch.throw_if_cancelled();
+    Parser parser(parser_.file());
+    auto decoder =
+        decoders.idle.borrow(decoders.kernels.entropy, decoders.kernels.has_bit_extensions);
+    host_report_ = decoder->decode_into_planes(parser, needs_.rows_to_read, needs_.max_scans);
+    return add_host_blocks(arena, parser, needs_, &decoder->planes());
+  } catch (...) {
+    failure_ = failed_result(current_failure());
+    return measure(arena);
+  }
+}
+
+bool FileWork::is_sure_to_warn() const noexcept {
+  if (scans_.empty()) return host_report_.warnings != 0;
+  if (!parser_.has_one_scan()) return parser_.warnings() != 0;
+  const DeviceScan& only = scans_.front();
+  const std::optional<size_t> end = find_certain_end(only.data, only.scan);
+  if (!end) return true;
+  Parser parser(parser_.file());
+  parser.finish(only.scan.data_offset + *end);
+  return parser.warnings() != 0;
+}
+
+ScanReport FileWork::report(const ScanState* states, jetpeg_counters& counters) {
+  if (scans_.empty()) return host_report_;
+  ScanReport report{.path = JETPEG_PATH_DEVICE_PARALLEL};
+  for (const ScanState& state : std::span(states, scans_.size())) {
+    report.warnings |= state.warnings;
+    if (state.is_repaired != 0) report.path = JETPEG_PATH_DEVICE_REPAIR;
+    counters.repaired_scans += state.is_repaired;
+    counters.scan_bytes += state.scan_bytes;
+    counters.decoded_bytes += uint64_t{state.decoded_chunks} * kChunkBytes;
+    counters.most_work_item_bytes =
+        std::max(counters.most_work_item_bytes, uint64_t{state.most_item_chunks} * kChunkBytes);
+  }
+  const bool is_read_to_end = !parser_.has_one_scan() || needs_.rows_to_read == needs_.mcus_down;
+  if (is_read_to_end && parser_.has_one_scan()) {
+    const DeviceScan& only = scans_.front();
+    parser_.finish(only.scan.data_offset +
+                   std::min<size_t>(states->end_position, only.data.size()));
+  }
+  report.bytes_consumed = is_read_to_end ? parser_.position() : 0;
+  report.warnings |= parser_.warnings();
+  return report;
+}
+
+}  // namespace jetpeg::gpu

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+
+#include "base/reusable.h"
+#include "batch/batch.h"
+#include "entropy/scan_decoder.h"
+#include "gpu/sample_jobs.h"
+
+namespace jetpeg::gpu {
+
+// For the entropy data that the device does not decode.
+struct HostDecoders {
+  const Kernels& kernels;
+  Reusable<ScanDecoder> idle;
+};
+
+// One file on its way to blocks of coefficients, which any number of outputs use.
+class FileWork {
+ public:
+  // Throws if the header is bad.
+  explicit FileWork(Bytes file) : parser_(file) {}
+
+  // Until `settle`, it stands at the first scan.
+  [[nodiscard]] const Parser& parser() const { return parser_; }
+  void serve(const Plan& plan);
+  // After the last `serve`. Throws if a later scan's header is bad.
+  void settle();
+
+  [[nodiscard]] uint32_t device_scan_count() const { return static_cast<uint32_t>(scans_.size()); }
+
+  BlockSources measure(ArenaWriter& arena) const;
+  // If the host's decoding fails, the jobs take their room all the same.
+  BlockSources stage(ArenaWriter& arena, const Batch& batch, HostDecoders& decoders) noexcept;
+  [[nodiscard]] const std::optional<jetpeg_result>& failure() const { return failure_; }
+
+  // Once staged: whether there will be a warning, whatever the device finds.
+  [[nodiscard]] bool is_sure_to_warn() const noexcept;
+
+  // Also adds what the kernels counted.
+  ScanReport report(const ScanState* states, jetpeg_counters& counters);
+
+ private:
+  Parser parser_;
+  Plan needs_;  // of all outputs together
+  std::vector<DeviceScan> scans_;
+  ScanReport host_report_;
+  std::optional<jetpeg_result> failure_;
+};
+
+}  // namespace jetpeg::gpu

@@ -1,0 +1,122 @@
+#include "plan/geometry.h"
+
+#include <bit>
+
+#include "base/scratch.h"
+#include "format/orientation.h"
+#include "plan/request.h"
+#include "plan/sizes.h"
+
+namespace jetpeg {
+namespace {
+
+// One axis of the upright picture.
+struct UprightAxis {
+  uint32_t picture;  // its length before any draft
+  uint32_t crop_start, crop_end;
+  uint32_t resized;
+  int32_t window_start, window_end;
+  bool is_mirrored, is_flipped;
+};
+
+struct PlannedAxis {
+  Axis axis;
+  uint32_t source_first;
+  uint32_t cropped;  // the length that is resized
+};
+
+// A draft rounds the crop outwards, to whole pixels of the reduced picture.
+PlannedAxis plan_axis(const UprightAxis& upright, uint32_t draft, uint32_t filter,
+                      TapCache& cache) {
+  const bool is_mirrored = upright.is_mirrored;
+  const uint32_t start =
+      (is_mirrored ? upright.picture - upright.crop_end : upright.crop_start) / draft;
+  const uint32_t end =
+      divide_up(is_mirrored ? upright.picture - upright.crop_start : upright.crop_end, draft);
+  const int32_t first_seen = std::max(upright.window_start, 0);
+  const int32_t end_seen = std::min(upright.window_end, static_cast<int32_t>(upright.resized));
+  const auto first = static_cast<uint32_t>(first_seen);
+
+  Axis axis;
+  axis.source_count = axis.count = static_cast<uint32_t>(end_seen - first_seen);
+  axis.place = static_cast<uint32_t>(upright.is_flipped ? upright.window_end - end_seen
+                                                        : first_seen - upright.window_start);
+  axis.is_reversed = is_mirrored != upright.is_flipped;
+  if (end - start == upright.resized) {
+    return {axis, is_mirrored ? end - first - axis.count : start + first, end - start};
+  }
+  axis.taps = cache.get({filter, end - start, upright.resized, first, axis.count, is_mirrored});
+  axis.source_count = axis.taps->source_count;
+  return {axis, start + axis.taps->source_first, end - start};
+}
+
+// Each pass rounds to 8 bits, so their order shows. This is Pillow 12's.
+bool resizes_height_first(Size cropped, Size resized) {
+  return cropped.height > uint64_t{100} * cropped.width && resized.height < cropped.height;
+}
+
+uint32_t choose_draft(Size cropped, Size resized) {
+  const uint32_t room = std::min(cropped.width / resized.width, cropped.height / resized.height);
+  return std::bit_floor(std::clamp(room, 1U, 8U));
+}
+
+void plan_steps(Geometry& geometry, const PlannedAxis& across, const PlannedAxis& down,
+                bool transposes, const jetpeg_request& request) {
+  const PlannedAxis& x = transposes ? down : across;
+  const PlannedAxis& y = transposes ? across : down;
+  geometry.source = {x.source_first, y.source_first, x.source_first + x.axis.source_count,
+                     y.source_first + y.axis.source_count};
+  const Size cropped = {across.cropped, down.cropped};
+  const bool height_first = resizes_height_first(cropped, geometry.resized);
+  if (across.axis.taps && down.axis.taps) {
+    // The picture between the passes can be far larger than both the source and the output.
+    check_size(height_first ? across.axis.source_count : across.axis.count,
+               height_first ? down.axis.count : down.axis.source_count, cropped, request);
+  }
+  const jetpeg_rect& window = geometry.window;
+  const bool pads = int64_t{across.axis.count} != window.right - window.left ||
+                    int64_t{down.axis.count} != window.bottom - window.top;
+  const auto stays = [](const Axis& axis) { return !axis.taps && !axis.is_reversed; };
+  if (stays(x.axis) && stays(y.axis) && !transposes && !pads && !converts_samples(request)) return;
+
+  const PixelFormat format(request.layout);
+  geometry.resize = {
+      x.axis,
+      y.axis,
+      transposes,
+      height_first != transposes,
+      pads,
+      {request.fill[format.color_of(0)], request.fill[1], request.fill[format.color_of(2)]},
+      converts_samples(request) ? std::optional(Conversion(request)) : std::nullopt};
+}
+
+}  // namespace
+
+Geometry plan_geometry(Size stored, uint32_t orientation, const jetpeg_request& request,
+                       TapCache* cache) {
+  const Orientation turn(has_flag(request, JETPEG_ORIENT) ? orientation : 1);
+  Geometry geometry;
+  geometry.reduce = std::max(request.reduce, 1U);
+  Size picture = {divide_up(stored.width, geometry.reduce),
+                  divide_up(stored.height, geometry.reduce)};
+  if (turn.transposes) std::swap(picture.width, picture.height);
+  const Region crop = is_given(request.crop) ? check_inside(request.crop, "crop", picture)
+                                             : Region{0, 0, picture.width, picture.height};
+  const Size resized = geometry.resized = resized_size(crop.size(), request);
+  const jetpeg_rect window = geometry.window = place_window(resized, request);
+  const uint32_t draft = has_flag(request, JETPEG_DRAFT) ? choose_draft(crop.size(), resized) : 1;
+  geometry.reduce *= draft;
+  if (cache == nullptr) return geometry;
+
+  const UprightAxis across = {
+      picture.width, crop.left,    crop.right,     resized.width,
+      window.left,   window.right, turn.mirrors_x, has_flag(request, JETPEG_FLIP_X)};
+  const UprightAxis down = {
+      picture.height, crop.top,      crop.bottom,    resized.height,
+      window.top,     window.bottom, turn.mirrors_y, has_flag(request, JETPEG_FLIP_Y)};
+  plan_steps(geometry, plan_axis(across, draft, request.filter, *cache),
+             plan_axis(down, draft, request.filter, *cache), turn.transposes, request);
+  return geometry;
+}
+
+}  // namespace jetpeg

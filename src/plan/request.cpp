@@ -1,0 +1,121 @@
+#include "plan/request.h"
+
+#include <cmath>
+
+namespace jetpeg {
+namespace {
+
+constexpr uint32_t kAllFlags = 2 * JETPEG_FLIP_Y - 1;
+
+template <class... Parts>
+void refuse_if(bool is_wrong, const Parts&... parts) {
+  if (is_wrong) fail(JETPEG_ERROR_INVALID_ARGUMENT, parts...);
+}
+
+template <class Value>
+bool has_any(const Value (&values)[4]) {
+  return std::ranges::any_of(values, [](Value value) { return value != 0; });
+}
+
+void check_numbers(const jetpeg_request& request) {
+  refuse_if(request.layout > JETPEG_LAYOUT_NATIVE, "there is no layout ", request.layout);
+  refuse_if((request.flags & ~kAllFlags) != 0, "the request's flags, ", request.flags,
+            ", hold an unknown bit");
+  refuse_if(request.reduce > 8 || (request.reduce & (request.reduce - 1)) != 0,
+            "reduce is 1, 2, 4 or 8, not ", request.reduce);
+  refuse_if(request.fit > JETPEG_FIT_PIXELS, "there is no fit ", request.fit);
+  refuse_if(request.filter > JETPEG_FILTER_NEAREST, "there is no filter ", request.filter);
+  refuse_if(request.sample_type > JETPEG_SAMPLE_FLOAT32, "there is no sample type ",
+            request.sample_type);
+  for (size_t i = 0; i < std::size(request.scale); ++i) {
+    refuse_if(!std::isfinite(request.scale[i]) || !std::isfinite(request.offset[i]),
+              "the scale or offset of channel ", i, " is not a finite number");
+  }
+}
+
+void check_chroma_steps(const jetpeg_request& request) {
+  if (request.chroma_step_x == 0 && request.chroma_step_y == 0) return;
+  refuse_if(
+      request.layout != JETPEG_LAYOUT_YUV_PLANAR && request.layout != JETPEG_LAYOUT_YUV_SEMIPLANAR,
+      "chroma steps need a planar or semi-planar YUV layout");
+  for (const uint32_t step : {request.chroma_step_x, request.chroma_step_y}) {
+    refuse_if(step != 1 && step != 2 && step != 4, "a chroma step is 1, 2 or 4, not ", step);
+  }
+}
+
+void check_fit(const jetpeg_request& request) {
+  const uint32_t fit = request.fit;
+  const bool by_box = fit == JETPEG_FIT_INSIDE || fit == JETPEG_FIT_COVER;
+  const bool by_side = fit == JETPEG_FIT_SHORTER_SIDE;
+  refuse_if((request.width | request.height) != 0 && !by_box && fit != JETPEG_FIT_EXACT,
+            "a width and height need the fit to be exact, inside or cover");
+  refuse_if((request.side | request.longest_side) != 0 && !by_side,
+            "a side or longest side needs the fit by shorter side");
+  refuse_if((request.multiple | request.least_pixels | request.most_pixels) != 0 &&
+                fit != JETPEG_FIT_PIXELS,
+            "a multiple or a number of pixels needs the fit by pixels");
+  refuse_if(has_flag(request, JETPEG_NEVER_ENLARGE) && !by_box && !by_side,
+            "never enlarging needs the fit to be by shorter side, inside or cover");
+  refuse_if(fit == JETPEG_FIT_NONE && (request.filter != 0 || has_flag(request, JETPEG_DRAFT)),
+            "a filter or draft needs a size to resize to");
+  refuse_if(has_flag(request, JETPEG_DRAFT) && request.reduce != 0,
+            "draft chooses how much to reduce by itself");
+}
+
+void check_window(const jetpeg_request& request) {
+  refuse_if(has_flag(request, JETPEG_CENTER_WINDOW | JETPEG_PAD) && !is_given(request.window),
+            "centring and padding need a window");
+  refuse_if(
+      has_flag(request, JETPEG_CENTER_WINDOW) && (request.window.left | request.window.top) != 0,
+      "a centred window is given as 0,0,width,height");
+  refuse_if(has_any(request.fill) && !has_flag(request, JETPEG_PAD), "a fill colour needs padding");
+}
+
+void check_layout(const jetpeg_request& request) {
+  const bool has_alpha =
+      request.layout == JETPEG_LAYOUT_RGBA || request.layout == JETPEG_LAYOUT_BGRA;
+  refuse_if(has_alpha && converts_samples(request),
+            "a layout with alpha takes only 8-bit samples with no scale or offset");
+  const bool only_crops = (request.flags & ~uint32_t{JETPEG_STRICT}) == 0 && request.reduce <= 1 &&
+                          request.fit == JETPEG_FIT_NONE && !is_given(request.window) &&
+                          !converts_samples(request);
+  refuse_if(request.layout > JETPEG_LAYOUT_Y && !only_crops,
+            "the YUV layouts can only be cropped; the other steps need RGB, BGR or Y");
+}
+
+}  // namespace
+
+void check_request(const jetpeg_request& request) {
+  check_numbers(request);
+  check_chroma_steps(request);
+  check_fit(request);
+  check_window(request);
+  check_layout(request);
+}
+
+void check_request_for_pixels(const jetpeg_request& request) {
+  check_request(request);
+  refuse_if(request.layout > JETPEG_LAYOUT_Y, "pixels are resized to RGB, BGR or Y");
+  refuse_if(has_flag(request, JETPEG_STRICT | JETPEG_ORIENT | JETPEG_DRAFT) || request.reduce > 1 ||
+                request.max_scans != 0,
+            "strict, orient, draft, reduce and max_scans need a file, not pixels");
+}
+
+bool converts_samples(const jetpeg_request& request) {
+  return request.sample_type != JETPEG_SAMPLE_UINT8 || has_any(request.scale) ||
+         has_any(request.offset);
+}
+
+std::optional<Size> fixed_size(const jetpeg_request& request) {
+  jetpeg_rect shape = request.window;
+  if (!is_given(shape) && request.fit == JETPEG_FIT_NONE) shape = request.crop;
+  if (!is_given(shape) && request.fit == JETPEG_FIT_EXACT) {
+    shape = {0, 0, request.width, request.height};
+  }
+  const int64_t width = int64_t{shape.right} - shape.left;
+  const int64_t height = int64_t{shape.bottom} - shape.top;
+  if (!is_valid_side(width) || !is_valid_side(height)) return {};
+  return Size{static_cast<uint32_t>(width), static_cast<uint32_t>(height)};
+}
+
+}  // namespace jetpeg

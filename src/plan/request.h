@@ -1,0 +1,32 @@
+// What a request says by itself, whatever the picture.
+#pragma once
+
+#include <optional>
+
+#include "plan/region.h"
+
+namespace jetpeg {
+
+// Throws for an unknown value, and for an option that nothing would honour.
+void check_request(const jetpeg_request& request);
+
+// Also for the options that only a file has.
+void check_request_for_pixels(const jetpeg_request& request);
+
+inline bool has_flag(const jetpeg_request& request, uint32_t flag) {
+  return (request.flags & flag) != 0;
+}
+
+inline uint64_t pixel_limit(const jetpeg_request& request) {
+  return request.max_pixels != 0 ? request.max_pixels : JETPEG_DEFAULT_MAX_PIXELS;
+}
+
+inline bool is_valid_side(int64_t side) { return side >= 1 && side <= JETPEG_MAX_RESIZED_SIDE; }
+
+// Whether samples become anything but themselves.
+bool converts_samples(const jetpeg_request& request);
+
+// The size of every output, if the request settles a valid one.
+std::optional<Size> fixed_size(const jetpeg_request& request);
+
+}  // namespace jetpeg

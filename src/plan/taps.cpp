@@ -1,0 +1,149 @@
+#include "plan/taps.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+#include "jetpeg/jetpeg.h"
+#include "math/resample.h"
+
+namespace jetpeg {
+namespace {
+
+constexpr size_t kMostCachedBytes = size_t{64} << 20;
+
+// The order of the operations below decides how they round, so it must stay as it is.
+double sinc(double x) {
+  return x == 0 ? 1 : std::sin(x * std::numbers::pi) / (x * std::numbers::pi);
+}
+double lanczos(double x) { return x >= -3 && x < 3 ? sinc(x) * sinc(x / 3) : 0; }
+double bicubic(double signed_x) {
+  const double x = std::abs(signed_x);
+  if (x < 1) return (1.5 * x - 2.5) * x * x + 1;
+  return x < 2 ? (((x - 5) * x + 8) * x - 4) * -0.5 : 0;
+}
+double triangle(double x) { return std::max(1 - std::abs(x), 0.0); }
+double box(double x) { return x > -0.5 && x <= 0.5 ? 1 : 0; }
+
+struct Filter {
+  double (*weigh)(double);
+  double reach;
+};
+constexpr Filter kFilters[] = {{lanczos, 3}, {bicubic, 2}, {triangle, 1}, {box, 0.5}};
+
+// One output's weights, in a list that all share.
+struct Run {
+  uint32_t start, length;
+  size_t first_weight;
+};
+
+struct Runs {
+  std::vector<Run> runs;
+  std::vector<int32_t> weights;
+};
+
+// Pillow adds up the positions, and its rounding errors decide some pixels.
+Runs pick_nearest(const TapSpec& spec, double step) {
+  Runs result = {{}, {1 << kWeightBits}};
+  double position = step * 0.5;
+  for (uint32_t output = 0; output < spec.first + spec.count; ++output) {
+    const uint32_t sample = std::min(static_cast<uint32_t>(position), spec.source_size - 1);
+    if (output >= spec.first) result.runs.push_back({sample, 1, 0});
+    position += step;
+  }
+  return result;
+}
+
+Runs weigh_samples(const TapSpec& spec, double step) {
+  const Filter& filter = kFilters[spec.filter];
+  const double stretch = std::max(step, 1.0);
+  const double reach = filter.reach * stretch;
+  const double shrink = 1 / stretch;
+  Runs result;
+  std::vector<double> raw;
+  for (uint32_t output = spec.first; output < spec.first + spec.count; ++output) {
+    const double centre = (output + 0.5) * step;
+    const auto start = static_cast<uint32_t>(std::max(centre - reach + 0.5, 0.0));
+    const uint32_t end = std::min(static_cast<uint32_t>(centre + reach + 0.5), spec.source_size);
+    raw.clear();
+    for (uint32_t x = start; x < end; ++x) raw.push_back(filter.weigh((x - centre + 0.5) * shrink));
+    const double sum = std::accumulate(raw.begin(), raw.end(), 0.0);
+    result.runs.push_back({start, end - start, result.weights.size()});
+    for (const double weight : raw) {
+      const double scaled = (sum != 0 ? weight / sum : weight) * (1 << kWeightBits);
+      result.weights.push_back(static_cast<int32_t>(scaled + std::copysign(0.5, scaled)));
+    }
+  }
+  return result;
+}
+
+void mirror(Runs& list, uint32_t source_size) {
+  std::ranges::reverse(list.runs);
+  for (Run& run : list.runs) {
+    run.start = source_size - run.start - run.length;
+    int32_t* weights = list.weights.data() + run.first_weight;
+    std::reverse(weights, weights + run.length);
+  }
+}
+
+}  // namespace
+
+Taps::Taps(const TapSpec& spec) {
+  const double step = static_cast<double>(spec.source_size) / spec.resized_size;
+  Runs list =
+      spec.filter == JETPEG_FILTER_NEAREST ? pick_nearest(spec, step) : weigh_samples(spec, step);
+  if (spec.is_mirrored) mirror(list, spec.source_size);
+  source_first = list.runs.front().start;
+  source_count = list.runs.back().start + list.runs.back().length - source_first;
+  width = std::ranges::max(list.runs, {}, &Run::length).length;
+
+  starts.resize(spec.count);
+  weights.resize(size_t{width} * spec.count);
+  pairs.resize(size_t{pairs_each()} * spec.count);
+  for (size_t output = 0; output < spec.count; ++output) {
+    const Run& run = list.runs[output];
+    starts[output] = std::min(run.start - source_first, source_count - width);
+    for (size_t i = 0; i < run.length; ++i) {
+      const size_t tap = run.start - source_first - starts[output] + i;
+      const int32_t weight = list.weights[run.first_weight + i];
+      weights[tap * spec.count + output] = weight;
+      WeightPair& pair = pairs[output * pairs_each() + tap / 2];
+      pair.high[tap % 2] = static_cast<int16_t>(weight >> WeightPair::kLowBits);
+      pair.low[tap % 2] = static_cast<int16_t>(weight & ((1 << WeightPair::kLowBits) - 1));
+    }
+  }
+}
+
+size_t Taps::bytes() const {
+  return sizeof *this + (starts.size() + weights.size()) * sizeof(int32_t) +
+         pairs.size() * sizeof(WeightPair);
+}
+
+std::shared_ptr<const Taps> TapCache::get(const TapSpec& spec) {
+  std::unique_lock lock(mutex_);
+  if (const auto found = taps_.find(spec); found != taps_.end()) return found->second;
+  lock.unlock();
+  auto taps = std::make_shared<const Taps>(spec);
+  if (taps->bytes() > kMostCachedBytes) return taps;
+  lock.lock();
+  if (bytes_ + taps->bytes() > kMostCachedBytes) {
+    taps_.clear();
+    bytes_ = 0;
+  }
+  if (taps_.emplace(spec, taps).second) bytes_ += taps->bytes();
+  return taps;
+}
+
+size_t TapCache::bytes() {
+  const std::lock_guard lock(mutex_);
+  return bytes_;
+}
+
+void TapCache::clear() {
+  const std::lock_guard lock(mutex_);
+  taps_.clear();
+  bytes_ = 0;
+}
+
+}  // namespace jetpeg

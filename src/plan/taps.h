@@ -1,0 +1,55 @@
+// The weights that resize one axis, exactly as Pillow computes them.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+namespace jetpeg {
+
+struct TapSpec {
+  uint32_t filter;  // JETPEG_FILTER_*
+  uint32_t source_size, resized_size;
+  uint32_t first, count;  // the outputs that are wanted
+  bool is_mirrored;       // the source is stored backwards, so the outputs come backwards too
+
+  auto operator<=>(const TapSpec&) const = default;
+};
+
+// Two neighbouring weights, each cut in two to suit 16-bit multipliers.
+struct WeightPair {
+  static constexpr int kLowBits = 11;
+  int16_t high[2], low[2];
+};
+
+// Every output weighs `width` neighbouring samples. Those that need fewer have zero weights.
+struct Taps {
+  explicit Taps(const TapSpec& spec);
+
+  [[nodiscard]] uint32_t count() const { return static_cast<uint32_t>(starts.size()); }
+  [[nodiscard]] uint32_t pairs_each() const { return (width + 1) / 2; }
+  [[nodiscard]] size_t bytes() const;
+
+  uint32_t source_first = 0, source_count = 0;  // the samples that any output needs
+  uint32_t width = 0;
+  std::vector<uint32_t> starts;   // of each output's samples, from `source_first`; never falling
+  std::vector<int32_t> weights;   // [tap * count() + output], which a GPU loads side by side
+  std::vector<WeightPair> pairs;  // the same as [output * pairs_each() + tap / 2], for SIMD
+};
+
+// Thread-safe. Random crops come back to the same few hundred sizes.
+class TapCache {
+ public:
+  std::shared_ptr<const Taps> get(const TapSpec& spec);
+  size_t bytes();
+  void clear();
+
+ private:
+  std::mutex mutex_;
+  std::map<TapSpec, std::shared_ptr<const Taps>> taps_;
+  size_t bytes_ = 0;
+};
+
+}  // namespace jetpeg
