@@ -76,11 +76,12 @@ void add_size_flags(CLI::App& app, jetpeg_request& request) {
     std::tie(request.width, request.height) = parse_size(text);
     request.fit = JETPEG_FIT_EXACT;
   });
-  add_choice(app, "--fit", {"exact", "inside", "cover"},
-             "How the picture meets that size; inside and cover keep its aspect ratio",
-             [&](uint32_t number) {
-               request.fit = number == 0 ? JETPEG_FIT_EXACT : JETPEG_FIT_INSIDE + number - 1;
-             })
+  add_choice(
+      app, "--fit", {"exact", "inside", "cover"},
+      "How the picture meets that size; inside and cover keep its aspect ratio",
+      [&](uint32_t number) {
+        request.fit = std::array{JETPEG_FIT_EXACT, JETPEG_FIT_INSIDE, JETPEG_FIT_COVER}.at(number);
+      })
       ->needs(exact);
   auto* by_side = add_value(app, "--shorter-side", "N", "Resize so that the shorter side is this",
                             [&](const auto& text) {

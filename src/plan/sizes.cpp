@@ -52,7 +52,8 @@ Sides by_box(Size from, const jetpeg_request& request) {
 Sides by_pixels(Size from, const jetpeg_request& request) {
   const int64_t unit = request.multiple != 0 ? request.multiple : 1;
   const int64_t most = request.most_pixels;
-  if (unit < 1 || most < unit * unit || request.least_pixels < 0 || request.least_pixels > most) {
+  if (!is_valid_side(unit) || most < unit * unit || request.least_pixels < 0 ||
+      request.least_pixels > most) {
     refuse(from, request.least_pixels, " to ", most, " pixels at a multiple of ", unit);
   }
   const auto scaled = [&](const auto& to_units) {

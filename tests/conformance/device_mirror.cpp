@@ -3,12 +3,12 @@
 namespace jetpeg::test {
 
 DeviceMirror::DeviceMirror(const Context& context, std::span<GuardedPlanes> planes,
-                           std::span<jetpeg_decode_item> items) {
+                           std::span<jetpeg_decode_item> items, size_t host_every) {
   const uint32_t kind = context.device().backend;
   if (kind == JETPEG_MEMORY_HOST) return;
   std::array<size_t, 2> sizes{};
   for (size_t i = 0; i < items.size(); ++i) {
-    if (i % 3 == 2) continue;
+    if (i % host_every == host_every - 1) continue;
     items[i].memory = kind;
     jetpeg_plane* plane = items[i].planes;
     for (const std::span<uint8_t> host : planes[i].memory()) {
@@ -22,7 +22,8 @@ DeviceMirror::DeviceMirror(const Context& context, std::span<GuardedPlanes> plan
     buffers_[buffer].write(offset, host);
     const size_t start =
         offset + static_cast<size_t>(static_cast<uint8_t*>(plane->data) - host.data());
-    *plane = {buffers_[buffer].get(), start + plane->offset, plane->pitch, start + plane->capacity};
+    *plane = {buffers_[buffer].get(), start + plane->offset, plane->pitch, start + plane->capacity,
+              plane->slot};
   }
 }
 

@@ -9,12 +9,12 @@
 
 namespace jetpeg::test {
 
-// Moves two in three items' planes, guards included, into device memory and back. Planes lie at any
+// Moves most items' planes, guards included, into device memory and back. Planes lie at any
 // alignment, and an image's are in different buffers, which it shares with other images.
 class DeviceMirror {
  public:
   DeviceMirror(const Context& context, std::span<GuardedPlanes> planes,
-               std::span<jetpeg_decode_item> items);
+               std::span<jetpeg_decode_item> items, size_t host_every = 3);
 
   void copy_back() const;
 

@@ -1,7 +1,10 @@
 #include "conformance/model.h"
 
 #include <algorithm>
+#include <jetpeg/jetpeg.hpp>
 #include <span>
+
+#include "conformance/steps_model.h"
 
 namespace jetpeg::test {
 namespace {
@@ -193,30 +196,34 @@ Planes Model::yuv_planes(const jetpeg_request& request, const jetpeg_rect& crop)
   return {planes[0], interleave({planes[1], planes[2]})};
 }
 
-Planes Model::rgb_planes(uint32_t layout, const jetpeg_rect& crop) {
-  const size_t width = crop.right - crop.left;
-  const size_t height = crop.bottom - crop.top;
-  Planes planes;
-  planes.push_back(rgb().slice(3 * crop.left, crop.top, 3 * width, height));
-  if (layout == JETPEG_LAYOUT_RGB) return planes;
-  planes = split_rgb(planes[0]);
-  if (layout != JETPEG_LAYOUT_RGBA && layout != JETPEG_LAYOUT_RGB_PLANAR) {
-    std::swap(planes[0], planes[2]);
-  }
-  if (layout == JETPEG_LAYOUT_RGB_PLANAR || layout == JETPEG_LAYOUT_BGR_PLANAR) return planes;
-  if (layout != JETPEG_LAYOUT_BGR) planes.push_back(filled(width, height, 255));
-  return {interleave(planes)};
+Planes Model::channels(uint32_t layout, uint32_t reduce) {
+  const bool is_luma = layout == JETPEG_LAYOUT_Y;
+  if (reduce == 1) return is_luma ? Planes{full_size_yuv(0)} : split_rgb(rgb());
+  const Planes planes =
+      oracle_decode(file_, is_luma ? OracleOutput::kGray : OracleOutput::kRgb, reduce).planes;
+  return is_luma ? planes : split_rgb(planes.at(0));
 }
 
 Picture Model::picture(const jetpeg_request& request) {
+  // Whole photos are too many for the slow way below.
+  if ((request.layout | request.flags | request.reduce | request.fit | request.sample_type) == 0 &&
+      request.crop.right == 0 && request.window.right == 0 && request.scale[0] == 0) {
+    return {request.layout, info_.width, info_.height, {rgb()}};
+  }
+  if (request.layout <= JETPEG_LAYOUT_Y) {
+    // Tests of their own check these sizes and the orientation.
+    const jetpeg_info info = read_info(file_);
+    const jetpeg_output output = get_output(info, request);
+    return {request.layout, output.width, output.height,
+            apply_steps(channels(request.layout, output.reduce), info.orientation,
+                        {info_.width, info_.height}, request, output)};
+  }
   jetpeg_rect crop = request.crop;
   if (crop.right == 0) {
     crop = {0, 0, static_cast<int32_t>(info_.width), static_cast<int32_t>(info_.height)};
   }
   return {layout(request), static_cast<uint32_t>(crop.right - crop.left),
-          static_cast<uint32_t>(crop.bottom - crop.top),
-          request.layout < JETPEG_LAYOUT_Y ? rgb_planes(request.layout, crop)
-                                           : yuv_planes(request, crop)};
+          static_cast<uint32_t>(crop.bottom - crop.top), yuv_planes(request, crop)};
 }
 
 }  // namespace jetpeg::test

@@ -23,6 +23,7 @@ class Model {
   [[nodiscard]] const jetpeg_info& info() const { return info_; }
   // The oracle's view of the whole file. It has planes if the file has a picture.
   const OracleResult& verdict();
+  [[nodiscard]] bool is_fractional() const { return is_fractional_; }
   Picture picture(const jetpeg_request& request);
 
  private:
@@ -39,7 +40,7 @@ class Model {
   [[nodiscard]] uint32_t layout(const jetpeg_request& request) const;
   [[nodiscard]] Steps wanted_steps(const jetpeg_request& request, uint32_t channel) const;
   Plane yuv_plane(const jetpeg_request& request, const jetpeg_rect& crop, uint32_t channel);
-  Planes rgb_planes(uint32_t layout, const jetpeg_rect& crop);
+  Planes channels(uint32_t layout, uint32_t reduce);
   Planes yuv_planes(const jetpeg_request& request, const jetpeg_rect& crop);
 
   FileView file_;

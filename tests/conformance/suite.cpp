@@ -29,7 +29,9 @@ size_t digest(const Picture& picture) {
   return std::hash<std::string>()(text.str());
 }
 
-bool has_crop(const jetpeg_request& request) { return request.crop.right != 0; }
+bool may_skip_rows(const jetpeg_request& request) {
+  return request.crop.right != 0 || request.window.right != 0 || request.fit != 0;
+}
 
 bool is_supported(const jetpeg_info& info) {
   return info.bits_per_sample == 8 && info.coding == JETPEG_CODING_HUFFMAN &&
@@ -49,7 +51,9 @@ std::string describe(const Case& test) {
   text << test.name << "; " << test.file->size() << " bytes; layout " << request.layout
        << ", steps " << request.chroma_step_x << 'x' << request.chroma_step_y << ", flags "
        << request.flags << ", crop " << request.crop.left << ',' << request.crop.top << ','
-       << request.crop.right << ',' << request.crop.bottom << ", offset " << test.spacing.offset
+       << request.crop.right << ',' << request.crop.bottom << ", reduce " << request.reduce
+       << ", fit " << request.fit << ' ' << request.width << 'x' << request.height << ", filter "
+       << request.filter << ", type " << request.sample_type << ", offset " << test.spacing.offset
        << ", padding " << test.spacing.row_padding;
   return text.str();
 }
@@ -70,7 +74,9 @@ class Batch {
   void add(const Case& test) {
     const jetpeg_output& output = outputs_.emplace_back(output_of(test));
     jetpeg_decode_item& item = items_.emplace_back(make<jetpeg_decode_item>());
-    item.data = test.file->data();
+    // Items with the same data share its decoding, so half of them get a copy.
+    item.data =
+        items_.size() / 3 % 2 == 0 ? test.file->data() : copies_.emplace_back(*test.file).data();
     item.size = test.file->size();
     item.request = &test.request;
     memory_.emplace_back(std::span(output.planes, output.plane_count), test.spacing)
@@ -93,6 +99,10 @@ class Batch {
     for (size_t i = 0; i < results.size(); ++i) {
       outcomes.push_back({results[i], results[i].status == JETPEG_OK ? digest(picture(i)) : 0,
                           memory_[i].guards_intact().message()});
+      const auto has_data = [](const Plane& plane) { return std::ranges::max(plane.bytes) != 0; };
+      if (results[i].status != JETPEG_OK && std::ranges::any_of(memory_[i].rows(), has_data)) {
+        outcomes.back().fault += "the planes of a failed image are not zero";
+      }
     }
   }
 
@@ -100,6 +110,7 @@ class Batch {
   std::vector<jetpeg_output> outputs_;
   std::vector<jetpeg_decode_item> items_;
   std::vector<GuardedPlanes> memory_;
+  std::vector<File> copies_;
   size_t bytes_ = 0;
 };
 
@@ -181,7 +192,7 @@ Case Source::make_case(const jetpeg_request& request, Spacing spacing) {
   }
   if (!overflows_) test.digest = digest(model_.picture(request));
   const bool is_strict = (request.flags & JETPEG_STRICT) != 0;
-  const bool reads_all = is_strict || !has_crop(request);
+  const bool reads_all = is_strict || !may_skip_rows(request);
   if (is_intact_ && reads_all) test.bytes_consumed = file_->size();
   if (!is_damaged_) return test;
 

@@ -38,6 +38,8 @@ class Source {
   static Source damaged(std::string name, File file);
 
   [[nodiscard]] const jetpeg_info& info() const { return model_.info(); }
+  [[nodiscard]] const File& file() const { return *file_; }
+  [[nodiscard]] bool is_fractional() const { return model_.is_fractional(); }
   Case make_case(const jetpeg_request& request = make<jetpeg_request>(), Spacing spacing = {});
 
  private:

@@ -122,8 +122,8 @@ struct BlockShape {
 
 class BlockSet {
  public:
-  BlockSet(const BlockShape& shape, size_t count, uint32_t seed)
-      : width_(count * kBlockSide), out_(kBlockSide * pitch(), kGuard) {
+  BlockSet(const BlockShape& shape, size_t size, size_t count, uint32_t seed)
+      : size_(size), width_(count << size), out_(kBlockSide * pitch(), kGuard) {
     Random random(seed);
     const size_t group_size = random.between(1, 4);
     const size_t stride = (group_size + random.below(3)) * kBlockSize;
@@ -142,10 +142,12 @@ class BlockSet {
     row_ = {blocks, count, group_size, stride};
   }
 
-  void run(const Kernels& kernels) { kernels.idct(row_, quant_.data(), out_.data(), pitch()); }
+  void run(const Kernels& kernels) {
+    kernels.idct[size_](row_, quant_.data(), out_.data(), pitch());
+  }
 
   std::vector<uint8_t> take() {
-    for (size_t y = 0; y < kBlockSide; ++y) {
+    for (size_t y = 0; y < size_t{1} << size_; ++y) {
       std::fill_n(&out_[y * pitch() + width_], kRowSlack, kGuard);
     }
     return std::exchange(out_, std::vector<uint8_t>(out_.size(), kGuard));
@@ -154,6 +156,7 @@ class BlockSet {
  private:
   [[nodiscard]] size_t pitch() const { return width_ + 2 * kRowSlack; }
 
+  size_t size_;  // the side is 1 << this
   size_t width_;
   std::vector<uint8_t> out_;
   Scratch memory_;
@@ -162,21 +165,24 @@ class BlockSet {
 };
 
 void add_idct_cases(std::vector<KernelCase>& cases) {
-  constexpr BlockShape kShapes[] = {{"idct, dense", 64, false},
-                                    {"idct, low frequencies", 10, false},
-                                    {"idct, flat", 1, false},
-                                    {"idct, mixed", 0, false},
-                                    {"idct, dense, full range", 64, true},
-                                    {"idct, low frequencies, full range", 10, true},
-                                    {"idct, flat, full range", 1, true},
-                                    {"idct, mixed, full range", 0, true}};
-  for (const BlockShape& shape : kShapes) {
-    const auto make_trial = [shape](size_t count, uint32_t seed) {
-      const auto blocks = std::make_shared<BlockSet>(shape, count, seed);
-      return Trial{[blocks](const Kernels& kernels) { blocks->run(kernels); },
-                   [blocks] { return blocks->take(); }};
-    };
-    cases.push_back({shape.name, "block", make_trial, 64});
+  constexpr BlockShape kShapes[] = {{", dense", 64, false},
+                                    {", low frequencies", 10, false},
+                                    {", flat", 1, false},
+                                    {", mixed", 0, false},
+                                    {", dense, full range", 64, true},
+                                    {", low frequencies, full range", 10, true},
+                                    {", flat, full range", 1, true},
+                                    {", mixed, full range", 0, true}};
+  for (const size_t size : {3, 2, 1, 0}) {
+    for (const BlockShape& shape : kShapes) {
+      const auto make_trial = [=](size_t count, uint32_t seed) {
+        const auto blocks = std::make_shared<BlockSet>(shape, size, count, seed);
+        return Trial{[blocks](const Kernels& kernels) { blocks->run(kernels); },
+                     [blocks] { return blocks->take(); }};
+      };
+      cases.push_back(
+          {"idct to " + std::to_string(1 << size) + shape.name, "block", make_trial, 64});
+    }
   }
 }
 

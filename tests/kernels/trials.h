@@ -24,6 +24,7 @@ struct KernelCase {
 };
 
 std::vector<KernelCase> pixel_cases();
+std::vector<KernelCase> resize_cases();
 std::vector<KernelCase> entropy_cases();
 
 }  // namespace jetpeg::test

@@ -90,6 +90,46 @@ TEST_F(SmallCases, Progressive) {
                     JETPEG_PATH_CPU_PROGRESSIVE);
 }
 
+TEST_F(SmallCases, ReducedResizedAndConverted) {
+  std::vector<Picture> pictures;
+  for (const char* format : {"rgb", "bgr_planar", "y", "bgra"}) {
+    jetpeg_request request = make_request(format);
+    request.reduce = 1 << pictures.size();
+    request.fit = JETPEG_FIT_EXACT;
+    request.width = 18;
+    request.height = 7;
+    request.window = {-1, 2, 34, 8};
+    request.flags = JETPEG_ORIENT | JETPEG_PAD | JETPEG_FLIP_Y | JETPEG_STRICT;
+    request.sample_type = JETPEG_SAMPLE_FLOAT32 - pictures.size();
+    pictures.push_back({with_orientation(tiny({}), 2 + 2 * pictures.size()), request});
+  }
+  pictures[1].file.resize(middle_of_scan(pictures[1].file));
+  expect_cpu_output(pictures);
+}
+
+TEST_F(SmallCases, TheCallersPixels) {
+  for (const uint32_t layout : {JETPEG_LAYOUT_BGR, JETPEG_LAYOUT_RGB_PLANAR, JETPEG_LAYOUT_Y}) {
+    jetpeg_context_trim(shared_decoder().get());
+    auto request = make<jetpeg_request>();
+    request.layout = layout;
+    Image source = Context().decode_image(tiny({}), request);
+    request.fit = JETPEG_FIT_SHORTER_SIDE;
+    request.side = 9;
+    const jetpeg_output output = get_resize_output(35, 19, request);
+    auto item = make<jetpeg_resize_item>();
+    item.source_width = 35;
+    item.source_height = 19;
+    item.source_layout = layout;
+    item.request = &request;
+    check(jetpeg_place_planes(&source.output, source.pixels.data(), 0, source.pixels.size(),
+                              item.source_planes));
+    File pixels(output.total_bytes);
+    check(jetpeg_place_planes(&output, pixels.data(), 0, pixels.size(), item.planes));
+    EXPECT_EQ(shared_decoder().resize({&item, 1}).front().status, JETPEG_OK);
+    EXPECT_EQ(pixels, Context().decode_image(tiny({}), request).pixels);
+  }
+}
+
 TEST_F(SmallCases, IntoHostMemory) {
   jetpeg_context_trim(shared_decoder().get());
   const File file = tiny({});

@@ -33,7 +33,8 @@ void GuardedPlanes::attach_to(jetpeg_decode_item& item) {
     *plane++ = {.data = buffer.bytes.data() + kMargin,
                 .offset = buffer.offset,
                 .pitch = buffer.pitch == buffer.size.row_bytes ? 0 : buffer.pitch,
-                .capacity = buffer.bytes.size() - 2 * kMargin};
+                .capacity = buffer.bytes.size() - 2 * kMargin,
+                .slot = {}};
   }
 }
 
@@ -42,6 +43,15 @@ std::vector<std::span<uint8_t>> GuardedPlanes::memory() {
   spans.reserve(buffers_.size());
   for (Buffer& buffer : buffers_) spans.emplace_back(buffer.bytes);
   return spans;
+}
+
+void GuardedPlanes::set_rows(const Planes& planes) {
+  for (size_t i = 0; i < buffers_.size(); ++i) {
+    for (size_t y = 0; y < planes[i].rows; ++y) {
+      std::copy_n(planes[i].row(y), planes[i].row_bytes,
+                  &buffers_[i].bytes[buffers_[i].row_start(y)]);
+    }
+  }
 }
 
 Planes GuardedPlanes::rows() const {

@@ -24,6 +24,7 @@ class GuardedPlanes {
   void attach_to(jetpeg_decode_item& item);
   // Each plane's bytes, guards included.
   std::vector<std::span<uint8_t>> memory();
+  void set_rows(const Planes& planes);
   [[nodiscard]] Planes rows() const;
   [[nodiscard]] testing::AssertionResult guards_intact() const;
   // Whether the rows, too, are as they were made.

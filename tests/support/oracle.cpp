@@ -175,13 +175,14 @@ bool component_overflows(Decompressor& codec, int index) {
 
 }  // namespace
 
-OracleResult oracle_decode(FileView file, OracleOutput output) {
+OracleResult oracle_decode(FileView file, OracleOutput output, uint32_t reduce) {
   OracleResult result;
   Decompressor codec;
   try {
     read_header(codec, file);
     result.info = describe(codec, file);
     if (output != OracleOutput::kHeader) {
+      codec.scale_denom = reduce;
       result.planes = read_planes(codec, output);
       jpeg_finish_decompress(&codec);
     }

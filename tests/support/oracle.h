@@ -27,7 +27,8 @@ struct OracleResult {
   std::string error;
 };
 
-OracleResult oracle_decode(FileView file, OracleOutput output = OracleOutput::kRgb);
+OracleResult oracle_decode(FileView file, OracleOutput output = OracleOutput::kRgb,
+                           uint32_t reduce = 1);
 
 // Whether some block's IDCT leaves -512..511, where libjpeg-turbo's C and SIMD code disagree. The
 // answer errs towards true at the very edge. Block smoothing is not taken into account.

@@ -63,6 +63,13 @@ File with_overwritten(FileView file, size_t offset, const File& bytes) {
   return with_replaced(file, offset, offset + bytes.size(), bytes);
 }
 
+File with_orientation(FileView file, uint32_t orientation) {
+  File exif = {'E', 'x', 'i', 'f', 0, 0, 'I', 'I', 42, 0, 8, 0, 0, 0, 1, 0};
+  exif.insert(exif.end(), {0x12, 1, 3, 0, 1, 0, 0, 0, static_cast<uint8_t>(orientation), 0, 0, 0});
+  exif.resize(exif.size() + 4);
+  return with_inserted(file, 2, make_segment(marker::kExif, exif));
+}
+
 File without_segments(FileView file, uint8_t code) {
   File edited = exact_copy(file);
   const std::vector<Segment> segments = list_segments(file);

@@ -50,6 +50,7 @@ File make_segment(uint8_t code, const File& payload);
 File with_replaced(FileView file, size_t begin, size_t end, const File& bytes);
 File with_inserted(FileView file, size_t offset, const File& bytes);
 File with_overwritten(FileView file, size_t offset, const File& bytes);
+File with_orientation(FileView file, uint32_t orientation);
 File without_segments(FileView file, uint8_t code);
 
 }  // namespace jetpeg::test

@@ -36,8 +36,7 @@ inline void transpose(ConstRows in, size_t columns, size_t rows, MutableRows out
 
 // The sums over the high and the low parts of the weights.
 struct WeightedSum {
-  V32 high = hn::Zero(D32());
-  V32 low = hn::Set(D32(), kResampleBias);
+  V32 high, low;
 
   HWY_INLINE void add(V16 sample_pairs, V16 high_pair, V16 low_pair) {
     high = hn::Add(high, multiply_pairs(sample_pairs, high_pair));
@@ -60,8 +59,9 @@ HWY_INLINE V8 blend_vector(const uint8_t* in, size_t pitch, const WeightPair* pa
   const auto load = [words](const uint8_t* row)
                         HWY_ATTR { return hn::BitCast(words, hn::LoadU(D8(), row)); };
   const auto even_mask = hn::Set(words, 0xFF);
-  std::array<WeightedSum, 2> even;
-  std::array<WeightedSum, 2> odd;
+  const WeightedSum start = {hn::Zero(D32()), hn::Set(D32(), kResampleBias)};
+  std::array even = {start, start};
+  std::array odd = even;
   do {
     const auto upper = load(in);
     const auto lower = load(in + pitch);
