@@ -9,6 +9,7 @@ import statistics
 import sys
 import time
 from collections.abc import Sequence
+from importlib import import_module
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any, NoReturn
@@ -42,17 +43,28 @@ def require_close_pixels(paths: list[Path], files: list[Any], device: str) -> No
             sys.exit(f"the pixels of {path} are off by {mean_error:.0f} on average")
 
 
-def time_round(files: list[Any], batch: int, device: str) -> float:
+def to_tensor(pictures: list[Any]) -> Any:  # noqa: ANN401 (torch is not installed for its types)
+    """The shorter side to 256, the central 224x224, and ImageNet's normalisation."""
+    steps = import_module("torchvision.transforms.v2.functional")
+    crops = [steps.center_crop(steps.resize(picture, [256]), [224]) for picture in pictures]
+    batch = steps.to_dtype(torch.stack(crops), torch.float32, scale=True)
+    return steps.normalize(batch, [0.485, 0.456, 0.406], [0.229, 0.224, 0.225], inplace=True)
+
+
+def time_round(files: list[Any], batch: int, options: argparse.Namespace) -> float:
+    device = options.device
     start = time.perf_counter()
     for first in range(0, len(files), batch):
-        decode(files[first : first + batch], device)
+        pictures = decode(files[first : first + batch], device)
+        if options.tensor:
+            to_tensor(pictures)
     if device != "cpu":
         torch.cuda.synchronize(device)
     return time.perf_counter() - start
 
 
-def images_per_second(files: list[Any], batch: int, device: str, rounds: int) -> float:
-    _warm_up, *seconds = (time_round(files, batch, device) for _ in range(1 + rounds))
+def images_per_second(files: list[Any], batch: int, options: argparse.Namespace) -> float:
+    _warm_up, *seconds = (time_round(files, batch, options) for _ in range(1 + options.rounds))
     return len(files) / statistics.median(seconds)
 
 
@@ -63,6 +75,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("-n", "--rounds", type=int, default=7)
     parser.add_argument("-b", "--batch", type=int, nargs="+", default=[64, 256, 1024])
     parser.add_argument("--images", type=int, default=0, help="in a round; 0 for each file once")
+    parser.add_argument("--tensor", action="store_true", help=to_tensor.__doc__)
     return parser.parse_args()
 
 
@@ -80,7 +93,7 @@ def main() -> None:
     results = [
         {
             "batch": batch,
-            "images_per_second": images_per_second(workload, batch, device, options.rounds),
+            "images_per_second": images_per_second(workload, batch, options),
         }
         for batch in sorted({min(batch, len(workload)) for batch in options.batch})
     ]

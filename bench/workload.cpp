@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "ours.h"
+#include "steps.h"
 
 namespace bench {
 namespace {
@@ -13,9 +14,7 @@ constexpr size_t kAlignment = 256;  // that of an allocation per image
 constexpr size_t kBatchesInFlight = 3;
 
 void finish_oldest(std::deque<jetpeg::Job>& jobs) {
-  for (const jetpeg_result& result : jobs.front().wait()) {
-    if (result.status != JETPEG_OK) throw jetpeg::Error(result.status, result.message);
-  }
+  require_success(jobs.front().wait());
   jobs.pop_front();
 }
 
@@ -71,6 +70,28 @@ void DeviceDecoder::verify() const {
     memory_.read(image.offset, actual);
     require_same_pixels(image.picture->name, actual, expected[i % expected.size()]);
   }
+}
+
+Pace time_on_device(const jetpeg::Context& context, const Workload& workload, const Timing& timing,
+                    const std::function<void()>& round) {
+  Series host_seconds;
+  const Contestant counted = [&](size_t) {
+    const uint64_t before = context.counters().host_nanoseconds;
+    round();
+    host_seconds.push_back(1e-9 *
+                           static_cast<double>(context.counters().host_nanoseconds - before));
+  };
+  const Series seconds = race({counted}, 1, timing).front();
+  return {seconds, 1 / per_second(static_cast<double>(workload.images.size()), host_seconds)};
+}
+
+double cpu_seconds_per_image(const Group& group, Timing timing) {
+  timing.cpu_time = true;
+  Ours ours(1);
+  Bytes pixels(group.largest_rgb_bytes());
+  const Contestant decode = [&](size_t i) { ours.decode_rgb({group.pictures[i].file, pixels}); };
+  const size_t count = group.pictures.size();
+  return 1 / per_second(static_cast<double>(count), race({decode}, count, timing).front());
 }
 
 Bytes decode_on_cpu(const Picture& picture) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "corpus.h"
+#include "race.h"
 
 namespace bench {
 
@@ -41,6 +42,17 @@ class DeviceDecoder {
   size_t batch_;
   jetpeg::Memory memory_;
 };
+
+struct Pace {
+  Series seconds;
+  double host_seconds_per_image;  // by the context's counters
+};
+
+Pace time_on_device(const jetpeg::Context& context, const Workload& workload, const Timing& timing,
+                    const std::function<void()>& round);
+
+// Of jetpeg's decode to RGB, on one thread.
+double cpu_seconds_per_image(const Group& group, Timing timing);
 
 Bytes decode_on_cpu(const Picture& picture);
 

@@ -3,6 +3,7 @@
 
 import argparse
 import re
+import shlex
 import shutil
 import site
 import sys
@@ -31,10 +32,13 @@ LIMITS = {
     "photos": 25,
     "large": 15,
     "perf": 15,
-    "torchvision": 55,
-    "nvjpeg": 120,
+    "tensor": 20,
+    "torchvision": 40,
+    "torchvision-tensor": 25,
+    "nvjpeg": 95,
 }
 SANITIZERS = ("memcheck", "racecheck", "initcheck")
+EVERY_STEP = "--draft --resize 70x50 --center 80x40 --pad 9 --flip x --type float16"
 # A fast card needs this many to be busy for a tenth of a second.
 IMAGES_IN_A_ROUND = 4096
 
@@ -127,8 +131,10 @@ class Plan:
     def sanitizers(self) -> Iterator[Step]:
         program = Path(shutil.which("compute-sanitizer") or TOOLKIT / "bin/compute-sanitizer")
         for tool in SANITIZERS:
-            flags = ["--tool", tool, "--error-exitcode", 9, self.pack / "bin/jetpeg"]
-            step = self.step(tool, program.absolute(), *flags, *self.decode_cases(tool))
+            plain = shlex.join(map(str, [self.pack / "bin/jetpeg", *self.decode_cases(tool)]))
+            flags = ["--tool", tool, "--error-exitcode", 9, "--target-processes", "all"]
+            script = f"{plain} && {plain} {EVERY_STEP}"
+            step = self.step(tool, program.absolute(), *flags, "/bin/sh", "-c", script)
             step.judge, step.obstacle = judge_sanitizer, self.needs_cuda
             yield step
 
@@ -141,13 +147,16 @@ class Plan:
         yield self.measurement(
             "perf", "photos", "jetpeg", "perf", "--json", *passes, "-fmt=rgb", "-i"
         )
+        yield self.measurement("tensor", "photos", "jetpeg-bench", "tensor", "--json", *rounds)
 
         script = self.pack / "torchvision_decode.py"
         torchvision = self.measurement("torchvision", "photos", sys.executable, script, *rounds)
+        flags = [script, "--tensor", "-b", 256, *rounds]
+        resizing = self.measurement("torchvision-tensor", "photos", sys.executable, *flags)
         library = find_nvjpeg(self.pack)
         flags = ["--json", *rounds, *(["--library", library] if library else [])]
         nvjpeg = self.measurement("nvjpeg", "photos", "jetpeg-bench", "nvjpeg", *flags)
-        for rival in (torchvision, nvjpeg):
+        for rival in (torchvision, resizing, nvjpeg):
             rival.obstacle = rival.obstacle or self.needs_cuda
             yield rival
 

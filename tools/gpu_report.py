@@ -13,6 +13,7 @@ LOG_CHARACTERS_PER_STEP = 200_000
 NOTE_CHARACTERS = 400
 MOST_HOST_PERCENT = 3
 MOST_WORK_ITEM_BYTES = 16 * 1024
+MOST_HOST_PERCENT_TO_RESIZE = 6
 LEAST_RATIO = 2
 
 # What each step that passed has printed.
@@ -95,6 +96,11 @@ def targets(figures: Figures) -> Iterator[tuple[str, str, bool | None]]:
         if row := baseline(figures, step):
             repaired = row["repaired_scans"]
             yield f"No repaired scan in {step}", cell(repaired), repaired == 0
+    for row in results(figures, "tensor"):
+        if (row["kind"], row["steps"]) == ("baseline", "random crop"):
+            share = row["host_percent_of_cpu_decode"]
+            name = f"Host work for a random crop and resize under {MOST_HOST_PERCENT_TO_RESIZE}%"
+            yield name, f"{cell(share)}%", share < MOST_HOST_PERCENT_TO_RESIZE
     yield speed_target(figures)
 
 
@@ -111,6 +117,15 @@ def speed_target(figures: Figures) -> tuple[str, str, bool | None]:
     return name, f"{ratio:.2f}x {best}", ratio >= LEAST_RATIO
 
 
+def tensor_rows(figures: Figures) -> Iterator[Row]:
+    for row in results(figures, "tensor"):
+        yield f"jetpeg, {row['kind']}, {row['steps']}", row["images_per_second"], None
+    ours = baseline(figures, "tensor")
+    for row in results(figures, "torchvision-tensor"):
+        rate = row["images_per_second"]
+        yield "torchvision, central crop", rate, ours and ours["images_per_second"] / rate
+
+
 def figure_tables(figures: Figures) -> Iterator[str]:
     groups = {
         f"{step}, {row['kind']}": row
@@ -125,6 +140,7 @@ def figure_tables(figures: Figures) -> Iterator[str]:
     if perf := figures.get("perf"):
         yield table("jetpeg perf", ["", "photos"], ([v, perf[k]] for k, v in PERF_FIGURES.items()))
     yield table("Rivals on photos", ["Rival", "Images/s", "jetpeg's ratio", ""], rivals(figures))
+    yield table("Photos to a tensor", ["", "Images/s", "jetpeg's ratio"], tensor_rows(figures))
 
 
 def as_markdown(manifest: gpu_manifest.Manifest, device: str, outcomes: list[Outcome]) -> str:

@@ -1,5 +1,4 @@
 #include "job.h"
-#include "ours.h"
 #include "workload.h"
 
 namespace bench {
@@ -7,15 +6,6 @@ namespace {
 
 // Beyond this, a batch would be split for want of scratch, or not fit at all.
 constexpr double kMostMegapixelsInOneBatch = 250;
-
-double cpu_seconds_per_image(const Group& group, Timing timing) {
-  timing.cpu_time = true;
-  Ours ours(1);
-  Bytes pixels(group.largest_rgb_bytes());
-  const Contestant decode = [&](size_t i) { ours.decode_rgb({group.pictures[i].file, pixels}); };
-  const size_t count = group.pictures.size();
-  return 1 / per_second(static_cast<double>(count), race({decode}, count, timing).front());
-}
 
 Value launches_for_one_batch(const jetpeg::Context& context, const Group& group, size_t count) {
   const double each = group.megapixels() / static_cast<double>(group.pictures.size());
@@ -41,16 +31,9 @@ Row measure(const Group& group, const Settings& settings) {
   const DeviceDecoder decoder(context, workload, settings.device.batch);
   const jetpeg_counters once = context.counters();
 
-  Series host_seconds;
-  const Contestant decode = [&](size_t) {
-    const uint64_t before = context.counters().host_nanoseconds;
-    decoder.decode();
-    host_seconds.push_back(1e-9 *
-                           static_cast<double>(context.counters().host_nanoseconds - before));
-  };
-  const Series seconds = race({decode}, 1, settings.timing).front();
+  const auto [seconds, host] =
+      time_on_device(context, workload, settings.timing, [&] { decoder.decode(); });
   const auto images = static_cast<double>(workload.images.size());
-  const double host = 1 / per_second(images, host_seconds);
   const double share = host / cpu_seconds_per_image(group, settings.timing);
 
   return {{"kind", "kind", group.name},

@@ -38,6 +38,16 @@ size_t restart_peak_rss() {
   return peak_rss_bytes();
 }
 
+Row describe(const char* output, Size size, const jetpeg::Context& context, size_t growth) {
+  return {{"output", "output", output},
+          {"threads", "threads", size_t{context.device().compute_units}},
+          {"width", "width", static_cast<size_t>(size.width)},
+          {"height", "height", static_cast<size_t>(size.height)},
+          {"image_bytes", "image bytes", size.rgb_bytes()},
+          {"scratch_bytes", "scratch bytes", jetpeg_context_scratch_bytes(context.get())},
+          {"peak_rss_growth_bytes", "peak RSS growth", growth}};
+}
+
 Row measure(const Bytes& file, Size size, uint32_t threads) {
   Bytes expected(size.rgb_bytes());
   Peer().decode_rgb(file, expected);
@@ -53,12 +63,19 @@ Row measure(const Bytes& file, Size size, uint32_t threads) {
   const size_t growth = std::max(peak_rss_bytes(), before) - before;
   for (const Bytes& buffer : buffers) require_same_pixels("noise", buffer, expected);
 
-  return {{"threads", "threads", size_t{threads}},
-          {"width", "width", static_cast<size_t>(size.width)},
-          {"height", "height", static_cast<size_t>(size.height)},
-          {"image_bytes", "image bytes", size.rgb_bytes()},
-          {"scratch_bytes", "scratch bytes", jetpeg_context_scratch_bytes(ours.context().get())},
-          {"peak_rss_growth_bytes", "peak RSS growth", growth}};
+  return describe("whole", size, ours.context(), growth);
+}
+
+Row measure_thumbnail() {
+  constexpr Size kPhoto = {5760, 3840};
+  const Bytes file = make_file(kPhoto);
+  auto request = jetpeg::make<jetpeg_request>();
+  request.fit = JETPEG_FIT_INSIDE;
+  request.width = request.height = 512;
+  const size_t before = restart_peak_rss();
+  const Ours ours(1);
+  const jetpeg::Image thumbnail = ours.context().decode_image(file, request);
+  return describe("thumbnail", kPhoto, ours.context(), std::max(peak_rss_bytes(), before) - before);
 }
 
 Table run(const Settings& settings, const Corpus& /*corpus*/) {
@@ -73,6 +90,7 @@ Table run(const Settings& settings, const Corpus& /*corpus*/) {
       table.push_back(measure(files[i], kSizes[i], threads));
     }
   }
+  table.push_back(measure_thumbnail());
   return table;
 }
 

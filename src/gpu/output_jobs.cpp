@@ -202,6 +202,9 @@ void OutputJobs::add_blanks(const CheckedPlanes& device_planes, const Verdict& v
     job.scan_count = verdict.scan_count;
     add(Step::kBlank, rows.buffer, divide_up(plane.size.rows, job.rows_per_tile), &Manifest::blanks,
         job);
+    if (!arena_.only_measures() && !verdict.has_failed && verdict.scan_count == 0) {
+      tickets_[next_ticket_ - 1].is_idle = true;
+    }
   }
 }
 

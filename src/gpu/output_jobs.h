@@ -23,6 +23,7 @@ struct Ticket {
   MemoryHandle buffer;  // null for the arena, and where addresses are flat
   uint32_t tiles;
   uint32_t job = 0, first_tile = 0;
+  bool is_idle = false;  // staging has shown that the job will do nothing
 };
 
 struct Destination {

@@ -22,35 +22,42 @@ void Part::start(std::unique_ptr<Event>* before_planes) noexcept {
     batch_.throw_if_cancelled();
     const ArenaLayout layout(total_);
     slot_ = workshop_.slots.borrow(layout.arena_bytes, layout.staging_bytes());
-    const std::vector<Launch> outputs = number_tickets();
+    const std::vector<Ticket*> tickets = number_tickets();
     stage(layout);
-    enqueue(layout, outputs, before_planes);
+    enqueue(layout, list_launches(tickets), before_planes);
   } catch (...) {
     fail_all();
   }
 }
 
-std::vector<Part::Launch> Part::number_tickets() {
+std::vector<Ticket*> Part::number_tickets() {
   const HostTimer timer(workshop_.tally);
   std::vector<Ticket*> tickets;
   for (const auto& group : groups_) {
     for (Ticket& ticket : group->tickets()) tickets.push_back(&ticket);
   }
-  const auto key = [](const auto& item) {
-    return std::pair(item.step, reinterpret_cast<uintptr_t>(item.buffer));
-  };
-  std::ranges::stable_sort(tickets, {}, [&](const Ticket* ticket) { return key(*ticket); });
-  std::vector<Launch> launches;
+  std::ranges::stable_sort(tickets, {}, [](const Ticket* ticket) {
+    return std::pair(ticket->step, reinterpret_cast<uintptr_t>(ticket->buffer));
+  });
   Usage numbered;
   for (Ticket* ticket : tickets) {
     const uint32_t tiling = kernel_of(ticket->step).tiling;
     ticket->job = numbered.jobs[tiling]++;
     ticket->first_tile = numbered.tiles[tiling];
     numbered.tiles[tiling] += ticket->tiles;
-    if (launches.empty() || key(launches.back()) != key(*ticket)) {
+  }
+  return tickets;
+}
+
+std::vector<Part::Launch> Part::list_launches(std::span<Ticket* const> tickets) {
+  std::vector<Launch> launches;
+  for (const Ticket* ticket : tickets) {
+    if (ticket->is_idle) continue;
+    if (launches.empty() || launches.back().step != ticket->step ||
+        launches.back().buffer != ticket->buffer) {
       launches.push_back({ticket->step, ticket->buffer, ticket->first_tile, 0});
     }
-    launches.back().tiles += ticket->tiles;
+    launches.back().tiles = ticket->first_tile + ticket->tiles - launches.back().first_tile;
   }
   return launches;
 }

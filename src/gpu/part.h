@@ -26,7 +26,8 @@ class Part {
     uint32_t first_tile, tiles;
   };
 
-  std::vector<Launch> number_tickets();
+  std::vector<Ticket*> number_tickets();
+  static std::vector<Launch> list_launches(std::span<Ticket* const> tickets);
   void stage(const ArenaLayout& layout);
   void enqueue(const ArenaLayout& layout, std::span<const Launch> outputs,
                std::unique_ptr<Event>* before_planes);

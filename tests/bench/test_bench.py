@@ -1,11 +1,13 @@
 """What jetpeg-bench counts, checks and refuses. No test here depends on a speed."""
 
+import json
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
-from bench_support import SAMPLES, bench, needs_bench, report
+from bench_support import BUILD, ROOT, SAMPLES, bench, needs_bench, report
 
 pytestmark = needs_bench
 
@@ -14,7 +16,7 @@ def files_by_kind(measured):
     return {row["kind"]: row["files"] for row in measured["results"]}
 
 
-@pytest.mark.parametrize("job", ["decode", "crop", "threads"])
+@pytest.mark.parametrize("job", ["decode", "crop", "threads", "ten-crops"])
 def test_kinds_are_reported_apart(job):
     measured = report(job, SAMPLES, "-n", "2")
     assert files_by_kind(measured) == {"baseline": 5, "progressive": 1}
@@ -73,5 +75,15 @@ def test_option_that_a_job_would_ignore_is_refused():
 
 def test_memory_covers_sizes_and_threads():
     rows = report("memory")["results"]
-    assert len({(row["threads"], row["width"], row["height"]) for row in rows}) == 10
+    assert len({(row["threads"], row["width"], row["height"]) for row in rows}) == 11
     assert all(row["scratch_bytes"] > 0 for row in rows)
+
+
+def test_the_resize_race_checks_pixels_and_names_absent_rivals(tmp_path):
+    shutil.copy(SAMPLES / "hills_420.jpg", tmp_path)
+    script = [sys.executable, ROOT / "bench/resize.py", "--jetpeg", BUILD / "jetpeg", "-n1"]
+    done = subprocess.run([*script, tmp_path, "--json"], capture_output=True, text=True, check=True)
+    ours, pillow = json.loads(done.stdout)["results"][:2]
+    ratio = ours["images_per_second"] / pillow["images_per_second"]
+    assert (pillow["contestant"], pillow["ratio"]["median"]) == ("Pillow", pytest.approx(ratio))
+    assert "left out: libjpeg-turbo + Pillow-SIMD" in done.stderr

@@ -37,6 +37,13 @@ def test_progressive_files_have_no_bits_decoded_on_the_device():
     assert (progressive["decodes_per_bit"], progressive["most_work_item_bytes"]) == (None, 0)
 
 
+def test_tensor_takes_two_launches_more_than_decoding():
+    require_opencl()
+    rows = report("tensor", SAMPLES, "--cut=32", "-Dopencl", "-b3", "-n1")["results"]
+    launches = {row["steps"]: row["launches_per_batch"] for row in rows}
+    assert launches == {"central crop": 14, "random crop": 14}
+
+
 def test_device_refuses_the_cpu():
     done = bench("device", SAMPLES, "-Dcpu")
     assert (done.returncode, done.stdout) == (1, "")

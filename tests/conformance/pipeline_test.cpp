@@ -108,6 +108,34 @@ TEST_P(Pipeline, LaunchesDoNotGrowWithTheBatch) {
   EXPECT_EQ(count_launches(256), 12);
 }
 
+TEST_P(Pipeline, ResizingTakesTwoMoreLaunches) {
+  auto request = make<jetpeg_request>();
+  request.fit = JETPEG_FIT_EXACT;
+  request.width = request.height = 20;
+  for (const size_t images : {8, 256}) {
+    Load load(shared(), mixed_files(images));
+    const Memory tensor = shared().allocate(images * get_output(request).total_bytes);
+    for (size_t i = 0; jetpeg_decode_item & item : load.items()) {
+      item = make_item({static_cast<const uint8_t*>(item.data), item.size}, &request,
+                       get_output(request), tensor, i++ * get_output(request).total_bytes);
+    }
+    const uint64_t before = shared().counters().launches;
+    EXPECT_TRUE(all_decoded(shared().decode(load.items())));
+    EXPECT_EQ(shared().counters().launches - before, 14);
+  }
+}
+
+TEST_P(Pipeline, OutputsOfOneFileThatAreOverTheCapTogetherGoOneByOne) {
+  const File file = make_jpeg({.width = 200, .height = 200});
+  const Image image = scalar_target().context().decode_image(file);
+  std::vector<File> outputs(8, File(image.pixels.size()));
+  std::vector<jetpeg_decode_item> items;
+  items.reserve(outputs.size());
+  for (File& pixels : outputs) items.push_back(make_item(file, nullptr, image.output, pixels));
+  EXPECT_TRUE(all_decoded(open(kMegabyte).decode(items)));
+  EXPECT_TRUE(outputs == std::vector(8, image.pixels));
+}
+
 TEST_P(Pipeline, ResultsSayWhereTheEntropyWasDecoded) {
   EXPECT_EQ(path_of(make_jpeg({})), JETPEG_PATH_DEVICE_PARALLEL);
   EXPECT_EQ(path_of(make_jpeg({.restart_interval = 2, .scans = scan_per_component()})),

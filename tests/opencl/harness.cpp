@@ -84,7 +84,8 @@ Canvas::Canvas(std::vector<Picture> pictures, Spacing spacing, cl_mem_flags flag
   point_items_at(cpu_output_.data(), JETPEG_MEMORY_HOST);
   cpu_results_ = Context().decode(items);
   for (const jetpeg_result& result : cpu_results_) {
-    if (result.status != JETPEG_OK) throw Error(result.status, result.message);
+    if (result.status != JETPEG_OK && result.status != JETPEG_ERROR_DAMAGED)
+      throw Error(result.status, result.message);
   }
 
   buffer_ = make_buffer(blank_.size(), flags);
