@@ -217,6 +217,7 @@ void damage_and_crops(Suite& suite) {
       } else {
         test.allowed_warnings = 0;
         test.bytes_consumed = 0;
+        test.file = std::make_shared<File>(damaged);  // or it would share what the others read
       }
       suite.add(test);
       request.flags = JETPEG_STRICT;

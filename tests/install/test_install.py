@@ -139,6 +139,16 @@ def test_example_through_pkg_config(libdir, examples, tmp_path, shared):
     check_example(tmp_path / "decode", shared, LD_LIBRARY_PATH=libdir)
 
 
+def test_tensor_example(cmake_build):
+    sample = ROOT / "samples/hills_420.jpg"
+    with Image.open(sample) as image:
+        red = image.resize((341, 256), Image.Resampling.BILINEAR).getpixel((58, 16))[0]
+    command = [cmake_build / "example_tensor", "cpu", sample, __file__]
+    good, bad = subprocess.check_output(command, text=True).splitlines()
+    assert f"starts with {(red / 255 - 0.485) / 0.229:.4f}" in good
+    assert "starts with 0.0000 " in bad
+
+
 def test_opencl_example(cmake_build):
     program = cmake_build / "example_decode_opencl"
     for path in SAMPLES:
