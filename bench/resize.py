@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import PIL
 from PIL import Image
 
 EXIT_SKIPPED = 77
@@ -61,7 +62,7 @@ def pillow() -> Resizer:
 
 
 def pillow_simd() -> Resizer:
-    if ".post" not in Image.__version__:
+    if ".post" not in PIL.__version__:
         raise ImportError("Pillow-SIMD replaces Pillow, so name its Python with --pillow-simd")
     decode = import_module("simplejpeg").decode_jpeg
 
@@ -145,7 +146,7 @@ def require_pillows_pixels(options: argparse.Namespace, task: str) -> None:
         for path in list_files(options.folder):
             ours = np.load(Path(out, path.relative_to(options.folder)).with_suffix(".npy"))
             if not np.array_equal(ours, np.asarray(pillow()(path.read_bytes(), task))):
-                sys.exit(f"the pixels of {path} are not those of Pillow {Image.__version__}")
+                sys.exit(f"the pixels of {path} are not those of Pillow {PIL.__version__}")
 
 
 def race(options: argparse.Namespace, task: str) -> list[dict[str, Any]]:
@@ -201,7 +202,7 @@ def main() -> None:
         require_pillows_pixels(options, task)
     results = [row for task in TASKS for row in race(options, task)]
     if options.json:
-        print(json.dumps({"pillow_version": Image.__version__, "results": results}, indent=2))
+        print(json.dumps({"pillow_version": PIL.__version__, "results": results}, indent=2))
         return
     line = "{task:<9}{contestant:<34}{images_per_second:6.0f} images/s, mean error {mean_error:.2f}"
     for row in results:

@@ -5,7 +5,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(spng REQUIRED IMPORTED_TARGET spng)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(jetpeg_cli ${sources})
 set_target_properties(jetpeg_cli PROPERTIES OUTPUT_NAME jetpeg)
 target_link_libraries(jetpeg_cli PRIVATE

@@ -54,10 +54,10 @@ CLI::Option* add_choice(CLI::App& app, const std::string& flag,
       ->transform(CLI::IsMember(names, CLI::ignore_case));
 }
 
-void add_bit(CLI::App& app, const std::string& flag, jetpeg_request& request, uint32_t bit,
+void add_bit(CLI::App& app, const std::string& flag, uint32_t& flags, uint32_t bit,
              const std::string& help) {
   app.add_flag_callback(
-      flag, [&request, bit] { request.flags |= bit; }, help);
+      flag, [&flags, bit] { flags |= bit; }, help);
 }
 
 std::vector<std::string> format_names() {
@@ -102,11 +102,11 @@ void add_size_flags(CLI::App& app, jetpeg_request& request) {
   add_number(app, "--multiple", request.multiple, 1, kMaxSide,
              "With sides that are a multiple of this")
       ->needs(by_pixels);
-  add_bit(app, "--never-enlarge", request, JETPEG_NEVER_ENLARGE,
+  add_bit(app, "--never-enlarge", request.flags, JETPEG_NEVER_ENLARGE,
           "Leave a smaller picture at its size");
   add_choice(app, "--filter", {"lanczos", "bicubic", "bilinear", "box", "nearest"},
              "How to resize (default: lanczos)", [&](uint32_t number) { request.filter = number; });
-  add_bit(app, "--draft", request, JETPEG_DRAFT,
+  add_bit(app, "--draft", request.flags, JETPEG_DRAFT,
           "Reduce as far as the size allows before resizing: faster, and other bytes");
 }
 
@@ -145,26 +145,67 @@ void add_sample_flags(CLI::App& app, WorkOptions& work) {
   })->excludes(scale, offset);
 }
 
-void add_step_flags(CLI::App& app, WorkOptions& work) {
-  jetpeg_request& request = work.request;
+void add_step_flags(CLI::App& app, jetpeg_request& request) {
   app.option_defaults()->group("Steps, in their order");
   add_choice(app, "--reduce", {"1", "2", "4", "8"}, "Decode at this fraction of the size",
              [&](uint32_t number) { request.reduce = 1U << number; })
       ->type_name("N");
-  add_bit(app, "--orient", request, JETPEG_ORIENT, "Turn the picture upright, by its EXIF data");
+  add_bit(app, "--orient", request.flags, JETPEG_ORIENT,
+          "Turn the picture upright, by its EXIF data");
   add_value(app, "--crop", "L,T,R,B", "Decode only this rectangle; R and B lie just outside it",
             [&](const auto& text) { request.crop = parse_rect(text, false); });
   add_size_flags(app, request);
   add_window_flags(app, request);
-  add_sample_flags(app, work);
 }
 
-void add_request_flags(CLI::App& app, WorkOptions& work, const char* default_format) {
-  jetpeg_request& request = work.request;
+void add_format_flags(CLI::App& app, WorkOptions& work, const char* default_format) {
   app.add_option("--fmt", work.format, fmt::format("Pixel format (default: {})", default_format))
       ->type_name("FORMAT")
       ->transform(CLI::IsMember(format_names(), CLI::ignore_case));
-  add_bit(app, "--strict", request, JETPEG_STRICT, "Fail a damaged file; do not warn");
+  add_choice(app, "--yuv-color", {"full", "bt601", "bt709"},
+             "Of Y and YUV pixels: JPEG's own full range (default), or video's limited one",
+             [&](uint32_t number) {
+               work.request.yuv_color_space = number == 0 ? 0 : JETPEG_COLOR_BT601 + number - 1;
+             });
+}
+
+void add_encoding_flags(CLI::App& app, EncodingOptions& options,
+                        const char* group = "The new file") {
+  jetpeg_encoding& encoding = options.encoding;
+  app.option_defaults()->group(group);
+  auto* quality =
+      add_number(app, "-q,--quality", encoding.quality, 1, 100, "From 1 to 100 (default: 75)");
+  app.add_option("--qtables", options.quant_tables, "Or 64 or 128 quantisers, as text")
+      ->type_name("FILE")
+      ->excludes(quality);
+  add_value(app, "--subsampling", "J:a:b",
+            "444, 422, 420, 440, 411 or gray (default: 420; grey and YUV pixels keep theirs)",
+            [&](const auto& text) { encoding.subsampling = parse_subsampling(text); });
+  add_number(app, "--restart", encoding.restart_interval, 0, UINT16_MAX,
+             "MCUs between restart markers (default: none)");
+  add_bit(app, "--optimize", encoding.flags, JETPEG_OPTIMIZE, "Make Huffman tables for each image");
+  add_bit(app, "--progressive", encoding.flags, JETPEG_PROGRESSIVE, "Write a progressive file");
+  add_bit(app, "--scan-per-component", encoding.flags, JETPEG_SCAN_PER_COMPONENT,
+          "Do not interleave the components");
+  add_choice(app, "--jpeg-color", {"ycbcr", "rgb", "bt601", "bt709"},
+             "The colour space inside the file (default: ycbcr)", [&](uint32_t number) {
+               constexpr std::array<uint32_t, 4> kSpaces = {0, JETPEG_COLOR_RGB, JETPEG_COLOR_BT601,
+                                                            JETPEG_COLOR_BT709};
+               encoding.color_space = kSpaces.at(number);
+             });
+  add_value(app, "--dpi", "N", "Pixels per inch", [&](const auto& text) {
+    encoding.density_unit = JETPEG_DENSITY_PER_INCH;
+    encoding.density_x = encoding.density_y =
+        static_cast<uint32_t>(parse_number(text, 1, UINT16_MAX));
+  });
+  app.add_option("--exif", options.exif, "EXIF data to include")->type_name("FILE");
+  app.add_option("--xmp", options.xmp, "An XMP packet")->type_name("FILE");
+  app.add_option("--icc", options.icc, "An ICC profile")->type_name("FILE");
+  app.add_option("--comment", options.comment, "A comment");
+}
+
+void add_limit_flags(CLI::App& app, jetpeg_request& request) {
+  add_bit(app, "--strict", request.flags, JETPEG_STRICT, "Fail a damaged file; do not warn");
   add_number(app, "--max-pixels", request.max_pixels, 1, kMaxLimit,
              fmt::format("Fail a file with more pixels (default: {})", JETPEG_DEFAULT_MAX_PIXELS));
   add_number(app, "--max-scans", request.max_scans, 1, kMaxLimit,
@@ -181,6 +222,10 @@ void add_device_flags(CLI::App& app, WorkOptions& work, const char* default_devi
              "Working threads on the host (default: all that this process may use)");
   add_number(app, "-b,--batch", work.batch, 1, kMaxCount,
              "Images in a batch, at most (default: chosen for the device)");
+  add_value(app, "--max-scratch", "MIB",
+            "The library's max_scratch_bytes, in MiB of a GPU's memory", [&](const auto& text) {
+              work.max_scratch_bytes = static_cast<size_t>(parse_number(text, 1, kMaxCount)) << 20U;
+            });
 }
 
 void add_inputs(CLI::App& app, std::vector<std::string>& inputs) {
@@ -198,22 +243,62 @@ Options& bind(CLI::App& app, int (*run)(const Options&), Command& chosen) {
   return *options;
 }
 
-void add_decode(CLI::App& root, Command& chosen) {
-  CLI::App& app = *root.add_subcommand("decode", "Turn JPEG files into image files or raw pixels");
-  DecodeOptions& options = bind(app, run_decode, chosen);
-  add_inputs(app, options.inputs);
-  app.add_option("-o,--output", options.output,
+void add_files(CLI::App& app, Files& files) {
+  add_inputs(app, files.inputs);
+  app.add_option("-o,--output", files.output,
                  "A folder that mirrors the inputs; for one input file also a file, or - for "
                  "standard output")
       ->type_name("OUT")
       ->check(reject_empty)
       ->required();
+}
+
+void add_decode(CLI::App& root, Command& chosen) {
+  CLI::App& app = *root.add_subcommand("decode", "Turn JPEG files into image files or raw pixels");
+  DecodeOptions& options = bind(app, run_decode, chosen);
+  add_files(app, options.files);
   app.add_option("--save", options.save, "File type (default: by OUT's extension, else by --fmt)")
       ->type_name("TYPE")
       ->transform(CLI::IsMember(file_type_names(), CLI::ignore_case));
-  add_request_flags(app, options.work, "rgb");
+  add_format_flags(app, options.work, "rgb");
+  add_limit_flags(app, options.work.request);
   add_device_flags(app, options.work, "cpu");
-  add_step_flags(app, options.work);
+  add_step_flags(app, options.work.request);
+  add_sample_flags(app, options.work);
+}
+
+void add_encode(CLI::App& root, Command& chosen) {
+  CLI::App& app = *root.add_subcommand("encode", "Turn PNG, PNM, PAM, NPY or raw files into JPEG");
+  EncodeOptions& options = bind(app, run_encode, chosen);
+  add_files(app, options.files);
+  add_value(app, "-s,--size", "WxH", "Of raw files",
+            [&](const auto& text) { options.size = parse_size(text); });
+  add_format_flags(app, options.work, "by a raw file's extension or an array's shape");
+  add_device_flags(app, options.work, "cpu");
+  add_encoding_flags(app, options.encoding);
+}
+
+void add_thumbnail(CLI::App& root, Command& chosen) {
+  CLI::App& app = *root.add_subcommand(
+      "thumbnail", "Turn JPEG files into smaller, upright ones (default: within 512x512)");
+  ThumbnailOptions& options = bind(app, run_thumbnail, chosen);
+  add_files(app, options.files);
+  app.add_flag_callback(
+      "--no-orient", [&] { options.orients = false; }, "Do not turn the picture upright");
+  app.add_flag_callback(
+      "--no-draft", [&] { options.drafts = false; }, "Resize from the full size");
+  add_bit(app, "--keep-metadata", options.flags, JETPEG_KEEP_METADATA,
+          "Keep EXIF (with any GPS position), XMP, the comment and the density");
+  add_bit(app, "--drop-icc", options.flags, JETPEG_DROP_ICC, "Leave out the colour profile too");
+  add_limit_flags(app, options.work.request);
+  add_device_flags(app, options.work, "cpu");
+  add_step_flags(app, options.work.request);
+  add_encoding_flags(app, options.encoding);
+}
+
+// Only for the list of commands, since it parses its own flags.
+void add_gpujpeg(CLI::App& root, Command& /*chosen*/) {
+  root.add_subcommand("gpujpeg", "Encode and decode with gpujpegtool's flags");
 }
 
 void add_info(CLI::App& root, Command& chosen) {
@@ -241,7 +326,9 @@ void add_perf(CLI::App& root, Command& chosen) {
       ->check(reject_empty);
   add_number(app, "-n,--passes", options.passes, 1, kMaxCount,
              "Times to decode every file (default: 1)");
-  add_request_flags(app, options.work, "native; rgb with any step but --crop");
+  app.add_flag("--encode", options.encodes, "Decode once, untimed, and time encoding");
+  add_format_flags(app, options.work, "native; rgb with --encode or any step but --crop");
+  add_limit_flags(app, options.work.request);
   add_device_flags(app, options.work, "auto");
   add_number(app, "-d,--gpu", options.gpu, 0, kMaxCount,
              "Use the Nth GPU, from 0; with no GPU, 0 warns and takes the CPU");
@@ -249,7 +336,12 @@ void add_perf(CLI::App& root, Command& chosen) {
       ->type_name("N")
       ->check(CLI::IsMember({"0"}));
   app.add_flag("--json", options.json, "Print one JSON object in place of the summary");
-  add_step_flags(app, options.work);
+  add_step_flags(app, options.work.request);
+  add_sample_flags(app, options.work);
+  add_encoding_flags(app, options.encoding, "With --encode");
+  for (CLI::Option* option : app.get_options()) {
+    if (option->get_group() == "With --encode") option->needs("--encode");
+  }
   app.footer("-fmt, -crop and -be also work with one dash.");
 }
 
@@ -300,12 +392,18 @@ Command show(const std::string& text) {
 }  // namespace
 
 Command parse_arguments(const std::vector<std::string>& words) {
-  CLI::App app("Batches of JPEG files to pixels, with libjpeg-turbo's exact bytes.", "jetpeg");
+  if (!words.empty() && words.front() == "gpujpeg") {
+    return [words] { return run_gpujpeg({words.begin() + 1, words.end()}); };
+  }
+  CLI::App app("Batches of JPEG files to pixels and back, with libjpeg-turbo's exact bytes.",
+               "jetpeg");
   app.set_version_flag("--version", fmt::format("jetpeg {}", jetpeg_version()));
   app.option_defaults()->take_last();
   app.require_subcommand(1);
   Command chosen;
-  for (const auto add : {add_decode, add_info, add_devices, add_perf}) add(app, chosen);
+  for (const auto add :
+       {add_decode, add_encode, add_thumbnail, add_gpujpeg, add_info, add_devices, add_perf})
+    add(app, chosen);
   if (words.empty()) {
     return [help = app.help()] {
       print_to_stderr(help);

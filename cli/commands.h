@@ -31,13 +31,39 @@ struct WorkOptions {
   std::string device;  // empty for the command's default
   uint32_t threads = 0;
   uint32_t batch = 0;
+  size_t max_scratch_bytes = 0;
+};
+
+struct Files {
+  std::vector<std::string> inputs;
+  std::string output;
 };
 
 struct DecodeOptions {
-  std::vector<std::string> inputs;
-  std::string output;
+  Files files;
   std::string save;
   WorkOptions work;
+};
+
+struct EncodingOptions {
+  jetpeg_encoding encoding = make<jetpeg_encoding>();  // all but what follows
+  std::string quant_tables, exif, xmp, icc;            // files
+  std::string comment;
+};
+
+struct EncodeOptions {
+  Files files;
+  std::optional<std::pair<int32_t, int32_t>> size;  // of raw files
+  WorkOptions work;
+  EncodingOptions encoding;
+};
+
+struct ThumbnailOptions {
+  Files files;
+  bool orients = true, drafts = true;
+  uint32_t flags = 0;  // a jetpeg_transcode_item's
+  WorkOptions work;
+  EncodingOptions encoding;
 };
 
 struct InfoOptions {
@@ -55,10 +81,15 @@ struct PerfOptions {
   uint32_t passes = 1;
   std::optional<uint32_t> gpu;
   bool json = false;
+  bool encodes = false;
   WorkOptions work;
+  EncodingOptions encoding;
 };
 
 int run_decode(const DecodeOptions& options);
+int run_encode(const EncodeOptions& options);
+int run_thumbnail(const ThumbnailOptions& options);
+int run_gpujpeg(const std::vector<std::string>& words);
 int run_info(const InfoOptions& options);
 int run_devices(const DevicesOptions& options);
 int run_perf(const PerfOptions& options);

@@ -23,10 +23,11 @@ std::vector<jetpeg_device_info> distinct_gpus() {
 
 }  // namespace
 
-Context open_device(const std::string& device, uint32_t threads) {
+Context open_device(const std::string& device, uint32_t threads, size_t max_scratch_bytes) {
   auto options = make<jetpeg_context_options>();
   options.device = device.empty() ? nullptr : device.c_str();
   options.threads = threads;
+  options.max_scratch_bytes = max_scratch_bytes;
   try {
     return Context(options);
   } catch (const Error& error) {

@@ -35,10 +35,11 @@ struct TypeRule {
 };
 
 // The first type that holds a format is its default.
-constexpr std::array<TypeRule, 4> kTypes{{
+constexpr std::array<TypeRule, 5> kTypes{{
     {FileType::kPnm, "pnm", kRgbOrLuma},
     {FileType::kPng, "png", kRgbOrLuma | layouts(JETPEG_LAYOUT_RGBA)},
     {FileType::kNpy, "npy", kAnyRgb | kLuma, ~layouts(JETPEG_SAMPLE_BFLOAT16)},
+    {FileType::kPam, "pam", kRgbOrLuma | layouts(JETPEG_LAYOUT_RGBA)},
     {FileType::kRaw, "raw", kAnything, kAnything},
 }};
 
@@ -49,10 +50,11 @@ struct ExtensionRule {
   uint32_t holds = kAnything;  // of what its type holds
 };
 
-constexpr std::array<ExtensionRule, 8> kExtensions{{
+constexpr std::array<ExtensionRule, 9> kExtensions{{
     {".ppm", "pnm"},
     {".pgm", "pnm", "y", kLuma},
     {".pnm", "pnm"},
+    {".pam", "pam"},
     {".png", "png"},
     {".npy", "npy"},
     {".raw", "raw"},
@@ -87,6 +89,13 @@ size_t channels_of(const jetpeg_output& output) {
 std::string pnm_header(const jetpeg_output& output) {
   return fmt::format("P{}\n{} {}\n255\n", channels_of(output) == 1 ? 5 : 6, output.width,
                      output.height);
+}
+
+std::string pam_header(const jetpeg_output& output) {
+  constexpr std::array kTypeNames = {"", "GRAYSCALE", "", "RGB", "RGB_ALPHA"};
+  return fmt::format("P7\nWIDTH {}\nHEIGHT {}\nDEPTH {}\nMAXVAL 255\nTUPLTYPE {}\nENDHDR\n",
+                     output.width, output.height, channels_of(output),
+                     kTypeNames.at(channels_of(output)));
 }
 
 // NumPy's format 1.0, padded as numpy.save pads it.
@@ -159,8 +168,9 @@ Saving choose_saving(const std::string& format, uint32_t sample_type, const std:
                                        chosen, usual_extension(fitting)));
   }
   if ((type.sample_types & layouts(sample_type)) == 0) {
-    throw UsageError(fmt::format("a {} file cannot hold samples of that --type; a {} file can",
-                                 usual_extension(type), usual_extension(fitting)));
+    throw UsageError(fmt::format(
+        "a {} file cannot hold floats (from --type, --mean or --std) of that kind; a {} file can",
+        usual_extension(type), usual_extension(fitting)));
   }
   return {chosen, type.type, usual_extension(type)};
 }
@@ -172,7 +182,9 @@ void save_image(const std::string& path, FileType type, const jetpeg_output& out
     write_png(file, output, pixels);
   } else {
     if (type != FileType::kRaw) {
-      const std::string header = type == FileType::kPnm ? pnm_header(output) : npy_header(output);
+      const std::string header = type == FileType::kNpy
+                                     ? npy_header(output)
+                                     : (type == FileType::kPam ? pam_header : pnm_header)(output);
       file.write(header.data(), header.size());
     }
     file.write(pixels.data(), pixels.size());

@@ -10,7 +10,7 @@
 
 namespace jetpeg::cli {
 
-enum class FileType { kPnm, kPng, kNpy, kRaw };
+enum class FileType { kPnm, kPng, kPam, kNpy, kRaw };
 
 // What --save takes.
 std::vector<std::string> file_type_names();

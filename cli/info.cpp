@@ -14,7 +14,8 @@ namespace {
 
 constexpr std::array kProcesses{"baseline", "extended", "progressive", "lossless"};
 constexpr std::array kCodings{"huffman", "arithmetic"};
-constexpr std::array kColorSpaces{"unknown", "gray", "ycbcr", "rgb", "cmyk", "ycck"};
+constexpr std::array kColorSpaces{"unknown", "gray", "ycbcr", "rgb",
+                                  "cmyk",    "ycck", "bt601", "bt709"};
 
 // Why this release cannot decode such a file; empty if it can.
 std::string obstacle(const jetpeg_info& info) {

@@ -67,12 +67,23 @@ class InputFile {
 
 }  // namespace
 
-bool starts_like_jpeg(const std::string& path) {
-  constexpr std::array<uint8_t, 3> kSignature{0xFF, 0xD8, 0xFF};
-  std::array<uint8_t, kSignature.size()> start{};
-  InputFile(path).read_into(start);
-  return start == kSignature;
+Signature signature_of(std::string_view start) {
+  if (start.starts_with("\xFF\xD8\xFF")) return Signature::kJpeg;
+  if (start.starts_with("\x89PNG")) return Signature::kPng;
+  if (start.starts_with("\x93NUMPY")) return Signature::kNpy;
+  const bool is_netpbm = start.size() > 2 && start[0] == 'P' && start[1] >= '1' &&
+                         start[1] <= '7' &&
+                         std::string_view("# \t\r\n").find(start[2]) != std::string_view::npos;
+  return is_netpbm ? Signature::kNetpbm : Signature::kNone;
 }
+
+Signature read_signature(const std::string& path) {
+  std::array<uint8_t, 8> start{};
+  const size_t count = InputFile(path).read_into(start);
+  return signature_of({reinterpret_cast<const char*>(start.data()), count});
+}
+
+void read_whole(const std::string& path, Buffer& buffer) { InputFile(path).append_rest_to(buffer); }
 
 jetpeg_info read_jpeg(const std::string& path, Extent extent, Buffer& buffer) {
   const size_t start = buffer.size();

@@ -9,8 +9,14 @@
 
 namespace jetpeg::cli {
 
-// Reads three bytes.
-bool starts_like_jpeg(const std::string& path);
+enum class Signature : uint8_t { kNone, kJpeg, kPng, kNetpbm, kNpy };
+
+Signature signature_of(std::string_view start);
+// Reads eight bytes.
+Signature read_signature(const std::string& path);
+
+// Appends the file to `buffer`.
+void read_whole(const std::string& path, Buffer& buffer);
 
 enum class Extent { kHeader, kWholeFile };
 

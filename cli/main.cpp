@@ -1,4 +1,5 @@
 #include <exception>
+#include <filesystem>
 
 #include "arguments.h"
 #include "commands.h"
@@ -7,7 +8,10 @@
 int main(int argc, char** argv) {
   namespace cli = jetpeg::cli;
   try {
-    const int status = cli::parse_arguments({argv + 1, argv + argc})();
+    std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
+    if (argc > 0 && std::filesystem::path(argv[0]).filename() == "gpujpegtool")
+      words.insert(words.begin(), "gpujpeg");
+    const int status = cli::parse_arguments(words)();
     cli::flush_stdout();
     return status;
   } catch (const cli::UsageError& error) {

@@ -7,7 +7,7 @@
 #include "batch.h"
 #include "commands.h"
 #include "device_choice.h"
-#include "image_file.h"
+#include "new_files.h"
 #include "output_file.h"
 #include "perf_batches.h"
 #include "perf_report.h"
@@ -19,6 +19,7 @@ namespace {
 
 // Files are read a window at a time, and the clock runs only while a window is decoded.
 constexpr size_t kWindowBytes = size_t{256} << 20U;
+constexpr size_t kWindowPixelBytes = size_t{1} << 30U;  // to be encoded
 constexpr size_t kWindowFiles = 16384;
 
 double process_cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
@@ -31,9 +32,14 @@ std::string choose_device(const PerfOptions& options) {
   return device_for_gpu_number(*options.gpu);
 }
 
-std::string choose_format(const WorkOptions& work) {
+std::string choose_format(const PerfOptions& options) {
+  const WorkOptions& work = options.work;
+  if (options.encodes && (work.format == "native" || work.format == "yuv_planar" ||
+                          sample_type_of(work) != JETPEG_SAMPLE_UINT8)) {
+    throw UsageError("--encode needs 8-bit samples, in a format that does not depend on the file");
+  }
   if (!work.format.empty()) return work.format;
-  return only_crops(work) ? "native" : "rgb";
+  return only_crops(work) && !options.encodes ? "native" : "rgb";
 }
 
 uint32_t number_in(const std::string& id) {
@@ -46,10 +52,11 @@ class PerfRun {
   explicit PerfRun(const PerfOptions& options)
       : options_(options),
         context_(open(options, totals_)),
-        format_(choose_format(options.work)),
+        format_(choose_format(options)),
         request_(request_for(options.work, format_)),
         limits_(options.work, context_),
-        runner_(context_, limits_) {}
+        encoding_(options.encoding),
+        runner_(context_, limits_, options.encodes ? &encoding_.get() : nullptr) {}
 
   [[nodiscard]] PerfSetup setup() const {
     const jetpeg_device_info device = context_.device();
@@ -59,7 +66,8 @@ class PerfRun {
             .threads = host_threads(options_.work),
             .batch = limits_.images,
             .batches_in_flight = runner_.depth(),
-            .passes = options_.passes};
+            .passes = options_.passes,
+            .encodes = options_.encodes};
   }
 
   // Where -o would put this input; empty if nowhere, or if looking would use up a pipe's bytes.
@@ -93,7 +101,8 @@ class PerfRun {
  private:
   static Context open(const PerfOptions& options, PerfTotals& totals) {
     const auto start = Clock::now();
-    Context context = open_device(choose_device(options), options.work.threads);
+    Context context =
+        open_device(choose_device(options), options.work.threads, options.work.max_scratch_bytes);
     totals.open_seconds = seconds_since(start);
     return context;
   }
@@ -103,24 +112,27 @@ class PerfRun {
   }
 
   [[nodiscard]] std::string output_path(const Picture& picture) const {
-    return fs::path(options_.output) / perf_file_name(picture);
+    return fs::path(options_.output) / perf_file_name(picture, options_.encodes);
   }
 
   void clear_window() {
     pictures_.clear();
+    held_pixel_bytes_ = 0;
     files_.reset();
   }
 
   void add(const Input& input) {
     if (pass_ == 0) report_trouble(input);
     if (input.kind != Input::Kind::kImage) return;
-    if (pictures_.size() >= kWindowFiles || files_.size() >= kWindowBytes) {
+    if (pictures_.size() >= kWindowFiles || files_.size() >= kWindowBytes ||
+        held_pixel_bytes_ >= kWindowPixelBytes) {
       window_holds_all_ = false;
       decode_window();
       clear_window();
     }
     try {
       pictures_.push_back(load(input, Extent::kWholeFile));
+      if (options_.encodes) held_pixel_bytes_ += pictures_.back().output.total_bytes;
     } catch (const std::exception& error) {
       if (pass_ != 0) return;
       report(input.path, cause_of(error));
@@ -134,11 +146,11 @@ class PerfRun {
   // The first call starts threads and allocates scratch, so it is timed alone and counted apart. A
   // device has more to allocate for each further batch in flight.
   void warm_up(std::span<TimedBatch> batches) {
-    runner_.decode(batches.first(1), nullptr);
+    runner_.run(batches.first(1), nullptr);
     totals_.first_call_seconds = batches.front().seconds;
     totals_.first_call_images = batches.front().items.size();
     if (context_.device().backend != JETPEG_BACKEND_CPU && batches.size() > 1) {
-      runner_.decode(batches.first(std::min(runner_.depth(), batches.size())), nullptr);
+      runner_.run(batches.first(std::min(runner_.depth(), batches.size())), nullptr);
     }
   }
 
@@ -152,7 +164,7 @@ class PerfRun {
       const auto run = rest.first(std::min(stride, rest.size()));
       const double cpu_start = process_cpu_seconds();
       const auto start = Clock::now();
-      runner_.decode(run, progress_);
+      runner_.run(run, progress_);
       totals_.decode_seconds += seconds_since(start);
       totals_.cpu_seconds += process_cpu_seconds() - cpu_start;
       for (const TimedBatch& batch : run) account_for(batch, saving);
@@ -164,7 +176,8 @@ class PerfRun {
     totals_.batch_seconds.push_back(batch.seconds);
     for (size_t i = 0; i < batch.pictures.size(); ++i) {
       const Picture& picture = batch.pictures[i];
-      const jetpeg_result& result = batch.results[i];
+      const bool has_no_pixels = options_.encodes && batch.decoded[i].status != JETPEG_OK;
+      const jetpeg_result& result = has_no_pixels ? batch.decoded[i] : batch.results[i];
       require_working_device(result);
       // That is no fault of the file's, and rates without it would mislead.
       if (result.status == JETPEG_ERROR_OUT_OF_MEMORY) {
@@ -173,15 +186,22 @@ class PerfRun {
       if (pass_ == 0 && !report_result(picture.path, result)) ++totals_.unusable;
       if (result.status != JETPEG_OK) continue;
       ++totals_.images;
-      totals_.pixels += uint64_t{picture.info.width} * picture.info.height;
-      if (saving) save(picture, *batch.memory, batch.items[i].planes[0].offset);
+      if (options_.encodes) {
+        totals_.pixels += uint64_t{picture.output.width} * picture.output.height;
+        if (saving)
+          save(picture, *batch.memory, batch.encode_items[i].file.offset, result.file_size);
+      } else {
+        totals_.pixels += uint64_t{picture.info.width} * picture.info.height;
+        if (saving)
+          save(picture, *batch.memory, batch.items[i].planes[0].offset, picture.output.total_bytes);
+      }
     }
   }
 
-  void save(const Picture& picture, const Memory& memory, size_t offset) {
-    saved_pixels_.reset(picture.output.total_bytes);
+  void save(const Picture& picture, const Memory& memory, size_t offset, size_t bytes) {
+    saved_pixels_.reset(bytes);
     memory.read(offset, saved_pixels_.bytes());
-    save_image(output_path(picture), FileType::kRaw, picture.output, saved_pixels_.bytes());
+    save_bytes(output_path(picture), saved_pixels_.bytes());
   }
 
   const PerfOptions& options_;
@@ -190,10 +210,12 @@ class PerfRun {
   std::string format_;
   jetpeg_request request_;
   BatchLimits limits_;
+  ChosenEncoding encoding_;
   BatchRunner runner_;
   Buffer files_;
   Buffer saved_pixels_;
   std::vector<Picture> pictures_;
+  size_t held_pixel_bytes_ = 0;
   bool window_holds_all_ = true;
   uint32_t pass_ = 0;
   Progress* progress_ = nullptr;
@@ -216,9 +238,9 @@ int run_perf(const PerfOptions& options) {
   }
   if (!options.json) print(perf_opening(run.setup()));
   flush_stdout();
-  Progress progress("Decoding", found.images * options.passes);
+  Progress progress(options.encodes ? "Encoding" : "Decoding", found.images * options.passes);
   const PerfTotals totals = run.measure(progress);
-  print(options.json ? perf_json(run.setup(), totals) : perf_summary(totals));
+  print(options.json ? perf_json(run.setup(), totals) : perf_summary(run.setup(), totals));
   return kExitDone;
 }
 

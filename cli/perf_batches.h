@@ -20,6 +20,9 @@ struct TimedBatch {
   std::span<const Picture> pictures;
   const Memory* memory = nullptr;
   std::vector<jetpeg_decode_item> items;
+  Memory pixels;  // to be encoded by the items below, in place of decoding those above
+  std::vector<jetpeg_result> decoded;
+  std::vector<jetpeg_encode_item> encode_items;
   std::vector<jetpeg_result> results;
   Clock::time_point start;
   double seconds = 0;  // from its submission to its end
@@ -27,7 +30,7 @@ struct TimedBatch {
 
 class BatchRunner {
  public:
-  BatchRunner(const Context& context, const BatchLimits& limits);
+  BatchRunner(const Context& context, const BatchLimits& limits, const jetpeg_encoding* encoding);
 
   // How many batches are in flight. A batch's pixels last until that many more have started.
   [[nodiscard]] size_t depth() const { return memories_.size(); }
@@ -35,12 +38,15 @@ class BatchRunner {
   // Divides the pictures and allocates their outputs. The batches refer to both arguments.
   std::vector<TimedBatch> prepare(std::span<const Picture> pictures, const Buffer& files);
 
-  void decode(std::span<TimedBatch> batches, Progress* progress) const;
+  void run(std::span<TimedBatch> batches, Progress* progress) const;
 
  private:
+  void prepare_to_encode(TimedBatch& batch, const Buffer& files) const;
+
   const Context& context_;
   BatchLimits limits_;
-  std::vector<Memory> memories_;  // consecutive batches take them in turn
+  const jetpeg_encoding* encoding_;  // null to time decoding
+  std::vector<Memory> memories_;     // consecutive batches take them in turn
 };
 
 }  // namespace jetpeg::cli

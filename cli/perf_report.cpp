@@ -50,14 +50,14 @@ std::string skipped_line(const PerfTotals& totals) {
   return line + "\n";
 }
 
-std::string rate_lines(const PerfTotals& totals) {
+std::string rate_lines(const PerfTotals& totals, const char* done) {
   if (totals.images == 0) return "";
   const Rates rates(totals);
   return fmt::format(
       "Average processing time per image (ms): {:g}\n"
-      "Average decoded images per sec (Images/Sec): {:g}\n"
-      "Average decoded images size (Mpixels/Sec): {:g}\n",
-      rates.milliseconds, rates.images, rates.megapixels);
+      "Average {} images per sec (Images/Sec): {:g}\n"
+      "Average {} images size (Mpixels/Sec): {:g}\n",
+      rates.milliseconds, done, rates.images, done, rates.megapixels);
 }
 
 // What jpegdecodeperf does not print.
@@ -88,7 +88,8 @@ std::string native_planar_tail(std::string subsampling) {
 
 std::string name_tail(const Picture& picture) {
   if (picture.request.layout == JETPEG_LAYOUT_YUV_PLANAR) {
-    return picture.request.chroma_step_x == 0 ? "planar.yuv" : "i420.yuv";
+    constexpr std::array kByArea = {"planar.yuv", "i444.yuv", "i422.yuv", "", "i420.yuv"};
+    return kByArea.at(size_t{picture.request.chroma_step_x} * picture.request.chroma_step_y);
   }
   switch (picture.output.layout) {
     case JETPEG_LAYOUT_RGB:
@@ -109,6 +110,12 @@ std::string name_tail(const Picture& picture) {
       return "nv12.yuv";
     case JETPEG_LAYOUT_YUYV:
       return "422_yuyv.yuv";
+    case JETPEG_LAYOUT_UYVY:
+      return "422_uyvy.yuv";
+    case JETPEG_LAYOUT_YUV:
+      return "packed.yuv";
+    case JETPEG_LAYOUT_YUVA:
+      return "packed.yuva";
     default:
       return native_planar_tail(picture.info.subsampling);
   }
@@ -120,15 +127,17 @@ std::string perf_opening(const PerfSetup& setup) {
   return fmt::format(
       "Reading images from disk, please wait!\n"
       "Using {} device {}: {}[{}]\n"
-      "Decoding started with {} threads, please wait!\n",
+      "{} started with {} threads, please wait!\n",
       kind_of(setup.device), setup.device_number, printable(setup.device.name),
-      printable(setup.device.driver), setup.threads);
+      printable(setup.device.driver), setup.encodes ? "Encoding" : "Decoding", setup.threads);
 }
 
-std::string perf_summary(const PerfTotals& totals) {
-  return fmt::format("Total decoded images: {}\n{}{}{}{}Decoding completed!\n", totals.images,
-                     skipped_line(totals), rate_lines(totals), wall_time_line(totals.wall_seconds),
-                     cost_lines(totals));
+std::string perf_summary(const PerfSetup& setup, const PerfTotals& totals) {
+  const char* done = setup.encodes ? "encoded" : "decoded";
+  return fmt::format("Total {} images: {}\n{}{}{}{}{} completed!\n", done, totals.images,
+                     skipped_line(totals), rate_lines(totals, done),
+                     wall_time_line(totals.wall_seconds), cost_lines(totals),
+                     setup.encodes ? "Encoding" : "Decoding");
 }
 
 std::string perf_json(const PerfSetup& setup, const PerfTotals& totals) {
@@ -136,6 +145,7 @@ std::string perf_json(const PerfSetup& setup, const PerfTotals& totals) {
   const auto if_any = [&](double rate) { return totals.images != 0 ? Json(rate) : Json(); };
   const Json json{{"version", jetpeg_version()},
                   {"device", describe_device(setup.device)},
+                  {"operation", setup.encodes ? "encode" : "decode"},
                   {"format", setup.format},
                   {"threads", setup.threads},
                   {"batch", setup.batch},
@@ -159,10 +169,10 @@ std::string perf_json(const PerfSetup& setup, const PerfTotals& totals) {
   return to_text(json, 2) + "\n";
 }
 
-std::string perf_file_name(const Picture& picture) {
+std::string perf_file_name(const Picture& picture, bool is_encoded) {
   const std::filesystem::path path = picture.path == "-" ? "stdin" : picture.path;
   return fmt::format("{}_{}x{}_{}", path.stem().native(), picture.output.width,
-                     picture.output.height, name_tail(picture));
+                     picture.output.height, is_encoded ? "encoded.jpg" : name_tail(picture));
 }
 
 }  // namespace jetpeg::cli

@@ -17,6 +17,7 @@ struct PerfSetup {
   size_t batch;
   size_t batches_in_flight;
   uint32_t passes;
+  bool encodes;
 };
 
 struct PerfTotals {
@@ -37,10 +38,10 @@ struct PerfTotals {
 };
 
 std::string perf_opening(const PerfSetup& setup);
-std::string perf_summary(const PerfTotals& totals);
+std::string perf_summary(const PerfSetup& setup, const PerfTotals& totals);
 std::string perf_json(const PerfSetup& setup, const PerfTotals& totals);
 
 // Such as mug_1920x1080_nv12.yuv.
-std::string perf_file_name(const Picture& picture);
+std::string perf_file_name(const Picture& picture, bool is_encoded);
 
 }  // namespace jetpeg::cli

@@ -117,26 +117,30 @@ class ClaimLister {
   fs::path real_folder_;
 };
 
-Survey list_claims(std::span<const std::string> inputs, const OutputPath& output_path,
-                   const std::function<void(const Claim&)>& take) {
+Survey list_claims(std::span<const std::string> inputs, Sought sought,
+                   const OutputPath& output_path, const std::function<void(const Claim&)>& take) {
   Survey counts;
   ClaimLister lister(take);
   Progress progress("Checked", 0);
-  walk(inputs, [&](const Input& input) {
-    if (input.kind == Input::Kind::kOther) ++counts.passed_over;
-    if (input.kind == Input::Kind::kImage) {
-      ++counts.images;
-      lister.list(input.path, output_path(input));
-    }
-    progress.advance();
-  });
+  walk(
+      inputs,
+      [&](const Input& input) {
+        if (input.kind == Input::Kind::kOther) ++counts.passed_over;
+        if (input.kind == Input::Kind::kImage) {
+          ++counts.images;
+          lister.list(input.path, output_path(input));
+        }
+        progress.advance();
+      },
+      sought);
   return counts;
 }
 
 // Walks again for the names behind a suspect hash. Returns if it was only the hash that they share.
-void examine(uint64_t hash, std::span<const std::string> inputs, const OutputPath& output_path) {
+void examine(uint64_t hash, std::span<const std::string> inputs, Sought sought,
+             const OutputPath& output_path) {
   std::map<std::pair<std::string, Use>, Claim> seen;
-  list_claims(inputs, output_path, [&](const Claim& claim) {
+  list_claims(inputs, sought, output_path, [&](const Claim& claim) {
     if (subject_hash(claim) != hash) return;
     for (const auto& [key, earlier] : seen) {
       if (earlier.subject == claim.subject && conflict(earlier.use, claim.use)) {
@@ -149,9 +153,9 @@ void examine(uint64_t hash, std::span<const std::string> inputs, const OutputPat
 
 }  // namespace
 
-Survey survey(std::span<const std::string> inputs, const OutputPath& output_path) {
+Survey survey(std::span<const std::string> inputs, const OutputPath& output_path, Sought sought) {
   std::deque<uint64_t> claims;  // grows without a vector's spare room and copies
-  const Survey counts = list_claims(inputs, output_path, [&](const Claim& claim) {
+  const Survey counts = list_claims(inputs, sought, output_path, [&](const Claim& claim) {
     claims.push_back(subject_hash(claim) | claim.use);
   });
   std::sort(claims.begin(), claims.end());
@@ -159,7 +163,7 @@ Survey survey(std::span<const std::string> inputs, const OutputPath& output_path
     const uint64_t hash = claims[i] & ~kUseBits;
     if (hash == (claims[i - 1] & ~kUseBits) &&
         conflict(Use{claims[i - 1] & kUseBits}, Use{claims[i] & kUseBits})) {
-      examine(hash, inputs, output_path);
+      examine(hash, inputs, sought, output_path);
     }
   }
   return counts;

@@ -20,6 +20,7 @@ using OutputPath = std::function<std::string(const Input&)>;
 
 // Counts the inputs. Throws UsageError if a result would overwrite an input, share its name with
 // another result or a folder, or need a folder where a file is. Keeps three hashes a file at most.
-Survey survey(std::span<const std::string> inputs, const OutputPath& output_path);
+Survey survey(std::span<const std::string> inputs, const OutputPath& output_path,
+              Sought sought = Sought::kJpeg);
 
 }  // namespace jetpeg::cli

@@ -78,6 +78,15 @@ std::pair<int32_t, int32_t> parse_size(std::string_view text) {
   return {sides[0], sides[1]};
 }
 
+uint32_t parse_subsampling(std::string_view text) {
+  constexpr std::array kNames = {"444", "422", "420", "440", "411", "gray"};
+  std::string name(text);
+  std::erase(name, ':');
+  const auto* found = std::ranges::find(kNames, name == "400" || name == "grey" ? "gray" : name);
+  if (found == kNames.end()) refuse(text, "is not 444, 422, 420, 440, 411 or gray");
+  return static_cast<uint32_t>(JETPEG_SUBSAMPLING_444 + (found - kNames.begin()));
+}
+
 std::pair<int64_t, int64_t> parse_range(std::string_view text) {
   auto counts = parse_list<int64_t>(text, ",", 0, INT64_MAX);
   if (counts.size() == 1) counts.insert(counts.begin(), 0);

@@ -18,6 +18,9 @@ jetpeg_rect parse_rect(std::string_view text, bool may_be_negative);
 // WxH
 std::pair<int32_t, int32_t> parse_size(std::string_view text);
 
+// With or without colons. Returns JETPEG_SUBSAMPLING_*.
+uint32_t parse_subsampling(std::string_view text);
+
 // [LEAST,]MOST
 std::pair<int64_t, int64_t> parse_range(std::string_view text);
 

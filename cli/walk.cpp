@@ -42,19 +42,25 @@ class Listing {
 };
 
 // macOS keeps the metadata of x.jpg in ._x.jpg on foreign disks and in archives.
-bool has_jpeg_name(std::string_view name) {
-  constexpr std::array kExtensions{".jpg", ".jpeg", ".jpe", ".jfif", ".jif"};
-  return !name.starts_with("._") &&
-         std::ranges::find(kExtensions, lowercase_extension(name)) != kExtensions.end();
+bool has_sought_name(std::string_view name, Sought sought) {
+  constexpr std::array kJpeg{".jpg", ".jpeg", ".jpe", ".jfif", ".jif"};
+  constexpr std::array kPixels{".png", ".pnm", ".ppm", ".pgm", ".pbm", ".pam", ".npy"};
+  const std::string extension = lowercase_extension(name);
+  if (name.starts_with("._")) return false;
+  if (sought == Sought::kJpeg) return std::ranges::count(kJpeg, extension) != 0;
+  return std::ranges::count(kPixels, extension) != 0 ||
+         (sought == Sought::kPixelsOrRaw && raw_format_of(name));
 }
 
 std::string join(const std::string& folder, std::string_view name) {
   return folder + (folder.empty() || folder.ends_with('/') ? "" : "/") + std::string(name);
 }
 
-void recognise_by_content(Input& input) {
+void recognise_by_content(Input& input, Sought sought) {
   try {
-    if (starts_like_jpeg(input.path)) input.kind = Kind::kImage;
+    const Signature signature = read_signature(input.path);
+    if (sought == Sought::kJpeg ? signature == Signature::kJpeg : signature > Signature::kJpeg)
+      input.kind = Kind::kImage;
   } catch (const std::system_error& error) {
     // Temporary files, this program's included, vanish between the listing and now.
     if (error.code() != std::errc::no_such_file_or_directory) input.trouble = error.what();
@@ -63,7 +69,8 @@ void recognise_by_content(Input& input) {
 
 class Walker {
  public:
-  explicit Walker(const std::function<void(const Input&)>& visit) : visit_(visit) {}
+  Walker(const std::function<void(const Input&)>& visit, Sought sought)
+      : visit_(visit), sought_(sought) {}
 
   void walk_folder(const std::string& path, const std::string& name) {
     std::error_code error;
@@ -93,20 +100,21 @@ class Walker {
                                [&](const std::string& open) { return open.starts_with(prefix); });
   }
 
-  // Never opens a FIFO, socket or device. A broken link with a JPEG's name fails when it is read.
+  // Never opens a FIFO, socket or device. A broken link with a sought name fails when it is read.
   void visit_file(Input& input, std::string_view base, fs::file_type type) const {
     if (type == fs::file_type::regular || type == fs::file_type::not_found ||
         type == fs::file_type::none) {
-      if (has_jpeg_name(base)) {
+      if (has_sought_name(base, sought_)) {
         input.kind = Kind::kImage;
       } else {
-        recognise_by_content(input);
+        recognise_by_content(input, sought_);
       }
     }
     visit_(input);
   }
 
   const std::function<void(const Input&)>& visit_;
+  Sought sought_;
   std::vector<std::string> open_folders_;  // without links, each ending in a slash
 };
 
@@ -133,10 +141,23 @@ std::string lowercase_extension(const fs::path& path) {
   return extension;
 }
 
-void walk(std::span<const std::string> inputs, const std::function<void(const Input&)>& visit) {
+std::optional<std::string> raw_format_of(const fs::path& path) {
+  const std::string extension = lowercase_extension(path);
+  if (extension == ".raw") return "rgb";
+  if (extension == ".yuv") return "i420";
+  if (extension == ".gray") return "y";
+  for (const char* format :
+       {".rgb", ".bgr", ".rgba", ".bgra", ".nv12", ".i420", ".yuyv", ".uyvy"}) {
+    if (extension == format) return extension.substr(1);
+  }
+  return std::nullopt;
+}
+
+void walk(std::span<const std::string> inputs, const std::function<void(const Input&)>& visit,
+          Sought sought) {
   for (const std::string& path : inputs) {
     if (is_folder(path)) {
-      Walker(visit).walk_folder(path, "");
+      Walker(visit, sought).walk_folder(path, "");
     } else {
       visit({Kind::kImage, path, path == "-" ? "stdin" : fs::path(path).filename(), {}});
     }

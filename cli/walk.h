@@ -29,9 +29,14 @@ std::optional<FileId> id_of_descriptor(int descriptor);
 bool is_folder(const std::string& path);
 std::string lowercase_extension(const fs::path& path);
 
+// What a raw file's extension says of its pixels, if it is a raw file's.
+std::optional<std::string> raw_format_of(const fs::path& path);
+
+enum class Sought : uint8_t { kJpeg, kPixels, kPixelsOrRaw };
+
 struct Input {
   enum class Kind {
-    kImage,      // named by the user, has a JPEG extension, or starts as a JPEG does
+    kImage,      // named by the user, or has the extension or the start of what is sought
     kOther,      // passed over
     kBadFolder,  // could not be listed
   };
@@ -44,7 +49,8 @@ struct Input {
 
 // Visits the inputs in turn, and each folder's entries depth first in the byte order of their
 // names. Follows links, except those that lead back up. Holds only the open folders' names.
-void walk(std::span<const std::string> inputs, const std::function<void(const Input&)>& visit);
+void walk(std::span<const std::string> inputs, const std::function<void(const Input&)>& visit,
+          Sought sought = Sought::kJpeg);
 
 // Tells the user about an input that is not an image, if there is something to tell.
 void report_trouble(const Input& input);

@@ -8,7 +8,7 @@
  *   4. jetpeg_decode          a batch, with a result per image (or jetpeg_decode_async)
  *
  * A request can also orient, crop, resize and normalise the picture, with Pillow's exact bytes.
- * jetpeg_resize does the same to pixels that you already have.
+ * jetpeg_resize does the same to pixels that you already have. jetpeg/encode.h writes files.
  *
  * Structs that start with `struct_size` grow at their end from release to release. Set that field
  * to the struct's sizeof and the others to zero, which always means the default:
@@ -107,10 +107,13 @@ enum { JETPEG_CODING_HUFFMAN = 0, JETPEG_CODING_ARITHMETIC = 1 };
 enum {
   JETPEG_COLOR_UNKNOWN = 0,
   JETPEG_COLOR_GRAY = 1,
-  JETPEG_COLOR_YCBCR = 2,
+  JETPEG_COLOR_YCBCR = 2, /* JPEG's own: BT.601 at the full range */
   JETPEG_COLOR_RGB = 3,
   JETPEG_COLOR_CMYK = 4,
-  JETPEG_COLOR_YCCK = 5
+  JETPEG_COLOR_YCCK = 5,
+  /* Video's YCbCr, with luma from 16 to 235 and chroma to 240. GPUJPEG marks such files. */
+  JETPEG_COLOR_BT601 = 6,
+  JETPEG_COLOR_BT709 = 7
 };
 
 typedef struct jetpeg_component {
@@ -133,6 +136,7 @@ typedef struct jetpeg_info {
   /* EXIF's number, 1 to 8, from the EXIF data or else from XMP; 1 if neither has one. */
   uint32_t orientation;
   uint32_t upright_width, upright_height; /* under JETPEG_ORIENT */
+  uint32_t is_interleaved;                /* the first scan holds every component */
 } jetpeg_info;
 
 /* Reads the header, up to the first scan. It also describes files that cannot be decoded, such as
@@ -141,7 +145,7 @@ JETPEG_API jetpeg_status jetpeg_read_info(const void* data, size_t size, jetpeg_
 
 /* ---- What to make of it --------------------------------------------------------------------- */
 
-/* YUV is JPEG's own: full-range BT.601. A chroma plane of a W x H picture is
+/* A chroma plane of a W x H picture is
  * ceil(W / chroma_step_x) x ceil(H / chroma_step_y). The layouts after JETPEG_LAYOUT_Y take a crop,
  * but none of a request's other steps. */
 enum {
@@ -156,7 +160,10 @@ enum {
   JETPEG_LAYOUT_YUV_SEMIPLANAR = 8, /* Y, then U V pairs; with steps of 2 x 2, NV12 */
   JETPEG_LAYOUT_YUYV = 9,           /* one plane, Y U Y V; an odd width repeats its last Y */
   /* By the file: semi-planar for 4:2:0, YUYV for 4:2:2, Y for grey, else planar YUV. */
-  JETPEG_LAYOUT_NATIVE = 10
+  JETPEG_LAYOUT_NATIVE = 10,
+  JETPEG_LAYOUT_UYVY = 11, /* as YUYV, but U Y V Y */
+  JETPEG_LAYOUT_YUV = 12,  /* one plane, Y U V */
+  JETPEG_LAYOUT_YUVA = 13
 };
 
 enum {
@@ -181,8 +188,8 @@ enum {
   JETPEG_FIT_SHORTER_SIDE = 2,
   JETPEG_FIT_INSIDE = 3, /* the largest within `width` x `height`, as Pillow's ImageOps.contain */
   JETPEG_FIT_COVER = 4,  /* the smallest that covers it, as ImageOps.cover */
-  /* The nearest sides that are a multiple of `multiple` (0 for 1), scaled if need be to give from
-   * `least_pixels` to `most_pixels`. */
+  /* The nearest sides that are a multiple of `multiple` (0 for 1), scaled up if they give under
+   * `least_pixels`, and always to at most `most_pixels`. */
   JETPEG_FIT_PIXELS = 5
 };
 
@@ -220,6 +227,8 @@ typedef struct jetpeg_request {
   /* Pixels per chroma sample in the planar and semi-planar YUV layouts: 1, 2 or 4. With both zero
    * the file's own chroma is kept, and a grey file gives JETPEG_LAYOUT_Y. */
   uint32_t chroma_step_x, chroma_step_y;
+  /* Of Y and YUV output: JETPEG_COLOR_YCBCR (also 0), _BT601 or _BT709, whatever the file's is. */
+  uint32_t yuv_color_space;
   /* That slice of the picture, at any offset; all zero for the whole. Chroma planes start at
    * the sample that covers the crop's first pixel. */
   jetpeg_rect crop;
@@ -248,7 +257,8 @@ typedef struct jetpeg_request {
 } jetpeg_request;
 
 /* Sets a request's layout and chroma steps from a name: "rgb", "bgr", "rgba", "bgra",
- * "rgb_planar", "bgr_planar", "y", "yuv_planar", "nv12", "i420", "yuyv" or "native". */
+ * "rgb_planar", "bgr_planar", "y", "yuv_planar", "nv12", "i420", "i422", "i444", "yuyv", "uyvy",
+ * "yuv", "yuva" or "native". */
 JETPEG_API jetpeg_status jetpeg_request_set_format(jetpeg_request* request, const char* name);
 
 /* Those names, from index 0; NULL after the last. */
@@ -436,7 +446,7 @@ typedef struct jetpeg_decode_item {
   uint32_t memory; /* JETPEG_MEMORY_*: where the planes are */
 } jetpeg_decode_item;
 
-/* Which code decoded an image's entropy data. The bytes do not depend on it. */
+/* Which code decoded or encoded an image's entropy data. The bytes do not depend on it. */
 enum {
   JETPEG_PATH_NONE = 0,
   JETPEG_PATH_CPU_FAST = 1,
@@ -461,6 +471,7 @@ typedef struct jetpeg_result {
    * JETPEG_STRICT. */
   size_t bytes_consumed;
   char message[256]; /* the cause of the error or the warnings, for people; else empty */
+  size_t file_size;  /* of a file that was encoded */
 } jetpeg_result;
 
 enum { JETPEG_QUEUE_NONE = 0, JETPEG_QUEUE_CUDA = 1, JETPEG_QUEUE_OPENCL = 2 };
@@ -480,6 +491,24 @@ typedef struct jetpeg_queue {
   void* done_event;
 } jetpeg_queue;
 
+enum {
+  JETPEG_STAGE_PARSE = 0, /* headers, plans and a device's staging */
+  JETPEG_STAGE_UPLOAD = 1,
+  JETPEG_STAGE_ENTROPY = 2,
+  JETPEG_STAGE_DCT = 3, /* a GPU that encodes also converts and subsamples colours here */
+  JETPEG_STAGE_COLOR = 4,
+  JETPEG_STAGE_RESIZE = 5,
+  JETPEG_STAGE_ASSEMBLE = 6, /* a new file from its parts, with byte stuffing */
+  JETPEG_STAGE_DOWNLOAD = 7
+};
+#define JETPEG_MAX_STAGES 16
+
+typedef struct jetpeg_stats {
+  size_t struct_size;
+  /* By stage: summed over the host's threads, and between a device's own events. */
+  uint64_t nanoseconds[JETPEG_MAX_STAGES];
+} jetpeg_stats;
+
 typedef struct jetpeg_batch_options {
   size_t struct_size;
   /* Called once, on any thread, when every result is written, with what jetpeg_job_wait will
@@ -488,6 +517,7 @@ typedef struct jetpeg_batch_options {
   void* user_data;
   jetpeg_queue
       queue; /* with none, device planes must be idle at the call and until the job is done */
+  jetpeg_stats* stats; /* filled with the results, at a small cost; may be NULL */
 } jetpeg_batch_options;
 
 /* Decodes `count` images and writes `count` results; a bad image fails alone. Returns JETPEG_OK,
@@ -520,7 +550,8 @@ typedef struct jetpeg_resize_item {
   uint32_t source_memory; /* JETPEG_MEMORY_* */
   jetpeg_plane source_planes[JETPEG_MAX_PLANES];
   /* As for decoding, in a layout up to JETPEG_LAYOUT_Y, and without what only a file has: `reduce`,
-   * `max_scans` and the strict, orient and draft flags. Its crop is the source region. */
+   * `max_scans`, `yuv_color_space` and the strict, orient and draft flags. Its crop is the source
+   * region. */
   const jetpeg_request* request;
   jetpeg_plane planes[JETPEG_MAX_PLANES]; /* must not overlap any source of the batch */
   uint32_t memory;

@@ -1,8 +1,9 @@
-// A thin C++20 wrapper of jetpeg.h, which documents every call. A wrong call throws jetpeg::Error;
-// a bad image in a batch does not, since its result holds the cause.
+// A thin C++20 wrapper of jetpeg.h and encode.h, which document every call. A wrong call throws
+// jetpeg::Error; a bad image in a batch does not, since its result holds the cause.
 #ifndef JETPEG_JETPEG_HPP
 #define JETPEG_JETPEG_HPP
 
+#include <jetpeg/encode.h>
 #include <jetpeg/jetpeg.h>
 
 #include <chrono>
@@ -81,6 +82,30 @@ inline jetpeg_decode_item make_item(std::span<const uint8_t> file, const jetpeg_
   item.request = request;
   check(jetpeg_place_planes(&output, pixels.data(), 0, pixels.size(), item.planes));
   return item;
+}
+
+// An item, still without its file buffer, for pixels as a decode with `format` and `shape` gives
+// them. It refers to `pixels` and `encoding`.
+inline jetpeg_encode_item make_encode_item(const jetpeg_request& format, const jetpeg_output& shape,
+                                           std::span<const uint8_t> pixels,
+                                           const jetpeg_encoding* encoding = nullptr) {
+  auto item = make<jetpeg_encode_item>();
+  item.width = shape.width;
+  item.height = shape.height;
+  item.layout = format.layout;
+  item.chroma_step_x = format.chroma_step_x;
+  item.chroma_step_y = format.chroma_step_y;
+  item.color_space = format.yuv_color_space;
+  item.encoding = encoding;
+  check(jetpeg_place_planes(&shape, const_cast<uint8_t*>(pixels.data()), 0, pixels.size(),
+                            item.planes));
+  return item;
+}
+
+inline size_t encode_bound(const jetpeg_encode_item& item) {
+  size_t bytes = 0;
+  check(jetpeg_get_encode_bound(&item, &bytes));
+  return bytes;
 }
 
 // Memory of a context's own kind, from Context::allocate. The context must outlive it.
@@ -179,40 +204,52 @@ class Context {
     context_.reset(context);
   }
 
-  [[nodiscard]] std::vector<jetpeg_result> decode(
-      std::span<const jetpeg_decode_item> items,
-      const jetpeg_batch_options* options = nullptr) const {
-    std::vector results(items.size(), make<jetpeg_result>());
-    check(jetpeg_decode(get(), items.data(), results.data(), items.size(), options));
-    return results;
-  }
+  using Results = std::vector<jetpeg_result>;
+  using Options = const jetpeg_batch_options*;
 
+  [[nodiscard]] Results decode(std::span<const jetpeg_decode_item> items,
+                               Options options = nullptr) const {
+    return run(jetpeg_decode, items, options);
+  }
   [[nodiscard]] Job decode_async(std::span<const jetpeg_decode_item> items,
-                                 const jetpeg_batch_options* options = nullptr) const {
-    Job job(items.size());
-    jetpeg_job* handle = nullptr;
-    check(jetpeg_decode_async(get(), items.data(), job.results_.data(), items.size(), options,
-                              &handle));
-    job.job_.reset(handle);
-    return job;
+                                 Options options = nullptr) const {
+    return start(jetpeg_decode_async, items, options);
   }
 
-  [[nodiscard]] std::vector<jetpeg_result> resize(
-      std::span<const jetpeg_resize_item> items,
-      const jetpeg_batch_options* options = nullptr) const {
-    std::vector results(items.size(), make<jetpeg_result>());
-    check(jetpeg_resize(get(), items.data(), results.data(), items.size(), options));
-    return results;
+  [[nodiscard]] Results resize(std::span<const jetpeg_resize_item> items,
+                               Options options = nullptr) const {
+    return run(jetpeg_resize, items, options);
   }
-
   [[nodiscard]] Job resize_async(std::span<const jetpeg_resize_item> items,
-                                 const jetpeg_batch_options* options = nullptr) const {
-    Job job(items.size());
-    jetpeg_job* handle = nullptr;
-    check(jetpeg_resize_async(get(), items.data(), job.results_.data(), items.size(), options,
-                              &handle));
-    job.job_.reset(handle);
-    return job;
+                                 Options options = nullptr) const {
+    return start(jetpeg_resize_async, items, options);
+  }
+
+  [[nodiscard]] Results encode(std::span<const jetpeg_encode_item> items,
+                               Options options = nullptr) const {
+    return run(jetpeg_encode, items, options);
+  }
+  [[nodiscard]] Job encode_async(std::span<const jetpeg_encode_item> items,
+                                 Options options = nullptr) const {
+    return start(jetpeg_encode_async, items, options);
+  }
+
+  [[nodiscard]] Results transcode(std::span<const jetpeg_transcode_item> items,
+                                  Options options = nullptr) const {
+    return run(jetpeg_transcode, items, options);
+  }
+  [[nodiscard]] Job transcode_async(std::span<const jetpeg_transcode_item> items,
+                                    Options options = nullptr) const {
+    return start(jetpeg_transcode_async, items, options);
+  }
+
+  [[nodiscard]] Results decode_buffers(std::span<const jetpeg_buffer_item> items,
+                                       Options options = nullptr) const {
+    return run(jetpeg_decode_buffers, items, options);
+  }
+  [[nodiscard]] Job decode_buffers_async(std::span<const jetpeg_buffer_item> items,
+                                         Options options = nullptr) const {
+    return start(jetpeg_decode_buffers_async, items, options);
   }
 
   // One image into new memory. Throws if it fails.
@@ -224,6 +261,16 @@ class Context {
     image.result = decode({&item, 1}).front();
     if (image.result.status != JETPEG_OK) throw Error(image.result.status, image.result.message);
     return image;
+  }
+
+  // One file into new memory. Throws if it fails.
+  [[nodiscard]] std::vector<uint8_t> encode_image(jetpeg_encode_item item) const {
+    const size_t bound = encode_bound(item);
+    const auto room = std::make_unique_for_overwrite<uint8_t[]>(bound);
+    item.file = {JETPEG_MEMORY_HOST, room.get(), 0, bound, nullptr, 0};
+    const jetpeg_result result = encode({&item, 1}).front();
+    if (result.status != JETPEG_OK) throw Error(result.status, result.message);
+    return {room.get(), room.get() + result.file_size};
   }
 
   [[nodiscard]] jetpeg_device_info device() const {
@@ -248,6 +295,22 @@ class Context {
   [[nodiscard]] jetpeg_context* get() const { return context_.get(); }
 
  private:
+  template <class Call, class Item>
+  Results run(Call call, std::span<const Item> items, Options options) const {
+    Results results(items.size(), make<jetpeg_result>());
+    check(call(get(), items.data(), results.data(), items.size(), options));
+    return results;
+  }
+
+  template <class Call, class Item>
+  Job start(Call call, std::span<const Item> items, Options options) const {
+    Job job(items.size());
+    jetpeg_job* handle = nullptr;
+    check(call(get(), items.data(), job.results_.data(), items.size(), options, &handle));
+    job.job_.reset(handle);
+    return job;
+  }
+
   std::unique_ptr<jetpeg_context, void (*)(jetpeg_context*)> context_{nullptr,
                                                                       jetpeg_context_destroy};
 };

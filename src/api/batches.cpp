@@ -59,6 +59,42 @@ jetpeg_status jetpeg_resize_async(jetpeg_context* context, const jetpeg_resize_i
   return start_batch(context, items, results, count, options, job);
 }
 
+jetpeg_status jetpeg_encode(jetpeg_context* context, const jetpeg_encode_item* items,
+                            jetpeg_result* results, size_t count,
+                            const jetpeg_batch_options* options) {
+  return run_batch(context, items, results, count, options);
+}
+
+jetpeg_status jetpeg_encode_async(jetpeg_context* context, const jetpeg_encode_item* items,
+                                  jetpeg_result* results, size_t count,
+                                  const jetpeg_batch_options* options, jetpeg_job** job) {
+  return start_batch(context, items, results, count, options, job);
+}
+
+jetpeg_status jetpeg_transcode(jetpeg_context* context, const jetpeg_transcode_item* items,
+                               jetpeg_result* results, size_t count,
+                               const jetpeg_batch_options* options) {
+  return run_batch(context, items, results, count, options);
+}
+
+jetpeg_status jetpeg_transcode_async(jetpeg_context* context, const jetpeg_transcode_item* items,
+                                     jetpeg_result* results, size_t count,
+                                     const jetpeg_batch_options* options, jetpeg_job** job) {
+  return start_batch(context, items, results, count, options, job);
+}
+
+jetpeg_status jetpeg_decode_buffers(jetpeg_context* context, const jetpeg_buffer_item* items,
+                                    jetpeg_result* results, size_t count,
+                                    const jetpeg_batch_options* options) {
+  return run_batch(context, items, results, count, options);
+}
+
+jetpeg_status jetpeg_decode_buffers_async(jetpeg_context* context, const jetpeg_buffer_item* items,
+                                          jetpeg_result* results, size_t count,
+                                          const jetpeg_batch_options* options, jetpeg_job** job) {
+  return start_batch(context, items, results, count, options, job);
+}
+
 jetpeg_status jetpeg_job_poll(jetpeg_job* job) { return jetpeg_job_wait_for(job, 0); }
 
 jetpeg_status jetpeg_job_wait(jetpeg_job* job) {

@@ -4,6 +4,7 @@
 #include "api/entry.h"
 #include "base/sized_struct.h"
 #include "format/info.h"
+#include "plan/encode_plan.h"
 #include "plan/pixel_plan.h"
 
 using namespace jetpeg;  // NOLINT(google-build-using-namespace): the C API lies outside it
@@ -13,21 +14,26 @@ namespace {
 struct NamedFormat {
   const char* name;
   uint32_t layout;
-  uint32_t chroma_step;
+  uint32_t chroma_step_x = 0, chroma_step_y = 0;
 };
 
-constexpr NamedFormat kFormats[] = {{"rgb", JETPEG_LAYOUT_RGB, 0},
-                                    {"bgr", JETPEG_LAYOUT_BGR, 0},
-                                    {"rgba", JETPEG_LAYOUT_RGBA, 0},
-                                    {"bgra", JETPEG_LAYOUT_BGRA, 0},
-                                    {"rgb_planar", JETPEG_LAYOUT_RGB_PLANAR, 0},
-                                    {"bgr_planar", JETPEG_LAYOUT_BGR_PLANAR, 0},
-                                    {"y", JETPEG_LAYOUT_Y, 0},
-                                    {"yuv_planar", JETPEG_LAYOUT_YUV_PLANAR, 0},
-                                    {"nv12", JETPEG_LAYOUT_YUV_SEMIPLANAR, 2},
-                                    {"i420", JETPEG_LAYOUT_YUV_PLANAR, 2},
-                                    {"yuyv", JETPEG_LAYOUT_YUYV, 0},
-                                    {"native", JETPEG_LAYOUT_NATIVE, 0}};
+constexpr NamedFormat kFormats[] = {{"rgb", JETPEG_LAYOUT_RGB},
+                                    {"bgr", JETPEG_LAYOUT_BGR},
+                                    {"rgba", JETPEG_LAYOUT_RGBA},
+                                    {"bgra", JETPEG_LAYOUT_BGRA},
+                                    {"rgb_planar", JETPEG_LAYOUT_RGB_PLANAR},
+                                    {"bgr_planar", JETPEG_LAYOUT_BGR_PLANAR},
+                                    {"y", JETPEG_LAYOUT_Y},
+                                    {"yuv_planar", JETPEG_LAYOUT_YUV_PLANAR},
+                                    {"nv12", JETPEG_LAYOUT_YUV_SEMIPLANAR, 2, 2},
+                                    {"i420", JETPEG_LAYOUT_YUV_PLANAR, 2, 2},
+                                    {"i422", JETPEG_LAYOUT_YUV_PLANAR, 2, 1},
+                                    {"i444", JETPEG_LAYOUT_YUV_PLANAR, 1, 1},
+                                    {"yuyv", JETPEG_LAYOUT_YUYV},
+                                    {"uyvy", JETPEG_LAYOUT_UYVY},
+                                    {"yuv", JETPEG_LAYOUT_YUV},
+                                    {"yuva", JETPEG_LAYOUT_YUVA},
+                                    {"native", JETPEG_LAYOUT_NATIVE}};
 
 const NamedFormat& find_format(std::string_view name) {
   std::string names;
@@ -57,7 +63,8 @@ jetpeg_status jetpeg_request_set_format(jetpeg_request* request, const char* nam
     checked_size(request, "request");
     const NamedFormat& format = find_format(&required(name, "name"));
     request->layout = format.layout;
-    request->chroma_step_x = request->chroma_step_y = format.chroma_step;
+    request->chroma_step_x = format.chroma_step_x;
+    request->chroma_step_y = format.chroma_step_y;
   });
 }
 
@@ -79,6 +86,28 @@ jetpeg_status jetpeg_get_resize_output(uint32_t width, uint32_t height,
     checked_size(output, "output");
     write_struct(output, pixel_output_shape({width, height}, read_optional(request, "request")),
                  "output");
+  });
+}
+
+jetpeg_status jetpeg_get_encode_bound(const jetpeg_encode_item* item, size_t* bytes) {
+  return guarded([&] {
+    const jetpeg_encode_item own = read_struct(item, "item");
+    required(bytes, "place for the size") =
+        plan_encode(own, read_optional(own.encoding, "encoding")).bound();
+  });
+}
+
+jetpeg_status jetpeg_get_transcode_bound(const jetpeg_transcode_item* item, size_t* bytes) {
+  return guarded([&] {
+    const jetpeg_transcode_item own = read_struct(item, "item");
+    refuse_if(own.data == nullptr && own.size != 0, "the data is null");
+    const Parser parser({static_cast<const uint8_t*>(own.data), own.size});
+    const jetpeg_request request =
+        transcode_request(read_optional(own.request, "request"), JETPEG_LAYOUT_RGB);
+    required(bytes, "place for the size") =
+        plan_transcode(parser, request, plan_output(describe(parser, true), request).shape,
+                       read_optional(own.encoding, "encoding"), own.flags)
+            .bound();
   });
 }
 

@@ -34,6 +34,11 @@ template <class... Parts>
   throw Failure{status, concat(parts...)};
 }
 
+template <class... Parts>
+void refuse_if(bool is_wrong, const Parts&... parts) {
+  if (is_wrong) fail(JETPEG_ERROR_INVALID_ARGUMENT, parts...);
+}
+
 // The exception being handled as a status and a message, which lives as long as the handler.
 struct FailureView {
   jetpeg_status status;

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "base/failure.h"
+#include "jetpeg/encode.h"
 
 namespace jetpeg {
 
@@ -17,9 +18,10 @@ struct FirstSize;
 #define JETPEG_FIRST_ENDED_WITH(Struct, field)                                        \
   template <>                                                                         \
   struct FirstSize<Struct> {                                                          \
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): a field may be a pointer */        \
     static constexpr size_t kValue = offsetof(Struct, field) + sizeof(Struct::field); \
   }
-JETPEG_FIRST_ENDED_WITH(jetpeg_info, upright_height);
+JETPEG_FIRST_ENDED_WITH(jetpeg_info, is_interleaved);
 JETPEG_FIRST_ENDED_WITH(jetpeg_request, offset);
 JETPEG_FIRST_ENDED_WITH(jetpeg_output, window);
 JETPEG_FIRST_ENDED_WITH(jetpeg_device_info, memory_bytes);
@@ -27,8 +29,13 @@ JETPEG_FIRST_ENDED_WITH(jetpeg_context_options, opencl_device);
 JETPEG_FIRST_ENDED_WITH(jetpeg_counters, repaired_scans);
 JETPEG_FIRST_ENDED_WITH(jetpeg_decode_item, memory);
 JETPEG_FIRST_ENDED_WITH(jetpeg_resize_item, top);
-JETPEG_FIRST_ENDED_WITH(jetpeg_result, message);
-JETPEG_FIRST_ENDED_WITH(jetpeg_batch_options, queue);
+JETPEG_FIRST_ENDED_WITH(jetpeg_result, file_size);
+JETPEG_FIRST_ENDED_WITH(jetpeg_batch_options, stats);
+JETPEG_FIRST_ENDED_WITH(jetpeg_stats, nanoseconds);
+JETPEG_FIRST_ENDED_WITH(jetpeg_encoding, comment);
+JETPEG_FIRST_ENDED_WITH(jetpeg_encode_item, file);
+JETPEG_FIRST_ENDED_WITH(jetpeg_transcode_item, file);
+JETPEG_FIRST_ENDED_WITH(jetpeg_buffer_item, report_offset);
 
 template <class Struct>
 size_t checked_size(const Struct* theirs, const char* name) {

@@ -14,14 +14,9 @@ namespace {
 // More would keep one thread busy for long, with scratch for every output.
 constexpr size_t kMostImagesInGroup = 32;
 
-uint64_t cost_of(const Batch::Image& image) {
-  if (image.pixels == nullptr) return image.file.size();
-  return uint64_t{image.pixels->source_width} * image.pixels->source_height;
-}
-
 // Equal for images that can share their entropy decoding.
 auto sharing_key(const Batch::Image& image) {
-  return std::tuple(~cost_of(image), reinterpret_cast<uintptr_t>(image.file.data()),
+  return std::tuple(~image.cost, reinterpret_cast<uintptr_t>(image.file.data()),
                     image.request.max_scans);
 }
 
@@ -34,32 +29,29 @@ Bytes Batch::Image::checked_file() const {
   return file;
 }
 
-Batch::Batch(const jetpeg_decode_item* items, jetpeg_result* results, size_t count,
-             const jetpeg_batch_options* options)
-    : options_(read_optional(options, "batch options")), results_(results), process_(getpid()) {
-  read_items(items, count);
-}
-
-Batch::Batch(const jetpeg_resize_item* items, jetpeg_result* results, size_t count,
-             const jetpeg_batch_options* options)
-    : options_(read_optional(options, "batch options")), results_(results), process_(getpid()) {
-  pixels_.reserve(count);
-  read_items(items, count);
+const jetpeg_file_buffer* Batch::Image::file_buffer() const {
+  if (const auto* item = as<jetpeg_encode_item>()) return &item->file;
+  if (const auto* item = as<jetpeg_transcode_item>()) return &item->file;
+  return nullptr;
 }
 
 template <class Item>
-void Batch::read_items(const Item* items, size_t count) {
+Batch::Batch(const Item* items, jetpeg_result* results, size_t count,
+             const jetpeg_batch_options* options)
+    : options_(read_optional(options, "batch options")), results_(results), process_(getpid()) {
+  if (options_.stats != nullptr) checked_size(options_.stats, "stats");
   if (count == 0) return;
   const size_t item_size = checked_size(items, "first item");
   result_size_ = checked_size(results_, "first result");
   images_.reserve(count);
   groups_.reserve(count);
+  if (!std::is_same_v<Item, jetpeg_decode_item>) extras_.reserve(count);
   for (size_t index = 0; index < count; ++index) {
     try {
-      const Item item = read_element(items, item_size, index, "item");
-      Image image{index, {}, read_optional(item.request, "request"), {}, item.memory, nullptr};
-      std::ranges::copy(item.planes, image.planes);
-      add(item, image);
+      Image image{};
+      image.index = index;
+      read(read_element(items, item_size, index, "item"), image);
+      images_.push_back(image);
     } catch (...) {
       set_result(index, failed_result(current_failure()));
     }
@@ -67,21 +59,59 @@ void Batch::read_items(const Item* items, size_t count) {
   form_groups();
 }
 
-void Batch::add(const jetpeg_decode_item& item, Image image) {
+template Batch::Batch(const jetpeg_decode_item*, jetpeg_result*, size_t,
+                      const jetpeg_batch_options*);
+template Batch::Batch(const jetpeg_resize_item*, jetpeg_result*, size_t,
+                      const jetpeg_batch_options*);
+template Batch::Batch(const jetpeg_encode_item*, jetpeg_result*, size_t,
+                      const jetpeg_batch_options*);
+template Batch::Batch(const jetpeg_transcode_item*, jetpeg_result*, size_t,
+                      const jetpeg_batch_options*);
+template Batch::Batch(const jetpeg_buffer_item*, jetpeg_result*, size_t,
+                      const jetpeg_batch_options*);
+
+void Batch::read(const jetpeg_decode_item& item, Image& image) {
+  image.cost = item.size;
   image.file = {static_cast<const uint8_t*>(item.data), item.size};
-  images_.push_back(image);
+  image.request = read_optional(item.request, "request");
+  std::ranges::copy(item.planes, image.planes);
+  image.memory = item.memory;
 }
 
-void Batch::add(const jetpeg_resize_item& item, Image image) {
-  image.pixels = &pixels_.emplace_back(item);
-  images_.push_back(image);
+void Batch::read(const jetpeg_resize_item& item, Image& image) {
+  image.cost = uint64_t{item.source_width} * item.source_height;
+  image.request = read_optional(item.request, "request");
+  std::ranges::copy(item.planes, image.planes);
+  image.memory = item.memory;
+  image.source_memory = item.source_memory;
+  image.extra = &extras_.emplace_back(Extra{item});
+}
+
+void Batch::read(const jetpeg_encode_item& item, Image& image) {
+  image.cost = uint64_t{item.width} * item.height;
+  image.memory = item.file.memory;
+  image.source_memory = item.memory;
+  image.extra = &extras_.emplace_back(Extra{item, read_optional(item.encoding, "encoding")});
+}
+
+void Batch::read(const jetpeg_transcode_item& item, Image& image) {
+  image.cost = item.size;
+  image.file = {static_cast<const uint8_t*>(item.data), item.size};
+  image.request = read_optional(item.request, "request");
+  image.memory = item.file.memory;
+  image.extra = &extras_.emplace_back(Extra{item, read_optional(item.encoding, "encoding")});
+}
+
+void Batch::read(const jetpeg_buffer_item& item, Image& image) {
+  image.memory = image.source_memory = item.file.memory;
+  image.extra = &extras_.emplace_back(Extra{item});
 }
 
 void Batch::form_groups() {
   std::ranges::sort(images_, {},
                     [](const Image& image) { return std::pair(sharing_key(image), image.index); });
   for (const Image& image : images_) {
-    if (groups_.empty() || image.pixels != nullptr || groups_.back().size() == kMostImagesInGroup ||
+    if (groups_.empty() || !image.has_file() || groups_.back().size() == kMostImagesInGroup ||
         sharing_key(image) != sharing_key(groups_.back().front())) {
       groups_.emplace_back(&image, 1);
     } else {
@@ -97,6 +127,11 @@ void Batch::set_result(size_t index, const jetpeg_result& result) noexcept {
 
 void Batch::complete() noexcept {
   const jetpeg_status status = has_failure_ ? JETPEG_SOME_FAILED : JETPEG_OK;
+  if (options_.stats != nullptr) {
+    jetpeg_stats stats{};
+    std::ranges::copy(stage_times_, stats.nanoseconds);
+    write_element(options_.stats, options_.stats->struct_size, 0, stats);
+  }
   if (options_.on_done != nullptr) options_.on_done(options_.user_data, status);
   const std::lock_guard lock(mutex_);
   status_ = status;

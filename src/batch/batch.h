@@ -7,40 +7,63 @@
 #include <condition_variable>
 #include <mutex>
 #include <optional>
+#include <variant>
 #include <vector>
 
+#include "base/stage_clock.h"
 #include "format/syntax.h"
-#include "jetpeg/jetpeg.h"
+#include "jetpeg/encode.h"
 
 namespace jetpeg {
 
 // One call's images, copied from the caller, and the state of their completion.
 class Batch {
  public:
+  // All of an item that is not one of jetpeg_decode's.
+  struct Extra {
+    std::variant<jetpeg_resize_item, jetpeg_encode_item, jetpeg_transcode_item, jetpeg_buffer_item>
+        item;
+    jetpeg_encoding encoding{};
+  };
+
   struct Image {
     size_t index;  // of its result
+    uint64_t cost;
     Bytes file;
     jetpeg_request request;
     jetpeg_plane planes[JETPEG_MAX_PLANES];
-    uint32_t memory;
-    const jetpeg_resize_item* pixels;  // in place of the file, or null
+    uint32_t memory, source_memory;  // of what is written, and of what is read
+    const Extra* extra;
 
+    template <class Item>
+    [[nodiscard]] const Item* as() const {
+      return extra != nullptr ? std::get_if<Item>(&extra->item) : nullptr;
+    }
+    [[nodiscard]] bool has_file() const {
+      return extra == nullptr || as<jetpeg_transcode_item>() != nullptr;
+    }
     [[nodiscard]] Bytes checked_file() const;
+    // For the file that it writes, or null.
+    [[nodiscard]] const jetpeg_file_buffer* file_buffer() const;
   };
 
   // Images that share a file, and its entropy decoding.
   using Group = std::span<const Image>;
 
   // Throws if the call is wrong. An item that is wrong gets its result at once, and no Image.
-  Batch(const jetpeg_decode_item* items, jetpeg_result* results, size_t count,
-        const jetpeg_batch_options* options);
-  Batch(const jetpeg_resize_item* items, jetpeg_result* results, size_t count,
+  template <class Item>
+  Batch(const Item* items, jetpeg_result* results, size_t count,
         const jetpeg_batch_options* options);
 
   // Largest first, so that threads end together.
   [[nodiscard]] const std::vector<Image>& images() const { return images_; }
   [[nodiscard]] const std::vector<Group>& groups() const { return groups_; }
   [[nodiscard]] const jetpeg_batch_options& options() const { return options_; }
+
+  // Null unless the caller wants them.
+  [[nodiscard]] StageTimes* stage_times() {
+    return options_.stats != nullptr ? &stage_times_ : nullptr;
+  }
 
   void set_result(size_t index, const jetpeg_result& result) noexcept;
 
@@ -57,15 +80,17 @@ class Batch {
   [[nodiscard]] bool is_from_parent_process() const noexcept;
 
  private:
-  template <class Item>
-  void read_items(const Item* items, size_t count);
-  void add(const jetpeg_decode_item& item, Image image);
-  void add(const jetpeg_resize_item& item, Image image);
+  static void read(const jetpeg_decode_item& item, Image& image);
+  void read(const jetpeg_resize_item& item, Image& image);
+  void read(const jetpeg_encode_item& item, Image& image);
+  void read(const jetpeg_transcode_item& item, Image& image);
+  void read(const jetpeg_buffer_item& item, Image& image);
   void form_groups();
 
   std::vector<Image> images_;
   std::vector<Group> groups_;
-  std::vector<jetpeg_resize_item> pixels_;
+  std::vector<Extra> extras_;
+  StageTimes stage_times_{};
   jetpeg_batch_options options_;
   jetpeg_result* results_;
   size_t result_size_ = 0;

@@ -1,6 +1,9 @@
 #include "batch/blanks.h"
 
+#include <cstring>
+
 #include "format/info.h"
+#include "plan/encode_plan.h"
 #include "plan/pixel_plan.h"
 #include "plan/request.h"
 
@@ -11,9 +14,8 @@ jetpeg_output shape_if_it_had_worked(const Batch::Image& image) {
   try {
     return fixed_shape(image.request);
   } catch (const Failure&) {
-    if (image.pixels != nullptr) {
-      return pixel_output_shape({image.pixels->source_width, image.pixels->source_height},
-                                image.request);
+    if (const auto* item = image.as<jetpeg_resize_item>()) {
+      return pixel_output_shape({item->source_width, item->source_height}, image.request);
     }
     return plan_output(describe(Parser(image.checked_file()), true), image.request).shape;
   }
@@ -22,13 +24,26 @@ jetpeg_output shape_if_it_had_worked(const Batch::Image& image) {
 }  // namespace
 
 CheckedPlanes planes_to_blank(const Batch::Image& image) noexcept try {
-  if (image.pixels != nullptr && has_destination_region(*image.pixels)) {
-    return place_output(*image.pixels, shape_if_it_had_worked(image));
+  if (const jetpeg_file_buffer* file = image.file_buffer()) return length_plane(*file);
+  if (image.as<jetpeg_buffer_item>() != nullptr) return {};
+  if (const auto* item = image.as<jetpeg_resize_item>();
+      item != nullptr && has_destination_region(*item)) {
+    return place_output(*item, shape_if_it_had_worked(image));
   }
   const CheckedPlanes slots = check_slots(image.planes);
   return slots.count != 0 ? slots : check_planes(image.planes, shape_if_it_had_worked(image));
 } catch (...) {
   return {};
+}
+
+void leave_outcome_on_host(const Batch::Image& image, const jetpeg_result& result) noexcept {
+  if (image.file_buffer() == nullptr) {
+    if (result.status != JETPEG_OK) fill_with_zeros(planes_to_blank(image));
+    return;
+  }
+  const uint64_t length = result.file_size;
+  for (const CheckedPlane& plane : planes_to_blank(image))
+    std::memcpy(plane.row(0), &length, sizeof length);
 }
 
 }  // namespace jetpeg

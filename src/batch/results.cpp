@@ -20,6 +20,15 @@ jetpeg_result decoded_result(const ScanReport& report, bool strict) noexcept {
   return result;
 }
 
+jetpeg_result with_file_size(jetpeg_result result, size_t size, size_t room) {
+  result.file_size = size;
+  if (size <= room) return result;
+  result.status = JETPEG_ERROR_BUFFER_TOO_SMALL;
+  copy_text(result.message,
+            concat("the file's buffer has room for ", room, " bytes, and needs ", size));
+  return result;
+}
+
 jetpeg_result failed_result(FailureView failure) noexcept {
   jetpeg_result result{};
   result.status = failure.status;

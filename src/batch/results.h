@@ -22,6 +22,8 @@ inline constexpr WarningText kWarningTexts[] = {
     {JETPEG_WARNING_ODD_HEADER, "odd_header", "an odd header value was ignored"}};
 
 jetpeg_result decoded_result(const ScanReport& report, bool strict) noexcept;
+// It fails if the file needs more than the room.
+jetpeg_result with_file_size(jetpeg_result result, size_t size, size_t room);
 jetpeg_result failed_result(FailureView failure) noexcept;
 
 }  // namespace jetpeg

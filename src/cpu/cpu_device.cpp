@@ -6,9 +6,9 @@
 #include "base/per_process.h"
 #include "base/reusable.h"
 #include "batch/results.h"
-#include "cpu/image_decoder.h"
 #include "cpu/machine.h"
 #include "cpu/thread_pool.h"
+#include "cpu/worker.h"
 
 namespace jetpeg {
 namespace {
@@ -17,14 +17,14 @@ struct Workshop {
   Workshop(const Kernels& level, uint32_t threads) : kernels(level), pool(threads) {}
 
   const Kernels& kernels;
-  Reusable<ImageDecoder> decoders;
   TapCache taps;
+  Reusable<Worker> workers;
   ThreadPool pool;  // last, so that it stops first
 };
 
-class DecodeLoop final : public ThreadPool::Loop {
+class BatchLoop final : public ThreadPool::Loop {
  public:
-  DecodeLoop(std::shared_ptr<Batch> batch, Workshop& workshop)
+  BatchLoop(std::shared_ptr<Batch> batch, Workshop& workshop)
       : Loop(batch->groups().size()), batch_(std::move(batch)), workshop_(workshop) {}
 
  private:
@@ -32,7 +32,10 @@ class DecodeLoop final : public ThreadPool::Loop {
     const Batch::Group group = batch_->groups()[index];
     try {
       batch_->throw_if_cancelled();
-      workshop_.decoders.borrow(workshop_.kernels)->run(group, *batch_, workshop_.taps);
+      // A batch of many images keeps the threads busy by itself.
+      const uint32_t threads = workshop_.pool.limit();
+      const Crew crew = {workshop_.pool, batch_->groups().size() < threads ? threads : 1};
+      workshop_.workers.borrow(workshop_.kernels, &workshop_.taps)->run(group, *batch_, crew);
     } catch (...) {
       for (const Batch::Image& image : group) {
         batch_->set_result(image.index, failed_result(current_failure()));
@@ -59,7 +62,7 @@ class CpuDevice final : public Device {
       fail(JETPEG_ERROR_INVALID_ARGUMENT, "the CPU cannot use a stream or queue");
     }
     Workshop& workshop = workshop_.get();
-    workshop.pool.submit(std::make_shared<DecodeLoop>(batch, workshop), caller_waits);
+    workshop.pool.submit(std::make_shared<BatchLoop>(batch, workshop), caller_waits);
   }
 
   void finish() noexcept override {
@@ -67,10 +70,10 @@ class CpuDevice final : public Device {
   }
 
   size_t scratch_bytes() override {
-    return workshop_.get().decoders.bytes() + workshop_.get().taps.bytes();
+    return workshop_.get().workers.bytes() + workshop_.get().taps.bytes();
   }
   void trim() override {
-    workshop_.get().decoders.free_idle();
+    workshop_.get().workers.free_idle();
     workshop_.get().taps.clear();
   }
   void reserve(size_t /*device_bytes*/, size_t /*staging_bytes*/) override {}

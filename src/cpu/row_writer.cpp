@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/stage_clock.h"
 #include "math/chroma.h"
-#include "math/color.h"
 
 namespace jetpeg {
 
@@ -13,7 +13,7 @@ void RowWriter::start(const Plan& plan) {
   next_row_ = plan.source.top;
   spare_pitch_ = round_up(plan.source.width() + 8 + kRowSlack, Scratch::kAlignment);
   spares_ = memory_.reserve<uint8_t>(spare_pitch_ *
-                                     (plan.output.yuv_channel_count != 0 ? kSpareCount : kChannel));
+                                     (plan.output.yuv_channel_count != 0 ? kSpareCount : kPairs));
   if (const OutputPlan& output = plan.output; output.resize) {
     resizer_.start(*output.resize, output.yuv_channel_count == 0 ? 3 : 1, output.shape,
                    plan.planes);
@@ -21,6 +21,7 @@ void RowWriter::start(const Plan& plan) {
 }
 
 void RowWriter::write_until(uint32_t end) {
+  const StageScope scope(JETPEG_STAGE_COLOR);
   for (end = std::min(end, plan_->source.bottom); next_row_ < end; ++next_row_) {
     if (plan_->output.resize) {
       feed_resizer(next_row_);
@@ -43,6 +44,13 @@ Rows RowWriter::component_pixels(uint32_t x, uint32_t y, uint32_t count) const {
 
 void RowWriter::convert_to_rgb(uint32_t y, uint32_t layout, const OutputRows& out) {
   const Region& crop = plan_->output.crop;
+  if (plan_->output.mix) {
+    Rows rgb{};
+    for (uint32_t i = 0; i < rgb.size(); ++i) {
+      rgb[i] = yuv_pixels(i, crop.left, y, crop.width(), spare(kChannel + i));
+    }
+    return kernels_.rgb_from_rgb[layout](rgb, crop.width(), out);
+  }
   const auto& writers =
       plan_->color_space == JETPEG_COLOR_YCBCR ? kernels_.rgb_from_ycc : kernels_.rgb_from_rgb;
   writers[layout](component_pixels(crop.left, y, crop.width()), crop.width(), out);
@@ -55,6 +63,7 @@ void RowWriter::feed_resizer(uint32_t y) {
   } else {
     std::memcpy(resizer_.next_row(0), yuv_row(0, y), plan_->output.crop.width());
   }
+  const StageScope scope(JETPEG_STAGE_RESIZE);
   resizer_.take_row();
 }
 
@@ -70,7 +79,13 @@ void RowWriter::write_yuv_rows(uint32_t y) {
   const OutputPlan& output = plan_->output;
   Rows yuv{};
   for (uint32_t i = 0; i < output.yuv_channel_count; ++i) yuv[i] = yuv_row(i, y);
-  if (output.shape.layout == JETPEG_LAYOUT_YUYV) return write_yuyv_row(y, yuv);
+  if (output.shape.layout >= JETPEG_LAYOUT_YUV) {
+    const size_t alike =
+        output.shape.layout == JETPEG_LAYOUT_YUV ? JETPEG_LAYOUT_RGB : JETPEG_LAYOUT_RGBA;
+    return kernels_.rgb_from_rgb[alike](yuv, output.crop.width(),
+                                        {plan_->planes[0].row(y - output.crop.top)});
+  }
+  if (output.shape.layout >= JETPEG_LAYOUT_YUYV) return write_yuyv_row(y, yuv);
   for (uint32_t i = 0; i < output.shape.plane_count; ++i) {
     if (yuv[i] == nullptr) continue;
     const YuvChannel& channel = output.yuv[i];
@@ -89,10 +104,12 @@ void RowWriter::write_yuyv_row(uint32_t y, const Rows& yuv) {
   uint8_t* out = plan_->planes[0].row(y - crop.top);
   uint8_t* chroma = spare(kPairs);
   kernels_.interleave(yuv[1], yuv[2], divide_up(width, 2), chroma);
-  kernels_.interleave(yuv[0], chroma, width, out);
+  const size_t luma_at = plan_->output.shape.layout == JETPEG_LAYOUT_UYVY ? 1 : 0;
+  const std::array<const uint8_t*, 2> halves = {yuv[0], chroma};
+  kernels_.interleave(halves[luma_at], halves[1 - luma_at], width, out);
   if (width % 2 != 0) {
-    out[2 * width] = yuv[0][width - 1];
-    out[2 * width + 1] = chroma[width];
+    out[2 * width + luma_at] = yuv[0][width - 1];
+    out[2 * width + 1 - luma_at] = chroma[width];
   }
 }
 
@@ -117,10 +134,8 @@ const uint8_t* RowWriter::yuv_row(uint32_t channel, uint32_t y) {
 // A channel at full size: in a strip, or else in `to`.
 const uint8_t* RowWriter::yuv_pixels(uint32_t channel, uint32_t x, uint32_t y, uint32_t count,
                                      uint8_t* to) {
-  if (plan_->color_space == JETPEG_COLOR_RGB) {
-    const auto [red, green, blue] = component_pixels(x, y, count);
-    for (uint32_t i = 0; i < count; ++i)
-      to[i] = static_cast<uint8_t>(jp_ycc_from_rgb(channel, red[i], green[i], blue[i]));
+  if (const std::optional<ColorMatrix>& mix = plan_->output.mix) {
+    kernels_.mix(component_pixels(x, y, count), count, (*mix)[channel], to);
     return to;
   }
   if (channel < plan_->component_count) return strips_.pixels(channel, x, y, count, to);

@@ -1,6 +1,7 @@
 // Functions on a thread pool. They must not throw.
 #pragma once
 
+#include <exception>
 #include <latch>
 #include <optional>
 
@@ -21,6 +22,23 @@ void run_loop(ThreadPool& pool, size_t count, const Body& body) {
   const auto loop = std::make_shared<Loop>(count, body);
   pool.submit(loop, true);
   loop->done.wait();
+}
+
+// The same for a body that may throw. One of its exceptions is thrown again here.
+template <class Body>
+void run_loop_or_throw(ThreadPool& pool, size_t count, const Body& body) {
+  if (count == 1) return body(0);
+  std::exception_ptr failure;
+  std::mutex mutex;
+  run_loop(pool, count, [&](size_t index) {
+    try {
+      body(index);
+    } catch (...) {
+      const std::lock_guard lock(mutex);
+      failure = std::current_exception();
+    }
+  });
+  if (failure) std::rethrow_exception(failure);
 }
 
 // Throws if the pool can get no thread.

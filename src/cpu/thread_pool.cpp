@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <csignal>
 #include <system_error>
+#include <utility>
 
 #include "base/failure.h"
 
@@ -26,6 +27,9 @@ class BlockedSignals {
   sigset_t previous_{};
 };
 
+// The pool whose loop this thread is in.
+thread_local const ThreadPool* employer = nullptr;
+
 }  // namespace
 
 ThreadPool::~ThreadPool() {
@@ -46,16 +50,19 @@ void ThreadPool::submit(const std::shared_ptr<Loop>& loop, bool caller_helps) {
   if (loop->count_ == 0) return loop->finish();
   std::list queued{loop};
   std::unique_lock lock(mutex_);
-  const size_t helpers = caller_helps ? 1 : 0;
-  wake_workers(std::min<size_t>(busy_workers_ + unstarted_ + loop->count_, limit_) - helpers);
+  // A thread that is in one of the loops has been counted already.
+  const uint32_t newcomers = caller_helps && employer != this ? 1 : 0;
+  const size_t callers = caller_helps ? std::min(limit_, employer == this ? busy_callers_ : 1) : 0;
+  wake_workers(
+      std::min<size_t>(busy_workers_ + unstarted_ + loop->count_ - newcomers, limit_ - callers));
   if (workers_.empty() && !caller_helps) fail(JETPEG_ERROR_OUT_OF_MEMORY, "cannot start a thread");
   loops_.splice(loops_.end(), queued);
   unstarted_ += loop->count_;
   if (!caller_helps) return;
 
-  ++busy_callers_;
+  busy_callers_ += newcomers;
   while (loop->next_ != loop->count_) run_next(*loop, lock);
-  --busy_callers_;
+  busy_callers_ -= newcomers;
   // The caller's place is free for a worker again.
   if (!loops_.empty()) wake_workers(std::min<size_t>(busy_workers_ + unstarted_, limit_));
   is_idle_.notify_all();
@@ -82,7 +89,9 @@ void ThreadPool::run_next(Loop& loop, std::unique_lock<std::mutex>& lock) {
     loops_.erase(std::ranges::find(loops_, &loop, &std::shared_ptr<Loop>::get));
   }
   lock.unlock();
+  const ThreadPool* before = std::exchange(employer, this);
   loop.run(index);
+  employer = before;
   lock.lock();
   if (--loop.unfinished_ != 0) return;
   lock.unlock();

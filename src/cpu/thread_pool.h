@@ -34,11 +34,13 @@ class ThreadPool {
   explicit ThreadPool(uint32_t threads) : limit_(threads) {}
   ~ThreadPool();
 
+  [[nodiscard]] uint32_t limit() const { return limit_; }
+
   // Waits for all loops, and for those that they submit.
   void wait_until_idle();
 
   // With `caller_helps`, the caller is one of the threads, and returns when no index is left to
-  // start.
+  // start. A loop's own code may do that too.
   void submit(const std::shared_ptr<Loop>& loop, bool caller_helps);
 
  private:

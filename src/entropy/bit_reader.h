@@ -11,7 +11,8 @@ enum {
   kWarnScanEndsEarly = 2,
   kWarnBadCode = 4,
   kWarnBadRestart = 8,
-  kWarnStrayBytes = 16
+  kWarnStrayBytes = 16,
+  kWarnOddHeader = 64
 };
 
 enum {

@@ -37,13 +37,15 @@ jetpeg_info describe(const Parser& parser, bool with_orientation) {
   info.coding = frame.coding;
   info.color_space = frame.color_space;
   info.restart_interval = parser.scan().restart_interval;
+  info.is_interleaved = parser.scan().component_count == frame.component_count ? 1 : 0;
   info.component_count = frame.component_count;
   for (uint32_t i = 0; i < frame.component_count; ++i) {
     const Component& component = frame.components[i];
     info.components[i] = {component.h, component.v, component.width, component.height};
   }
   copy_text(info.subsampling, subsampling_name(frame));
-  info.orientation = with_orientation ? find_orientation(parser.exif(), parser.xmp()) : 1;
+  info.orientation =
+      with_orientation ? find_orientation(parser.metadata().exif, parser.metadata().xmp) : 1;
   const bool transposes = Orientation(info.orientation).transposes;
   info.upright_width = transposes ? frame.height : frame.width;
   info.upright_height = transposes ? frame.width : frame.height;

@@ -11,7 +11,13 @@ constexpr uint32_t kShortType = 3;
 constexpr uint32_t kLongType = 4;
 constexpr size_t kEntryBytes = 12;
 
-std::optional<uint32_t> exif_orientation(Bytes tiff) {
+// The value, and where its lowest byte is.
+struct Found {
+  uint32_t number;
+  size_t position;
+};
+
+std::optional<Found> exif_orientation(Bytes tiff) {
   if (tiff.size() < 8 || tiff[0] != tiff[1] || (tiff[0] != 'I' && tiff[0] != 'M')) return {};
   const auto number = [tiff](size_t at, size_t bytes) {
     uint32_t value = 0;
@@ -27,14 +33,15 @@ std::optional<uint32_t> exif_orientation(Bytes tiff) {
     if (number(at, 2) != kOrientationTag) continue;
     const uint32_t type = number(at + 2, 2);
     const uint32_t count = number(at + 4, 4);
-    if (type == kShortType && (count == 1 || count == 2)) return number(at + 8, 2);
-    if (type == kLongType && count == 1) return number(at + 8, 4);
+    const size_t bytes = type == kShortType ? 2 : 4;
+    if ((type != kShortType && type != kLongType) || count == 0 || count * bytes > 4) continue;
+    return Found{number(at + 8, bytes), at + 8 + (tiff[0] == 'M' ? bytes - 1 : 0)};
   }
   return {};
 }
 
 // As an attribute or as an element.
-uint32_t xmp_orientation(Bytes packet) {
+std::optional<Found> xmp_orientation(Bytes packet) {
   constexpr std::string_view kName = "tiff:Orientation";
   std::string_view text(reinterpret_cast<const char*>(packet.data()), packet.size());
   for (size_t at = text.find(kName); at != std::string_view::npos; at = text.find(kName)) {
@@ -42,18 +49,23 @@ uint32_t xmp_orientation(Bytes packet) {
     for (const std::string_view opening : {"=\"", ">"}) {
       if (text.size() <= opening.size() || !text.starts_with(opening)) continue;
       const auto digit = static_cast<uint32_t>(text[opening.size()] - '0');
-      if (digit <= 9) return digit;
+      if (digit <= 9) return Found{digit, packet.size() - text.size() + opening.size()};
     }
   }
-  return 1;
+  return {};
 }
 
 }  // namespace
 
 uint32_t find_orientation(Bytes exif, Bytes xmp) {
-  const std::optional<uint32_t> tagged = exif_orientation(exif);
-  const uint32_t number = tagged ? *tagged : xmp_orientation(xmp);
-  return number >= 1 && number <= 8 ? number : 1;
+  std::optional<Found> found = exif_orientation(exif);
+  if (!found) found = xmp_orientation(xmp);
+  return found && found->number >= 1 && found->number <= 8 ? found->number : 1;
+}
+
+void reset_orientation(std::span<uint8_t> exif, std::span<uint8_t> xmp) {
+  if (const auto found = exif_orientation(exif)) exif[found->position] = 1;
+  if (const auto found = xmp_orientation(xmp)) xmp[found->position] = '1';
 }
 
 }  // namespace jetpeg

@@ -17,4 +17,7 @@ struct Orientation {
 // 1 to 8. As in Pillow, XMP counts only where EXIF has no such tag, and broken data means upright.
 uint32_t find_orientation(Bytes exif, Bytes xmp);
 
+// Makes both say that the picture is upright.
+void reset_orientation(std::span<uint8_t> exif, std::span<uint8_t> xmp);
+
 }  // namespace jetpeg

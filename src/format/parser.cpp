@@ -1,39 +1,18 @@
 #include "format/parser.h"
 
 #include <algorithm>
-#include <cstring>
 #include <string_view>
 
 #include "base/failure.h"
-#include "base/scratch.h"
 #include "format/file_type.h"
+#include "format/layout.h"
+#include "format/markers.h"
 #include "format/standard_tables.h"
 
 namespace jetpeg {
 namespace {
 
-enum Marker : uint8_t {
-  kTemporary = 0x01,
-  kFirstFrame = 0xC0,
-  kHuffmanTables = 0xC4,
-  kArithmeticConditioning = 0xCC,
-  kLastFrame = 0xCF,
-  kFirstRestart = 0xD0,
-  kLastRestart = 0xD7,
-  kStartOfImage = 0xD8,
-  kEndOfImage = 0xD9,
-  kStartOfScan = 0xDA,
-  kQuantTables = 0xDB,
-  kNumberOfLines = 0xDC,
-  kRestartInterval = 0xDD,
-  kHierarchy = 0xDE,
-  kJfif = 0xE0,
-  kExifOrXmp = 0xE1,
-  kAdobe = 0xEE,
-  kLastApplication = 0xEF,
-  kJpegLsFrame = 0xF7,
-  kComment = 0xFE,
-};
+using namespace marker;  // NOLINT(google-build-using-namespace): all of this file is about them
 
 template <class... Parts>
 [[noreturn]] void broken(const Parts&... parts) {
@@ -86,13 +65,10 @@ class Parser::Segment {
     return std::ranges::all_of(text,
                                [&](char letter) { return byte() == static_cast<uint8_t>(letter); });
   }
-  // What the file holds of the rest, if that starts with `name`; else nothing.
-  [[nodiscard]] Bytes after(std::string_view name) const {
+  // What the file holds of the rest.
+  [[nodiscard]] Bytes rest() const {
     const size_t end = std::min(end_, file_.size());
-    if (next_ + name.size() > end || std::memcmp(&file_[next_], name.data(), name.size()) != 0) {
-      return {};
-    }
-    return file_.first(end).subspan(next_ + name.size());
+    return file_.first(end).subspan(std::min(next_, end));
   }
   void expect_left(size_t bytes) const {
     if (left() != bytes) broken("the ", name_, " segment has the wrong length");
@@ -108,7 +84,8 @@ class Parser::Segment {
   uint32_t& warnings_;
 };
 
-Parser::Parser(Bytes file) : file_(file), position_(2) {
+Parser::Parser(Bytes file, std::vector<Bytes>* icc_chunks)
+    : file_(file), position_(2), icc_chunks_(icc_chunks) {
   require_jpeg(file);
   if (!read_to_scan()) {
     broken((warnings_ & JETPEG_WARNING_TRUNCATED) != 0 ? "the file is cut off before its first scan"
@@ -151,7 +128,9 @@ bool Parser::read_to_scan() try {
       read_application_segment(marker);
     } else if (marker == kArithmeticConditioning) {
       check_conditioning();
-    } else if (marker == kComment || marker == kNumberOfLines) {
+    } else if (marker == kComment) {
+      read_comment();
+    } else if (marker == kNumberOfLines) {
       read_segment("skipped");
     } else if ((marker & 0xF4) == kFirstFrame && marker != 0xC8) {
       read_frame(marker);
@@ -217,15 +196,8 @@ void Parser::read_frame(uint8_t marker) {
     if (component.h < 1 || component.h > 4 || component.v < 1 || component.v > 4) {
       broken("sampling factors ", component.h, "x", component.v, " are outside 1 to 4");
     }
-    frame_.max_h = std::max(frame_.max_h, component.h);
-    frame_.max_v = std::max(frame_.max_v, component.v);
   }
-  for (Component& component : components) {
-    component.width = divide_up(frame_.width * component.h, frame_.max_h);
-    component.height = divide_up(frame_.height * component.v, frame_.max_v);
-  }
-  frame_.mcus_across = divide_up(frame_.width, frame_.max_h * kBlockSide);
-  frame_.mcus_down = divide_up(frame_.height, frame_.max_v * kBlockSide);
+  lay_out_frame(frame_);
 }
 
 void Parser::read_quant_tables() {
@@ -275,14 +247,33 @@ void Parser::read_application_segment(uint8_t marker) {
   if (marker == kJfif && segment.left() >= 14 && segment.skip_text("JFIF\0"sv)) {
     has_jfif_ = true;
     if (segment.byte() != 1) warnings_ |= JETPEG_WARNING_ODD_HEADER;
+    segment.byte();  // the minor version
+    metadata_.density = {segment.byte(), segment.word(), segment.word()};
   } else if (marker == kExifOrXmp) {
-    if (exif_.empty()) exif_ = segment.after("Exif\0\0"sv);
-    const Bytes xmp = segment.after("http://ns.adobe.com/xap/1.0/\0"sv);
-    if (!xmp.empty()) xmp_ = xmp;
+    if (metadata_.exif.empty()) metadata_.exif = after_name(segment.rest(), kExifName);
+    const Bytes xmp = after_name(segment.rest(), kXmpName);
+    if (!xmp.empty()) metadata_.xmp = xmp;
+  } else if (marker == kIcc && icc_chunks_ != nullptr) {
+    const Bytes chunk = after_name(segment.rest(), kIccName);
+    if (!chunk.empty()) icc_chunks_->push_back(chunk);
+  } else if (marker == kSpiff) {
+    constexpr size_t kColorAt = 12;
+    const Bytes header = after_name(segment.rest(), "SPIFF\0"sv);
+    if (header.size() > kColorAt) spiff_color_ = header[kColorAt];
   } else if (marker == kAdobe && segment.left() >= 12 && segment.skip_text("Adobe")) {
     for (int word = 0; word < 3; ++word) segment.word();  // version and flags
     adobe_transform_ = segment.byte();
   }
+}
+
+void Parser::read_comment() {
+  const Bytes comment = read_segment("comment").rest();
+  if (as_text(comment).starts_with("CS=ITU601")) {
+    claims_bt601_ = true;
+  } else if (metadata_.comment.empty()) {
+    metadata_.comment = comment;
+  }
+  if (as_text(comment).starts_with("CREATOR: GPUJPEG")) is_from_gpujpeg_ = true;
 }
 
 void Parser::read_scan() {
@@ -307,7 +298,10 @@ void Parser::read_scan() {
   scan_.restart_interval = restart_interval_;
   scan_.data_offset = position_;
   scan_.starts_in_end_marker = (segment.end() - position_) % 2 != 0;
-  lay_out_scan();
+  lay_out_scan(frame_, scan_);
+  if (scan_.blocks_per_mcu > kMaxBlocksPerMcu) {
+    broken("an MCU has ", scan_.blocks_per_mcu, " blocks, and at most 10 are allowed");
+  }
   if (frame_.process == JETPEG_PROCESS_LOSSLESS) return;
 
   check_scan_band();
@@ -332,26 +326,6 @@ uint32_t Parser::find_scan_component(uint32_t id, uint32_t found_so_far) const {
     }
   }
   broken("a scan names component ", id, ", which the frame lacks");
-}
-
-void Parser::lay_out_scan() {
-  if (scan_.component_count == 1) {
-    const Component& component = frame_.components[scan_.components[0].index];
-    scan_.mcus_across = divide_up(component.width, kBlockSide);
-    scan_.mcus_down = divide_up(component.height, kBlockSide);
-    scan_.blocks_per_mcu = 1;
-    return;
-  }
-  scan_.mcus_across = frame_.mcus_across;
-  scan_.mcus_down = frame_.mcus_down;
-  for (ScanComponent& component : std::span(scan_.components.data(), scan_.component_count)) {
-    component.h = frame_.components[component.index].h;
-    component.v = frame_.components[component.index].v;
-    scan_.blocks_per_mcu += component.h * component.v;
-  }
-  if (scan_.blocks_per_mcu > kMaxBlocksPerMcu) {
-    broken("an MCU has ", scan_.blocks_per_mcu, " blocks, and at most 10 are allowed");
-  }
 }
 
 void Parser::check_scan_band() {
@@ -402,6 +376,11 @@ uint32_t Parser::choose_color_space() {
     case 1:
       return JETPEG_COLOR_GRAY;
     case 3:
+      // FFmpeg writes that comment too, but its files keep the colours that libjpeg-turbo gives.
+      if (spiff_color_ == kSpiffBt601 || (claims_bt601_ && is_from_gpujpeg_))
+        return JETPEG_COLOR_BT601;
+      if (spiff_color_ == kSpiffBt709) return JETPEG_COLOR_BT709;
+      if (spiff_color_ == kSpiffRgb) return JETPEG_COLOR_RGB;
       if (has_jfif_) return JETPEG_COLOR_YCBCR;
       if (adobe_transform_) {
         if (*adobe_transform_ > 1) warnings_ |= JETPEG_WARNING_ODD_HEADER;
@@ -418,6 +397,12 @@ uint32_t Parser::choose_color_space() {
     default:
       return JETPEG_COLOR_UNKNOWN;
   }
+}
+
+std::vector<uint8_t> read_icc(Bytes file) {
+  std::vector<Bytes> chunks;
+  const Parser parser(file, &chunks);
+  return join_icc_chunks(std::move(chunks));
 }
 
 }  // namespace jetpeg

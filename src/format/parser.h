@@ -3,7 +3,7 @@
 #include <array>
 #include <optional>
 
-#include "format/syntax.h"
+#include "format/metadata.h"
 
 namespace jetpeg {
 
@@ -12,7 +12,7 @@ namespace jetpeg {
 class Parser {
  public:
   // Reads up to the first scan's data.
-  explicit Parser(Bytes file);
+  explicit Parser(Bytes file, std::vector<Bytes>* icc_chunks = nullptr);
   Parser(const Parser&) = delete;
   Parser& operator=(const Parser&) = delete;
   ~Parser() = default;
@@ -31,9 +31,8 @@ class Parser {
   [[nodiscard]] bool has_one_scan() const { return has_one_scan_; }
   // As it stood at the component's first scan; all zero before that.
   [[nodiscard]] const QuantTable& quant(uint32_t component) const { return quant_[component]; }
-  // The first EXIF segment's TIFF data and the last XMP packet, so far; empty if there is none.
-  [[nodiscard]] Bytes exif() const { return exif_; }
-  [[nodiscard]] Bytes xmp() const { return xmp_; }
+  // So far: the first EXIF data and comment, and the last XMP packet.
+  [[nodiscard]] const Metadata& metadata() const { return metadata_; }
   [[nodiscard]] size_t position() const { return position_; }
   [[nodiscard]] uint32_t warnings() const { return warnings_; }
 
@@ -49,9 +48,9 @@ class Parser {
   void check_conditioning();
   void read_restart_interval();
   void read_application_segment(uint8_t marker);
+  void read_comment();
   void read_scan();
   uint32_t find_scan_component(uint32_t id, uint32_t found_so_far) const;
-  void lay_out_scan();
   void check_scan_band();
   void latch_quant(uint32_t component);
   const HuffmanSpec* huffman_table(bool is_ac, uint32_t slot) const;
@@ -63,7 +62,10 @@ class Parser {
   Frame frame_;
   Scan scan_;
   bool has_one_scan_ = false;
-  Bytes exif_, xmp_;
+  std::vector<Bytes>* icc_chunks_;
+  Metadata metadata_;
+  uint8_t spiff_color_ = 0;
+  bool claims_bt601_ = false, is_from_gpujpeg_ = false;
   bool has_jfif_ = false;
   std::optional<uint8_t> adobe_transform_;
   uint32_t restart_interval_ = 0;
@@ -72,5 +74,8 @@ class Parser {
   std::array<QuantTable, kMaxComponents> quant_{};
   std::array<bool, kMaxComponents> quant_latched_{};
 };
+
+// Empty if the file has no whole profile.
+std::vector<uint8_t> read_icc(Bytes file);
 
 }  // namespace jetpeg

@@ -38,7 +38,23 @@ constexpr HuffmanSpec kTables[2][2] = {
           0x71, 0x13, 0x22, 0x32, 0x81, 0x08, 0x14, 0x42, 0x91, 0xA1, 0xB1, 0xC1, 0x09, 0x23, 0x33,
           0x52, 0xF0, 0x15, 0x62, 0x72, 0xD1, 0x0A, 0x16, 0x24, 0x34, 0xE1, 0x25, 0xF1})}};
 
+// clang-format off
+constexpr std::array<uint8_t, kBlockSize> kQuantTables[2] = {
+    {16, 11, 10, 16,  24,  40,  51,  61,   12, 12, 14, 19,  26,  58,  60,  55,
+     14, 13, 16, 24,  40,  57,  69,  56,   14, 17, 22, 29,  51,  87,  80,  62,
+     18, 22, 37, 56,  68, 109, 103,  77,   24, 35, 55, 64,  81, 104, 113,  92,
+     49, 64, 78, 87, 103, 121, 120, 101,   72, 92, 95, 98, 112, 100, 103,  99},
+    {17, 18, 24, 47,  99,  99,  99,  99,   18, 21, 26, 66,  99,  99,  99,  99,
+     24, 26, 56, 99,  99,  99,  99,  99,   47, 66, 99, 99,  99,  99,  99,  99,
+     99, 99, 99, 99,  99,  99,  99,  99,   99, 99, 99, 99,  99,  99,  99,  99,
+     99, 99, 99, 99,  99,  99,  99,  99,   99, 99, 99, 99,  99,  99,  99,  99}};
+// clang-format on
+
 }  // namespace
+
+const std::array<uint8_t, kBlockSize>& standard_quant_table(bool is_chroma) {
+  return kQuantTables[is_chroma ? 1 : 0];
+}
 
 const HuffmanSpec& standard_huffman_table(bool is_ac, bool is_chroma) {
   return kTables[is_ac ? 1 : 0][is_chroma ? 1 : 0];

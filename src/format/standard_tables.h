@@ -7,4 +7,7 @@ namespace jetpeg {
 // The example tables of T.81 annex K.3, which MJPEG frames rely on without carrying them.
 const HuffmanSpec& standard_huffman_table(bool is_ac, bool is_chroma);
 
+// Those of annex K.1, row by row, which a quality scales.
+const std::array<uint8_t, kBlockSize>& standard_quant_table(bool is_chroma);
+
 }  // namespace jetpeg

@@ -8,10 +8,11 @@ namespace jetpeg::gpu {
 
 template <class... Structs>
 constexpr bool kHaveNoPadding = (std::has_unique_object_representations_v<Structs> && ...);
-static_assert(kHaveNoPadding<Manifest, ScanJob, ScanState, ComponentJob, PlaneJob, ResizeJob,
-                             ReadJob, BlankJob>);
+static_assert(
+    kHaveNoPadding<Manifest, ScanJob, ScanState, ComponentJob, PlaneJob, ResizeJob, ReadJob,
+                   BlankJob, CopyJob, BufferJob, ForwardJob, CodingJob, CodedTile, FileJob>);
 static_assert(sizeof(ComponentJob) % 16 == 0, "its table is loaded 16 bytes at a time");
-static_assert(kGroupSize == kGroupItems);
+static_assert(kGroupSize == kGroupItems && kFileUnit == ArenaWriter::kAlignment);
 
 Usage& Usage::operator+=(const Usage& more) {
   for (size_t i = 0; i < bytes.size(); ++i) bytes[i] += more.bytes[i];
@@ -39,9 +40,15 @@ ArenaLayout::ArenaLayout(const Usage& total) {
   manifest.resizes = take(total.jobs[kByResizeTile] * sizeof(ResizeJob));
   manifest.reads = take(total.jobs[kByReadTile] * sizeof(ReadJob));
   manifest.blanks = take(total.jobs[kByBlankTile] * sizeof(BlankJob));
+  manifest.copies = take(total.jobs[kByCopyTile] * sizeof(CopyJob));
+  manifest.buffers = take(total.jobs[kByBuffer] * sizeof(BufferJob));
+  manifest.forwards = take(total.jobs[kByForwardTile] * sizeof(ForwardJob));
+  manifest.codings = take(total.jobs[kByCodedTile] * sizeof(CodingJob));
+  manifest.new_files = take(total.jobs[kByNewFile] * sizeof(FileJob));
   start.bytes[kUploaded] = take(total.bytes[kUploaded]);
   upload_bytes = arena_bytes;
   start.bytes[kUntouched] = take(total.bytes[kUntouched]);
+  start.bytes[kFiles] = manifest.files = take(total.bytes[kFiles]);
   start.bytes[kCleared] = manifest.cleared = take(total.bytes[kCleared]);
   manifest.states = take(total.jobs[kByRange] * sizeof(ScanState));
   manifest.cleared_end = arena_bytes;

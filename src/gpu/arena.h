@@ -6,12 +6,13 @@
 
 #include "base/scratch.h"
 #include "cpu/kernels/kernels.h"
+#include "gpu/kernels/encode_jobs.h"
 #include "gpu/kernels/jobs.h"
 
 namespace jetpeg::gpu {
 
 // In the arena's order, so that one copy goes each way and one kernel clears.
-enum Zone : uint8_t { kUploaded, kUntouched, kCleared, kDownloaded, kZones };
+enum Zone : uint8_t { kUploaded, kUntouched, kFiles, kCleared, kDownloaded, kZones };
 
 // An amount of each thing in an arena, or the place that so much leads to.
 struct Usage {
@@ -86,9 +87,14 @@ class ArenaWriter {
     write(manifest_->first_tiles[tiling] + job * sizeof tile, &tile, sizeof tile);
   }
 
+  // Returns where that is.
   template <class Job>
-  void set_job(uint64_t Manifest::*array, uint32_t number, const Job& job) const {
-    if (staging_ != nullptr) write(manifest_->*array + number * sizeof job, &job, sizeof job);
+  // NOLINTNEXTLINE(modernize-use-nodiscard): few jobs are looked for by other jobs
+  uint64_t set_job(uint64_t Manifest::*array, uint32_t number, const Job& job) const {
+    if (staging_ == nullptr) return 0;
+    const uint64_t offset = manifest_->*array + number * sizeof job;
+    write(offset, &job, sizeof job);
+    return offset;
   }
 
  private:

@@ -5,12 +5,13 @@
 #include <utility>
 
 #include "entropy/bit_reader.h"
+#include "plan/buffer_plan.h"
 
 namespace jetpeg::gpu {
 namespace {
 
-// Kernels count a scan's bits in 32.
-constexpr size_t kMostScanBytes = size_t{1} << 28;
+// The repair kernel is one work-item, which is far slower than the host.
+constexpr size_t kMostBytesToRepair = 256 << 10;
 // Only noise at the highest quality needs more.
 constexpr size_t kPlausibleBlockBytes = 64;
 
@@ -101,7 +102,11 @@ std::vector<DeviceScan> find_device_scans(Parser& parser, const Plan& plan) {
           ? add_scan(scans, first, without_trailer(parser.file().subspan(first.data_offset), first),
                      plan.rows_to_read)
           : add_all_scans(scans, parser, plan.max_scans);
-  if (!suits_device) scans.clear();
+  const auto may_be_slow = [](const DeviceScan& only) {
+    return only.scan.restart_interval != 0 && only.data.size() > kMostBytesToRepair &&
+           !find_certain_end(only.data, only.scan);
+  };
+  if (!suits_device || (parser.has_one_scan() && may_be_slow(scans.front()))) scans.clear();
   return scans;
 }
 

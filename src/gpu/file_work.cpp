@@ -18,14 +18,14 @@ BlockSources FileWork::measure(ArenaWriter& arena) const {
                         : add_device_scans(arena, parser_, needs_, scans_);
 }
 
-BlockSources FileWork::stage(ArenaWriter& arena, const Batch& batch,
-                             HostDecoders& decoders) noexcept {
+BlockSources FileWork::stage(ArenaWriter& arena, const Batch& batch, HostCoders& coders) noexcept {
   if (!scans_.empty()) return add_device_scans(arena, parser_, needs_, scans_);
   try {
+    const StageScope scope(JETPEG_STAGE_ENTROPY);
     batch.throw_if_cancelled();
     Parser parser(parser_.file());
     auto decoder =
-        decoders.idle.borrow(decoders.kernels.entropy, decoders.kernels.has_bit_extensions);
+        coders.decoders.borrow(coders.kernels.entropy, coders.kernels.has_bit_extensions);
     host_report_ = decoder->decode_into_planes(parser, needs_.rows_to_read, needs_.max_scans);
     return add_host_blocks(arena, parser, needs_, &decoder->planes());
   } catch (...) {

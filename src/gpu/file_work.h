@@ -2,18 +2,11 @@
 
 #include <optional>
 
-#include "base/reusable.h"
 #include "batch/batch.h"
-#include "entropy/scan_decoder.h"
+#include "gpu/host_coders.h"
 #include "gpu/sample_jobs.h"
 
 namespace jetpeg::gpu {
-
-// For the entropy data that the device does not decode.
-struct HostDecoders {
-  const Kernels& kernels;
-  Reusable<ScanDecoder> idle;
-};
 
 // One file on its way to blocks of coefficients, which any number of outputs use.
 class FileWork {
@@ -31,7 +24,7 @@ class FileWork {
 
   BlockSources measure(ArenaWriter& arena) const;
   // If the host's decoding fails, the jobs take their room all the same.
-  BlockSources stage(ArenaWriter& arena, const Batch& batch, HostDecoders& decoders) noexcept;
+  BlockSources stage(ArenaWriter& arena, const Batch& batch, HostCoders& coders) noexcept;
   [[nodiscard]] const std::optional<jetpeg_result>& failure() const { return failure_; }
 
   // Once staged: whether there will be a warning, whatever the device finds.

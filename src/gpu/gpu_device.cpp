@@ -78,12 +78,14 @@ class GpuDevice final : public Device {
   }
 
   size_t scratch_bytes() override {
-    return workshop().slots.bytes() + workshop().decoders.idle.bytes() + workshop().taps.bytes();
+    return workshop().slots.bytes() + workshop().coders.decoders.bytes() +
+           workshop().coders.encoders.bytes() + workshop().taps.bytes();
   }
 
   void trim() override {
     workshop().slots.free_idle();
-    workshop().decoders.idle.free_idle();
+    workshop().coders.decoders.free_idle();
+    workshop().coders.encoders.free_idle();
     workshop().taps.clear();
   }
 

@@ -30,40 +30,80 @@ void check_kind(uint32_t kind, uint32_t backend, const char* what) {
        " device cannot use ", what, " of kind ", kind);
 }
 
-GroupWork::GroupWork(Batch::Group group, const Runtime& runtime, uint32_t backend, TapCache& taps)
-    : has_flat_addresses_(runtime.has_flat_addresses()) {
+GroupWork::GroupWork(Batch::Group group, const Planner& planner, const jetpeg_result* failure)
+    : has_flat_addresses_(planner.runtime.has_flat_addresses()) {
   outputs_.reserve(group.size());
   for (const Batch::Image& image : group) {
-    Output& output = outputs_.emplace_back(Output{&image, {}, {image.memory}, {}});
+    Output& output = outputs_.emplace_back(Output{&image, {}, {image.memory}, {}, {}});
     try {
-      plan(output, runtime, backend, taps);
+      if (failure != nullptr) {
+        output.plan = *failure;
+      } else {
+        plan(output, planner);
+      }
     } catch (...) {
       output.plan = failed_result(current_failure());
     }
   }
   settle_file();
   for (Output& output : outputs_) {
-    if (output.image->memory == backend) choose_blanks(output, runtime);
+    if (std::holds_alternative<jetpeg_result>(output.plan)) output.file.reset();
+    if (output.image->memory == planner.backend) choose_blanks(output, planner.runtime);
   }
   ArenaWriter measure;
   add_outputs(measure, 0, file_ ? file_->measure(measure) : BlockSources{});
   usage_ = measure.position();
 }
 
-void GroupWork::plan(Output& output, const Runtime& runtime, uint32_t backend, TapCache& taps) {
+void GroupWork::plan(Output& output, const Planner& planner) {
   const Batch::Image& image = *output.image;
-  check_kind(image.memory, backend, "memory");
-  if (image.pixels != nullptr) {
-    check_kind(image.pixels->source_memory, backend, "memory");
-    PixelPlan plan = make_pixel_plan(*image.pixels, image.request, taps);
-    check_memory(runtime, image.pixels->source_memory, plan.source, Access::kRead);
-    check_memory(runtime, image.memory, plan.planes);
-    output.plan = std::move(plan);
-    return;
+  const Runtime& runtime = planner.runtime;
+  check_kind(image.memory, planner.backend, "memory");
+  check_kind(image.source_memory, planner.backend, "memory");
+  if (const jetpeg_file_buffer* file = image.file_buffer()) {
+    check_memory(runtime, image.memory, length_plane(*file));
+    if (image.memory != JETPEG_MEMORY_HOST && check_room(*file) != 0) {
+      runtime.check_memory(file->data, file->capacity, Access::kWrite);
+    }
   }
+  if (const auto* resize = image.as<jetpeg_resize_item>()) {
+    const PixelPlan& plan =
+        output.plan.emplace<PixelPlan>(make_pixel_plan(*resize, image.request, planner.taps));
+    check_memory(runtime, image.source_memory, plan.source.planes, Access::kRead);
+    check_memory(runtime, image.memory, plan.planes);
+  } else if (const auto* encode = image.as<jetpeg_encode_item>()) {
+    output.file =
+        std::make_unique<EncodeWork>(plan_encode(*encode, image.extra->encoding), encode->file);
+    const PixelSource& source = output.plan.emplace<PixelSource>(check_pixels(*encode));
+    check_memory(runtime, image.source_memory, source.planes, Access::kRead);
+  } else if (const auto* buffer = image.as<jetpeg_buffer_item>()) {
+    const BufferPlan& plan = output.plan.emplace<BufferPlan>(BufferPlan(*buffer, planner.backend));
+    check_memory(runtime, image.memory, {{plan.file, plan.length[0]}, 2}, Access::kRead);
+    check_memory(runtime, image.memory, {{plan.pixels, plan.report[0]}, 1 + plan.report.count});
+  } else {
+    plan_from_file(output, planner);
+  }
+}
+
+void GroupWork::plan_from_file(Output& output, const Planner& planner) {
+  const Batch::Image& image = *output.image;
   FileWork& file = file_ ? *file_ : file_.emplace(image.checked_file());
-  Plan plan = make_plan(file.parser(), image.request, image.planes, taps);
-  check_memory(runtime, image.memory, plan.planes);
+  const auto* item = image.as<jetpeg_transcode_item>();
+  Plan plan = make_plan(
+      file.parser(),
+      item != nullptr ? transcode_request(image.request, JETPEG_LAYOUT_RGBA) : image.request,
+      planner.taps);
+  const jetpeg_output& shape = plan.output.shape;
+  if (item != nullptr) {
+    output.file = std::make_unique<EncodeWork>(
+        plan_transcode(file.parser(), image.request, shape, image.extra->encoding, item->flags),
+        item->file);
+    output.destination.stays_in_arena = true;
+    plan.planes = tight_planes(shape, nullptr);
+  } else {
+    plan.planes = check_planes(image.planes, shape);
+    check_memory(planner.runtime, image.memory, plan.planes);
+  }
   file.serve(plan);
   output.plan = std::move(plan);
 }
@@ -96,57 +136,83 @@ void GroupWork::choose_blanks(Output& output, const Runtime& runtime) const noex
   }
 }
 
+bool GroupWork::ends_on_device_later() const {
+  return std::ranges::any_of(outputs_, [](const Output& output) {
+    return output.file && output.file->ends_on_device_later();
+  });
+}
+
 void GroupWork::stage(ArenaWriter arena, uint64_t arena_address, const Batch& batch,
-                      HostDecoders& decoders) noexcept {
+                      HostCoders& coders) noexcept {
   first_scan_ = arena.position().jobs[kByRange];
-  add_outputs(arena, arena_address, file_ ? file_->stage(arena, batch, decoders) : BlockSources{});
+  add_outputs(arena, arena_address, file_ ? file_->stage(arena, batch, coders) : BlockSources{});
 }
 
 void GroupWork::add_outputs(ArenaWriter& arena, uint64_t arena_address,
                             const BlockSources& blocks) {
-  OutputJobs jobs(arena, tickets_, has_flat_addresses_, arena_address);
+  JobWriter jobs(arena, tickets_, has_flat_addresses_, arena_address);
   for (Output& output : outputs_) {
-    Verdict verdict = {true};
-    if (const Plan* plan = std::get_if<Plan>(&output.plan); plan != nullptr && file_) {
-      const bool has_blocks = !file_->failure();
-      jobs.add_decoded(*plan, add_transforms(arena, blocks, *plan, has_blocks), has_blocks,
-                       output.destination);
-      verdict.has_failed = !has_blocks;
-      if (has_blocks && plan->strict && output.device_blanks.count != 0 && !arena.only_measures()) {
-        verdict = {file_->is_sure_to_warn(), first_scan_, file_->device_scan_count()};
-      }
-    } else if (const PixelPlan* pixels = std::get_if<PixelPlan>(&output.plan)) {
-      jobs.add_resized(*pixels, output.image->pixels->source_memory, output.destination);
-    }
-    jobs.add_blanks(output.device_blanks, verdict);
+    const Verdict verdict = add_output(jobs, output, blocks);
+    if (output.file) output.file->add_jobs(jobs, output.destination.places[0]);
+    add_blanks(jobs, output.device_blanks, verdict);
   }
 }
 
-jetpeg_result GroupWork::result_of(const Output& output, const ScanReport& report) const {
+Verdict GroupWork::add_output(JobWriter& jobs, Output& output, const BlockSources& blocks) {
+  if (const auto* pixels = std::get_if<PixelPlan>(&output.plan)) {
+    add_resized(jobs, *pixels, output.destination);
+  } else if (const auto* source = std::get_if<PixelSource>(&output.plan)) {
+    output.destination.places[0] = add_reads(jobs, *source);
+  } else if (const auto* buffer = std::get_if<BufferPlan>(&output.plan)) {
+    output.destination.places[0] = add_buffer(jobs, *buffer);
+  }
+  const Plan* plan = std::get_if<Plan>(&output.plan);
+  if (plan == nullptr || !file_) return {std::holds_alternative<jetpeg_result>(output.plan)};
+  const bool has_blocks = !file_->failure();
+  add_decoded(jobs, *plan, add_transforms(jobs.arena(), blocks, *plan, has_blocks), has_blocks,
+              output.destination);
+  if (!has_blocks || !plan->strict || output.device_blanks.count == 0 ||
+      jobs.arena().only_measures())
+    return {!has_blocks};
+  return {file_->is_sure_to_warn(), first_scan_, file_->device_scan_count()};
+}
+
+size_t GroupWork::packed_end(const Downloads& downloads) const {
+  size_t end = 0;
+  for (const Output& output : outputs_) {
+    if (output.file) end = std::max(end, output.file->packed_end(downloads));
+  }
+  return end;
+}
+
+jetpeg_result GroupWork::result_of(const Output& output, const Downloads& downloads,
+                                   const ScanReport& report) const {
   if (const auto* failure = std::get_if<jetpeg_result>(&output.plan)) return *failure;
+  if (std::holds_alternative<BufferPlan>(output.plan)) {
+    return buffer_result(*downloads.at<BufferReport>(output.destination.places[0]));
+  }
   const Plan* plan = std::get_if<Plan>(&output.plan);
   if (plan == nullptr || !file_) return {};
   return file_->failure().value_or(decoded_result(report, plan->strict));
 }
 
-void GroupWork::collect(const ArenaLayout& layout, const uint8_t* staging, Batch& batch,
-                        jetpeg_counters& counters) noexcept try {
-  const auto* states =
-      reinterpret_cast<const ScanState*>(staging + layout.staged_at(layout.manifest.states));
+void GroupWork::collect(const Downloads& downloads, Batch& batch, HostCoders& coders,
+                        const Crew& crew, jetpeg_counters& counters) noexcept try {
+  const ScanState* states = downloads.at<ScanState>(downloads.layout.manifest.states);
   const ScanReport report = file_ ? file_->report(states + first_scan_, counters) : ScanReport{};
   for (const Output& output : outputs_) {
-    const jetpeg_result result = result_of(output, report);
+    jetpeg_result result = result_of(output, downloads, report);
+    if (result.status == JETPEG_OK && output.file)
+      result = output.file->collect(downloads, result, coders, crew);
     batch.set_result(output.image->index, result);
     if (output.image->memory != JETPEG_MEMORY_HOST) continue;
-    if (result.status != JETPEG_OK) {
-      fill_with_zeros(planes_to_blank(*output.image));
-      continue;
-    }
+    leave_outcome_on_host(*output.image, result);
+    if (result.status != JETPEG_OK || output.file) continue;
     const Plan* plan = std::get_if<Plan>(&output.plan);
     const CheckedPlanes& planes =
         plan != nullptr ? plan->planes : std::get<PixelPlan>(output.plan).planes;
     for (uint32_t i = 0; i < planes.count; ++i) {
-      copy_rows(staging + layout.staged_at(output.destination.downloaded[i]), planes[i]);
+      copy_rows(downloads.at<uint8_t>(output.destination.places[i]), planes[i]);
     }
   }
 } catch (...) {

@@ -2,43 +2,61 @@
 
 #include <variant>
 
+#include "gpu/buffer_jobs.h"
+#include "gpu/encode_work.h"
 #include "gpu/file_work.h"
 #include "gpu/output_jobs.h"
 
 namespace jetpeg::gpu {
 
+// What planning needs of the device.
+struct Planner {
+  const Runtime& runtime;
+  uint32_t backend;
+  TapCache& taps;
+};
+
 // The host's share of a group of images: they are planned, staged and, once the device is done,
 // collected. One that fails in planning stays, so that the device fills its planes with zeros.
 class GroupWork {
  public:
-  GroupWork(Batch::Group group, const Runtime& runtime, uint32_t backend, TapCache& taps);
+  // With a `failure`, that is every image's result.
+  GroupWork(Batch::Group group, const Planner& planner, const jetpeg_result* failure = nullptr);
 
   [[nodiscard]] const Usage& usage() const { return usage_; }
   [[nodiscard]] std::span<Ticket> tickets() { return tickets_; }
+  // Whether `collect` still writes to the caller's device memory.
+  [[nodiscard]] bool ends_on_device_later() const;
 
   // `arena_address` is where the kernels' target has the arena.
   void stage(ArenaWriter arena, uint64_t arena_address, const Batch& batch,
-             HostDecoders& decoders) noexcept;
+             HostCoders& coders) noexcept;
 
-  // Both set the results. The first copies out the planes that are in host memory, and adds what
-  // the kernels counted.
-  void collect(const ArenaLayout& layout, const uint8_t* staging, Batch& batch,
+  [[nodiscard]] size_t packed_end(const Downloads& downloads) const;
+  // Both set the results. The first completes what is for host memory, and adds what the kernels
+  // counted.
+  void collect(const Downloads& downloads, Batch& batch, HostCoders& coders, const Crew& crew,
                jetpeg_counters& counters) noexcept;
   void fail(Batch& batch, const jetpeg_result& result) const noexcept;
 
  private:
   struct Output {
     const Batch::Image* image;
-    std::variant<jetpeg_result, Plan, PixelPlan> plan;  // or why there is none
+    std::variant<jetpeg_result, Plan, PixelPlan, PixelSource, BufferPlan>
+        plan;  // or why there is none
     Destination destination;
     CheckedPlanes device_blanks;  // if it has failed, or still may
+    std::unique_ptr<EncodeWork> file;
   };
 
-  void plan(Output& output, const Runtime& runtime, uint32_t backend, TapCache& taps);
+  void plan(Output& output, const Planner& planner);
+  void plan_from_file(Output& output, const Planner& planner);
   void settle_file();
   void choose_blanks(Output& output, const Runtime& runtime) const noexcept;
   void add_outputs(ArenaWriter& arena, uint64_t arena_address, const BlockSources& blocks);
-  [[nodiscard]] jetpeg_result result_of(const Output& output, const ScanReport& report) const;
+  Verdict add_output(JobWriter& jobs, Output& output, const BlockSources& blocks);
+  [[nodiscard]] jetpeg_result result_of(const Output& output, const Downloads& downloads,
+                                        const ScanReport& report) const;
 
   bool has_flat_addresses_;
   std::optional<FileWork> file_;

@@ -9,6 +9,8 @@ namespace jetpeg::gpu {
 inline constexpr unsigned kGroupSize = 256;  // work-items
 
 enum class Kernel {
+  kCopy,
+  kParse,
   kClear,
   kCountBytes,
   kPrepareScans,
@@ -19,17 +21,31 @@ enum class Kernel {
   kSumDc,
   kCarryDc,
   kRepair,
+  kReport,
   kIdct,
   kReadPixels,
   kWritePlanes,
   kResize,
+  kForwardDct,
+  kCountBits,
+  kPlaceBits,
+  kWriteBits,
+  kCountStuffing,
+  kPlaceBytes,
+  kWriteFile,
   kBlank
 };
 
 inline constexpr const char* kKernelNames[] = {
-    "jp_clear",  "jp_count_bytes",        "jp_prepare_scans", "jp_unstuff",  "jp_synchronise",
-    "jp_stitch", "jp_write_coefficients", "jp_sum_dc",        "jp_carry_dc", "jp_repair",
-    "jp_idct",   "jp_read_pixels",        "jp_write_planes",  "jp_resize",   "jp_blank"};
+    "jp_copy",           "jp_parse",         "jp_clear",
+    "jp_count_bytes",    "jp_prepare_scans", "jp_unstuff",
+    "jp_synchronise",    "jp_stitch",        "jp_write_coefficients",
+    "jp_sum_dc",         "jp_carry_dc",      "jp_repair",
+    "jp_report",         "jp_idct",          "jp_read_pixels",
+    "jp_write_planes",   "jp_resize",        "jp_forward_dct",
+    "jp_count_bits",     "jp_place_bits",    "jp_write_bits",
+    "jp_count_stuffing", "jp_place_bytes",   "jp_write_file",
+    "jp_blank"};
 inline constexpr size_t kKernelCount = std::size(kKernelNames);
 
 }  // namespace jetpeg::gpu

@@ -17,49 +17,38 @@ bool Part::try_add(std::unique_ptr<GroupWork>& group) {
   return true;
 }
 
-void Part::start(std::unique_ptr<Event>* before_planes) noexcept {
+bool Part::ends_on_device_later() const {
+  return std::ranges::any_of(groups_, &GroupWork::ends_on_device_later);
+}
+
+void Part::start(std::unique_ptr<Event>& order) noexcept {
   try {
     batch_.throw_if_cancelled();
     const ArenaLayout layout(total_);
     slot_ = workshop_.slots.borrow(layout.arena_bytes, layout.staging_bytes());
-    const std::vector<Ticket*> tickets = number_tickets();
+    const std::vector<Ticket*> tickets = list_tickets();
     stage(layout);
-    enqueue(layout, list_launches(tickets), before_planes);
+    jetpeg_counters counters{};
+    counters.device_bytes = layout.arena_bytes;
+    counters.staging_bytes = layout.staging_bytes();
+    counters.launches = Launches(*slot_, workshop_.runtime->has_flat_addresses(), tickets,
+                                 batch_.stage_times() != nullptr ? &stamps_ : nullptr)
+                            .enqueue(layout, total_, order);
+    done_ = slot_->queue->record();
+    workshop_.tally.add(counters);
   } catch (...) {
     fail_all();
   }
 }
 
-std::vector<Ticket*> Part::number_tickets() {
+std::vector<Ticket*> Part::list_tickets() {
   const HostTimer timer(workshop_.tally);
   std::vector<Ticket*> tickets;
   for (const auto& group : groups_) {
     for (Ticket& ticket : group->tickets()) tickets.push_back(&ticket);
   }
-  std::ranges::stable_sort(tickets, {}, [](const Ticket* ticket) {
-    return std::pair(ticket->step, reinterpret_cast<uintptr_t>(ticket->buffer));
-  });
-  Usage numbered;
-  for (Ticket* ticket : tickets) {
-    const uint32_t tiling = kernel_of(ticket->step).tiling;
-    ticket->job = numbered.jobs[tiling]++;
-    ticket->first_tile = numbered.tiles[tiling];
-    numbered.tiles[tiling] += ticket->tiles;
-  }
+  number_tickets(tickets);
   return tickets;
-}
-
-std::vector<Part::Launch> Part::list_launches(std::span<Ticket* const> tickets) {
-  std::vector<Launch> launches;
-  for (const Ticket* ticket : tickets) {
-    if (ticket->is_idle) continue;
-    if (launches.empty() || launches.back().step != ticket->step ||
-        launches.back().buffer != ticket->buffer) {
-      launches.push_back({ticket->step, ticket->buffer, ticket->first_tile, 0});
-    }
-    launches.back().tiles = ticket->first_tile + ticket->tiles - launches.back().first_tile;
-  }
-  return launches;
 }
 
 void Part::stage(const ArenaLayout& layout) {
@@ -70,74 +59,66 @@ void Part::stage(const ArenaLayout& layout) {
                                      : 0;
   run_loop(workshop_.pool, groups_.size(), [&](size_t i) {
     const HostTimer timer(workshop_.tally);
+    const StageScope scope(JETPEG_STAGE_PARSE, batch_.stage_times());
     Usage start = layout.start;
     start += starts_[i];
-    groups_[i]->stage({staging, layout.manifest, start, workshop_.decoders.kernels}, arena_address,
-                      batch_, workshop_.decoders);
+    groups_[i]->stage({staging, layout.manifest, start, workshop_.coders.kernels}, arena_address,
+                      batch_, workshop_.coders);
   });
 }
 
-void Part::enqueue(const ArenaLayout& layout, std::span<const Launch> outputs,
-                   std::unique_ptr<Event>* before_planes) {
-  Queue& queue = *slot_->queue;
-  MemoryHandle arena = slot_->arena->handle();
-  MemoryHandle own_target = workshop_.runtime->has_flat_addresses() ? nullptr : arena;
-  jetpeg_counters counters{};
-  counters.device_bytes = layout.arena_bytes;
-  counters.staging_bytes = layout.staging_bytes();
-  const auto launch = [&](Kernel kernel, uint64_t groups, MemoryHandle target = nullptr,
-                          uint32_t first_group = 0) {
-    if (groups == 0) return;
-    queue.launch(kernel, static_cast<uint32_t>(groups), arena,
-                 target != nullptr ? target : own_target, first_group);
-    ++counters.launches;
-  };
-  const Manifest& manifest = layout.manifest;
-  const uint32_t scans = total_.jobs[kByRange];
+// Only now is it known how little of their room the new files have taken.
+std::unique_ptr<uint8_t[]> Part::download_files(const Downloads& downloads) {
+  size_t bytes = 0;
+  for (const auto& group : groups_) bytes = std::max(bytes, group->packed_end(downloads));
+  if (bytes == 0) return nullptr;
+  const StageScope scope(JETPEG_STAGE_DOWNLOAD, batch_.stage_times());
+  auto files = std::make_unique_for_overwrite<uint8_t[]>(bytes);
+  slot_->queue->download(slot_->arena->handle(), downloads.layout.manifest.files, bytes,
+                         files.get());
+  slot_->queue->drain();
+  return files;
+}
 
-  queue.upload(slot_->staging->data(), arena, 0, layout.upload_bytes);
-  launch(Kernel::kClear, divide_up(manifest.cleared_end - manifest.cleared, kClearTileBytes));
-  launch(Kernel::kCountBytes, total_.tiles[kByFileTile]);
-  launch(Kernel::kPrepareScans, scans);
-  launch(Kernel::kUnstuff, total_.tiles[kByFileTile]);
-  launch(Kernel::kSynchronise, total_.tiles[kByRange]);
-  launch(Kernel::kStitch, scans);
-  launch(Kernel::kWriteCoefficients, total_.tiles[kByRange]);
-  launch(Kernel::kSumDc, total_.tiles[kByMcuTile]);
-  launch(Kernel::kCarryDc, scans);
-  launch(Kernel::kRepair, scans);
-  launch(Kernel::kIdct, total_.tiles[kByBlockTile]);
-  // All of the above overlaps whatever the caller's queue is still doing.
-  if (before_planes != nullptr) queue.wait_for(**before_planes);
-  for (const Launch& output : outputs) {
-    launch(kernel_of(output.step).kernel, output.tiles, output.buffer, output.first_tile);
-  }
-  if (before_planes != nullptr) *before_planes = queue.record();
-  if (layout.download_bytes() != 0) {
-    queue.download(arena, manifest.states, layout.download_bytes(),
-                   slot_->staging->data() + layout.upload_bytes);
-  }
-  done_ = queue.record();
-  workshop_.tally.add(counters);
+void Part::collect() {
+  const ArenaLayout layout(total_);
+  std::mutex queue_mutex;
+  Downloads downloads = {layout, slot_->staging->data(), nullptr,
+                         [&](Bytes bytes, MemoryHandle to, size_t offset) {
+                           const std::lock_guard lock(queue_mutex);
+                           slot_->queue->upload(bytes.data(), to, offset, bytes.size());
+                           slot_->queue->drain();
+                         }};
+  const auto files = download_files(downloads);
+  downloads.files = files.get();
+  ThreadPool& pool = workshop_.pool;
+  const Crew crew = {pool, groups_.size() < pool.limit() ? pool.limit() : 1};
+  // Results alone are not worth waking threads for.
+  const size_t grain = total_.bytes[kDownloaded] != 0 ? 1 : groups_.size();
+  run_loop(pool, groups_.size() / grain, [&](size_t run) {
+    const StageScope scope(JETPEG_STAGE_DOWNLOAD, batch_.stage_times());
+    jetpeg_counters counters{};
+    for (const auto& group : std::span(groups_).subspan(run * grain, grain)) {
+      group->collect(downloads, batch_, workshop_.coders, crew, counters);
+    }
+    workshop_.tally.add(counters);
+  });
 }
 
 void Part::finish() noexcept {
   if (!slot_) return;
   try {
     done_->wait();
-    const ArenaLayout layout(total_);
-    // Results alone are not worth waking threads for.
-    const size_t grain = total_.bytes[kDownloaded] != 0 ? 1 : groups_.size();
-    run_loop(workshop_.pool, groups_.size() / grain, [&](size_t run) {
-      jetpeg_counters counters{};
-      for (const auto& group : std::span(groups_).subspan(run * grain, grain)) {
-        group->collect(layout, slot_->staging->data(), batch_, counters);
-      }
-      workshop_.tally.add(counters);
-    });
+    for (size_t i = 1; i < stamps_.size(); ++i) {
+      if (stamps_[i].stage == JETPEG_MAX_STAGES) continue;
+      (*batch_.stage_times())[stamps_[i].stage] +=
+          stamps_[i].event->nanoseconds_since(*stamps_[i - 1].event);
+    }
+    collect();
   } catch (...) {
     fail_all();
   }
+  stamps_.clear();
   done_.reset();
   slot_.reset();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "gpu/launches.h"
 #include "gpu/workshop.h"
 
 namespace jetpeg::gpu {
@@ -12,25 +13,20 @@ class Part {
   // Takes the group, unless the arena would become too large.
   bool try_add(std::unique_ptr<GroupWork>& group);
 
-  // Stages and enqueues everything. If `before_planes` is given, the caller's planes wait for it,
-  // and it becomes the event of their completion. A failure becomes the images' result.
-  void start(std::unique_ptr<Event>* before_planes) noexcept;
+  // Stages and enqueues everything: see Launches::enqueue. A failure becomes the images' result.
+  void start(std::unique_ptr<Event>& order) noexcept;
+
+  // Whether `finish` still writes to the caller's device memory.
+  [[nodiscard]] bool ends_on_device_later() const;
 
   // Waits for the device, sets the results and gives the slot back.
   void finish() noexcept;
 
  private:
-  struct Launch {
-    Step step;
-    MemoryHandle buffer;
-    uint32_t first_tile, tiles;
-  };
-
-  std::vector<Ticket*> number_tickets();
-  static std::vector<Launch> list_launches(std::span<Ticket* const> tickets);
+  std::vector<Ticket*> list_tickets();
   void stage(const ArenaLayout& layout);
-  void enqueue(const ArenaLayout& layout, std::span<const Launch> outputs,
-               std::unique_ptr<Event>* before_planes);
+  std::unique_ptr<uint8_t[]> download_files(const Downloads& downloads);
+  void collect();
   void fail_all() noexcept;
 
   Workshop& workshop_;
@@ -39,6 +35,7 @@ class Part {
   std::vector<Usage> starts_;  // of each group, from the first one's
   Usage total_;
   Slots::Loan slot_;
+  std::vector<Stamp> stamps_;
   std::unique_ptr<Event> done_;
 };
 

@@ -45,18 +45,21 @@ class Pipeline::Run : public std::enable_shared_from_this<Run> {
         failure_ = failed_result(current_failure());
       }
     }
-    if (order_) hand_back();
+    if (has_queue()) hand_back();
     if (last && caller_waits) return last->finish();
     finish_later(last);
   }
 
  private:
+  [[nodiscard]] bool has_queue() const { return batch_->options().queue.kind != JETPEG_QUEUE_NONE; }
+
   using Works = std::vector<std::unique_ptr<GroupWork>>;
 
   Works plan(std::span<const Batch::Group> groups) {
     std::vector<Works> by_task(divide_up(groups.size(), kHeadersPerTask));
     run_loop(workshop_.pool, by_task.size(), [&](size_t task) {
       const HostTimer timer(workshop_.tally);
+      const StageScope scope(JETPEG_STAGE_PARSE, batch_->stage_times());
       const size_t end = std::min((task + 1) * kHeadersPerTask, groups.size());
       for (size_t i = task * kHeadersPerTask; i < end; ++i) {
         if (try_plan(groups[i], by_task[task])) continue;
@@ -69,16 +72,27 @@ class Pipeline::Run : public std::enable_shared_from_this<Run> {
     return planned;
   }
 
-  // False if several images have failed together, and have no results yet.
+  // False if several images do not fit together. One that does not fit alone fails.
   bool try_plan(Batch::Group group, Works& planned) noexcept {
-    try {
-      batch_->throw_if_cancelled();
-      auto work = std::make_unique<GroupWork>(group, *workshop_.runtime, backend_, workshop_.taps);
+    const Planner planner = {*workshop_.runtime, backend_, workshop_.taps};
+    const auto add = [&](const jetpeg_result* failure) {
+      auto work = std::make_unique<GroupWork>(group, planner, failure);
       workshop_.slots.check_fits(ArenaLayout(work->usage()).arena_bytes, "the image");
       planned.push_back(std::move(work));
+    };
+    jetpeg_result failure;
+    try {
+      batch_->throw_if_cancelled();
+      add(nullptr);
+      return true;
     } catch (...) {
       if (group.size() > 1) return false;
-      batch_->set_result(group.front().index, failed_result(current_failure()));
+      failure = failed_result(current_failure());
+    }
+    batch_->set_result(group.front().index, failure);
+    try {
+      if (failure.status != JETPEG_ERROR_CANCELLED) add(&failure);
+    } catch (...) {  // NOLINT(bugprone-empty-catch): there is no room even to fill it with zeros
     }
     return true;
   }
@@ -91,7 +105,8 @@ class Pipeline::Run : public std::enable_shared_from_this<Run> {
       while (next != planned.end() && part->try_add(*next)) ++next;
       finish_later(last);
       last = std::move(part);
-      last->start(order_ ? &order_ : nullptr);
+      last->start(order_);
+      if (has_queue() && last->ends_on_device_later()) std::exchange(last, nullptr)->finish();
     }
   }
 
@@ -112,7 +127,7 @@ class Pipeline::Run : public std::enable_shared_from_this<Run> {
   Workshop& workshop_;
   uint32_t backend_ = workshop_.runtime->info().backend;
   std::shared_ptr<Batch> batch_;
-  std::unique_ptr<Event> order_;          // what the next planes, or the caller's queue, wait for
+  std::unique_ptr<Event> order_;  // what the next part's output, or the caller's queue, waits for
   std::optional<jetpeg_result> failure_;  // of the batch as a whole
 };
 

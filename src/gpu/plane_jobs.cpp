@@ -25,13 +25,20 @@ Element element_of(uint32_t layout, uint32_t plane) {
       return {kElementColor, 1, 2 - plane};
     case JETPEG_LAYOUT_YUYV:
       return {kElementYuyv, 4, 0};
+    case JETPEG_LAYOUT_UYVY:
+      return {kElementUyvy, 4, 0};
+    case JETPEG_LAYOUT_YUV:
+      return {kElementPacked, 3, 0};
+    case JETPEG_LAYOUT_YUVA:
+      return {kElementPacked, 4, 0};
     default:
-      if (layout == JETPEG_LAYOUT_YUV_SEMIPLANAR && plane == 1) return {kElementUv, 2, 1};
+      if (layout == JETPEG_LAYOUT_YUV_SEMIPLANAR && plane == 1) return {kElementPacked, 2, 1};
       return {kElementYuv, 1, plane};
   }
 }
 
 uint32_t source_color(const Plan& plan) {
+  if (plan.output.mix) return kSourceMixed;
   if (plan.color_space == JETPEG_COLOR_RGB) return kSourceRgb;
   return plan.component_count == 1 ? kSourceGray : kSourceYcc;
 }
@@ -58,6 +65,8 @@ PlaneJob describe(const Plan& plan, const SampleSources& sources, const Element&
   job.mcu_width = plan.mcu_width;
   job.mcu_height = plan.mcu_height;
   job.color = source_color(plan);
+  job.component_count = plan.component_count;
+  if (output.mix) std::memcpy(job.matrix, output.mix->data(), sizeof job.matrix);
   return job;
 }
 

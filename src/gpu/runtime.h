@@ -38,6 +38,8 @@ class Event {
   virtual ~Event() = default;
   // Sleeps until then. Throws if the work failed.
   virtual void wait() const = 0;
+  // By the device's clock, once both are over. Both come from one queue's `record_with_time`.
+  [[nodiscard]] virtual uint64_t nanoseconds_since(const Event& earlier) const = 0;
 };
 
 // An in-order queue of the library's own, used by one thread at a time. Only `drain` blocks. No
@@ -55,6 +57,7 @@ class Queue {
   virtual void wait_for(const Event& event) = 0;
   // Marks the end of the work so far, and makes sure that this work gets to the device.
   virtual std::unique_ptr<Event> record() = 0;
+  virtual std::unique_ptr<Event> record_with_time() = 0;
   virtual void drain() = 0;
 };
 

@@ -26,11 +26,7 @@ void describe_mcu(ScanJob& job, const DeviceScan& source) {
     job.owners |= uint32_t{owners[i]} << (2 * i);
     job.sets |= uint32_t{source.sets[owners[i]]} << (2 * i);
   }
-  const auto repeats_after = [&](uint32_t period) {
-    return blocks % period == 0 &&
-           job.sets >> (2 * period) == job.sets % (1U << (2 * (blocks - period)));
-  };
-  for (job.period = 1; job.period < blocks && !repeats_after(job.period);) ++job.period;
+  job.period = jp_table_period(job.sets, blocks);
   job.set_count = source.set_count;
 }
 
@@ -55,24 +51,30 @@ uint32_t add_scan(ArenaWriter& arena, const DeviceScan& source, const Plan& plan
   describe_mcu(job, source);
   choose_stored_blocks(job, scan, plan);
 
-  const size_t tables = size_t{2} * job.set_count;
-  const uint32_t file_tiles = divide_up(job.data_bytes, kFileTileBytes);
-  const uint32_t chunks = job.data_bytes / kChunkBytes + 1;
-  const uint32_t ranges = divide_up(chunks, kRangeChunks);
-  const uint32_t mcu_tiles = divide_up(job.mcus, kGroupItems);
   job.data = arena.upload(source.data.data(), job.data_bytes);
-  job.specs = arena.upload(source.tables.data(), tables * sizeof(HuffmanSpec));
+  job.specs = arena.upload(source.tables.data(), 2 * sizeof(HuffmanSpec) * job.set_count);
+  job.dc = arena.take<uint32_t>(kCleared, uint64_t{job.mcus} * job.blocks_per_mcu);
+  job.coefficients = arena.take(kCleared, (uint64_t{job.stored_count} + 1) * kBlockBytes);
+  return add_scan_job(arena, job, {job.data_bytes, job.mcus, job.segment_count, job.set_count});
+}
+
+}  // namespace
+
+uint32_t add_scan_job(ArenaWriter& arena, ScanJob job, const ScanRoom& room) {
+  const size_t tables = size_t{2} * room.table_sets;
+  const uint32_t file_tiles = divide_up(room.data_bytes, kFileTileBytes);
+  const uint32_t chunks = room.data_bytes / kChunkBytes + 1;
+  const uint32_t ranges = divide_up(chunks, kRangeChunks);
+  const uint32_t mcu_tiles = divide_up(room.mcus, kGroupItems);
   job.codes = arena.take<HuffmanCode>(kUntouched, tables);
   job.look_ups = arena.take<uint16_t>(kUntouched, tables * kLookUpEntries);
   job.file_tiles = arena.take<FileTile>(kUntouched, file_tiles);
-  job.words = arena.take<uint32_t>(kUntouched, job.data_bytes / 4 + 1);
+  job.words = arena.take<uint32_t>(kUntouched, room.data_bytes / 4 + 1);
   job.segments =
-      arena.take<::Segment>(kUntouched, std::min(job.segment_count, job.data_bytes / 2 + 1));
+      arena.take<::Segment>(kUntouched, std::min(room.segments, room.data_bytes / 2 + 1));
   job.chunks = arena.take<Chunk>(kUntouched, chunks);
   job.ranges = arena.take<Range>(kUntouched, ranges);
   job.dc_carries = arena.take<uint32_t>(kUntouched, uint64_t{mcu_tiles} * kMaxComponents);
-  job.dc = arena.take<uint32_t>(kCleared, uint64_t{job.mcus} * job.blocks_per_mcu);
-  job.coefficients = arena.take(kCleared, (uint64_t{job.stored_count} + 1) * kBlockBytes);
 
   arena.add_tiles(kByFileTile, file_tiles);
   arena.add_tiles(kByMcuTile, mcu_tiles);
@@ -80,8 +82,6 @@ uint32_t add_scan(ArenaWriter& arena, const DeviceScan& source, const Plan& plan
   arena.set_job(&Manifest::scans, number, job);
   return number;
 }
-
-}  // namespace
 
 BlockSources add_device_scans(ArenaWriter& arena, const Parser& parser, const Plan& plan,
                               std::span<const DeviceScan> scans) {

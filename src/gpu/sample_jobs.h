@@ -15,6 +15,14 @@ struct BlockSource {
 using BlockSources = std::array<BlockSource, 3>;
 using SampleSources = std::array<SampleSource, 3>;
 
+// The most that a scan may come to.
+struct ScanRoom {
+  uint32_t data_bytes, mcus, segments, table_sets;
+};
+
+// Gives the job the memory that only its kernels use, and returns its number.
+uint32_t add_scan_job(ArenaWriter& arena, ScanJob job, const ScanRoom& room);
+
 BlockSources add_device_scans(ArenaWriter& arena, const Parser& parser, const Plan& plan,
                               std::span<const DeviceScan> scans);
 

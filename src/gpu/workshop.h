@@ -60,12 +60,12 @@ struct Workshop {
            uint32_t threads)
       : runtime(std::move(device)),
         slots(*runtime, scratch_cap),
-        decoders{kernels, {}},
+        coders{kernels, {}, {}},
         pool(threads) {}
 
   std::unique_ptr<Runtime> runtime;
   Slots slots;
-  HostDecoders decoders;
+  HostCoders coders;
   TapCache taps;
   Tally tally;
   ThreadPool pool;  // last, so that it stops first

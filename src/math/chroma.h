@@ -14,6 +14,17 @@ enum {
   kEnlargeRepeat = 4  // any other ratio: the sample under the pixel
 };
 
+// For a component that has so many samples in an MCU of so many pixels. libjpeg-turbo does not
+// interpolate across planes of one or two samples' width.
+JP_FUNCTION uint32_t jp_choose_enlarge(uint32_t across, uint32_t down, uint32_t mcu_width,
+                                       uint32_t mcu_height, uint32_t plane_width) {
+  const bool half_across = 2 * across == mcu_width && plane_width > 2;
+  const bool half_down = 2 * down == mcu_height;
+  if ((across != mcu_width && !half_across) || (down != mcu_height && !half_down))
+    return kEnlargeRepeat;
+  return (half_across ? kEnlargeAcross : kEnlargeNone) | (half_down ? kEnlargeDown : kEnlargeNone);
+}
+
 JP_FUNCTION int32_t jp_weigh(int32_t near, int32_t far) { return 3 * near + far; }
 
 JP_FUNCTION int32_t jp_enlarge_one_way(int32_t near, int32_t far, int32_t odd) {

@@ -18,11 +18,9 @@ JP_FUNCTION int32_t jp_blue(int32_t y, int32_t cb) {
   return jp_clamp(y + ((116130 * (cb - 128) + kColorHalf) >> 16), 0, 255);
 }
 
-// Y, Cb or Cr for `channel` 0, 1 or 2.
-JP_FUNCTION int32_t jp_ycc_from_rgb(uint32_t channel, int32_t r, int32_t g, int32_t b) {
-  if (channel == 0) return (19595 * r + 38470 * g + 7471 * b + kColorHalf) >> 16;
-  if (channel == 1) return (-11059 * r - 21709 * g + 32768 * b + kChromaBias) >> 16;
-  return (32768 * r - 27439 * g - 5329 * b + kChromaBias) >> 16;
+// One channel of any other conversion: see plan/color.h.
+JP_FUNCTION int32_t jp_mix(int32_t weighted_sum, int32_t bias) {
+  return jp_clamp((weighted_sum + bias) >> 16, 0, 255);
 }
 
 #endif

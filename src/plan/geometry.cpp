@@ -55,6 +55,18 @@ bool resizes_height_first(Size cropped, Size resized) {
   return cropped.height > uint64_t{100} * cropped.width && resized.height < cropped.height;
 }
 
+// It can be far larger than both the source and the output.
+void check_picture_between_passes(Size cropped, Size resized, const jetpeg_request& request) {
+  const Size between = resizes_height_first(cropped, resized) ? Size{cropped.width, resized.height}
+                                                              : Size{resized.width, cropped.height};
+  const uint64_t limit =
+      std::clamp(pixel_limit(request), JETPEG_DEFAULT_MAX_PIXELS, uint64_t{1} << 32);
+  if (between.area() <= limit) return;
+  fail(JETPEG_ERROR_BAD_SIZE, "cannot resize ", to_text(cropped), " to ", to_text(resized),
+       ": between its two passes the picture would be ", between.width, "x", between.height,
+       ", which is over ", limit, " pixels");
+}
+
 uint32_t choose_draft(Size cropped, Size resized) {
   const uint32_t room = std::min(cropped.width / resized.width, cropped.height / resized.height);
   return std::bit_floor(std::clamp(room, 1U, 8U));
@@ -68,11 +80,6 @@ void plan_steps(Geometry& geometry, const PlannedAxis& across, const PlannedAxis
                      y.source_first + y.axis.source_count};
   const Size cropped = {across.cropped, down.cropped};
   const bool height_first = resizes_height_first(cropped, geometry.resized);
-  if (across.axis.taps && down.axis.taps) {
-    // The picture between the passes can be far larger than both the source and the output.
-    check_size(height_first ? across.axis.source_count : across.axis.count,
-               height_first ? down.axis.count : down.axis.source_count, cropped, request);
-  }
   const jetpeg_rect& window = geometry.window;
   const bool pads = int64_t{across.axis.count} != window.right - window.left ||
                     int64_t{down.axis.count} != window.bottom - window.top;
@@ -106,6 +113,8 @@ Geometry plan_geometry(Size stored, uint32_t orientation, const jetpeg_request& 
   const jetpeg_rect window = geometry.window = place_window(resized, request);
   const uint32_t draft = has_flag(request, JETPEG_DRAFT) ? choose_draft(crop.size(), resized) : 1;
   geometry.reduce *= draft;
+  check_picture_between_passes({divide_up(crop.width(), draft), divide_up(crop.height(), draft)},
+                               resized, request);
   if (cache == nullptr) return geometry;
 
   const UprightAxis across = {

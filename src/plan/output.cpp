@@ -76,7 +76,8 @@ uint32_t resolve_layout(const jetpeg_info& info, const jetpeg_request& request) 
 Steps wanted_steps(const jetpeg_info& info, const jetpeg_request& request, uint32_t layout,
                    uint32_t channel) {
   if (channel == 0) return {1, 1};
-  if (layout == JETPEG_LAYOUT_YUYV) return {2, 1};
+  if (layout == JETPEG_LAYOUT_YUYV || layout == JETPEG_LAYOUT_UYVY) return {2, 1};
+  if (layout >= JETPEG_LAYOUT_YUV) return {1, 1};
   if (request.chroma_step_x != 0) return {request.chroma_step_x, request.chroma_step_y};
   const Steps own = stored_steps(info, layout == JETPEG_LAYOUT_YUV_SEMIPLANAR ? 1 : channel);
   return own == Steps{} ? Steps{1, 1} : own;
@@ -93,13 +94,25 @@ YuvChannel plan_channel(const Region& crop, Steps steps, Steps stored) {
       {left, top, left + divide_up(crop.width(), step_x), top + divide_up(crop.height(), step_y)}};
 }
 
+std::optional<ColorMatrix> choose_mix(const jetpeg_info& info, uint32_t yuv_channel_count,
+                                      const jetpeg_request& request) {
+  const bool is_gray = info.component_count == 1;
+  const uint32_t from = is_gray ? uint32_t{JETPEG_COLOR_YCBCR} : info.color_space;
+  const uint32_t to = yuv_channel_count == 0 ? uint32_t{JETPEG_COLOR_RGB}
+                                             : yuv_color_space(request.yuv_color_space);
+  if (from == to || (from == JETPEG_COLOR_YCBCR && to == JETPEG_COLOR_RGB)) return {};
+  return color_matrix(from, to, is_gray);
+}
+
 void add_plane(jetpeg_output& shape, Size samples, size_t bytes_each) {
   shape.planes[shape.plane_count++] = {samples.width * bytes_each, samples.height};
   shape.total_bytes += samples.area() * bytes_each;
 }
 
 void add_yuv_planes(jetpeg_output& shape, const std::array<YuvChannel, 3>& yuv) {
-  if (shape.layout == JETPEG_LAYOUT_YUYV) return add_plane(shape, yuv[1].samples.size(), 4);
+  if (shape.layout >= JETPEG_LAYOUT_YUYV) {
+    return add_plane(shape, yuv[1].samples.size(), shape.layout == JETPEG_LAYOUT_YUV ? 3 : 4);
+  }
   add_plane(shape, yuv[0].samples.size(), 1);
   if (shape.layout == JETPEG_LAYOUT_YUV_SEMIPLANAR) {
     return add_plane(shape, yuv[1].samples.size(), 2);
@@ -139,6 +152,7 @@ jetpeg_output fixed_shape(const jetpeg_request& request) {
   check_request(request);
   const std::optional<Size> size = fixed_size(request);
   const bool follows_file = request.layout > JETPEG_LAYOUT_Y &&
+                            request.layout <= JETPEG_LAYOUT_NATIVE &&
                             request.layout != JETPEG_LAYOUT_YUYV && request.chroma_step_x == 0;
   if (!size || follows_file) {
     fail(JETPEG_ERROR_INVALID_ARGUMENT,
@@ -176,9 +190,10 @@ OutputPlan plan_output(const jetpeg_info& info, const jetpeg_request& request, T
   } else if (layout > JETPEG_LAYOUT_Y) {
     plan.yuv_channel_count = 3;
   }
+  plan.mix = choose_mix(info, plan.yuv_channel_count, request);
   for (uint32_t i = 0; i < plan.yuv_channel_count; ++i) {
-    plan.yuv[i] =
-        plan_channel(plan.crop, wanted_steps(info, request, layout, i), stored_steps(info, i));
+    plan.yuv[i] = plan_channel(plan.crop, wanted_steps(info, request, layout, i),
+                               plan.mix ? Steps{} : stored_steps(info, i));
   }
   if (layout > JETPEG_LAYOUT_Y) add_yuv_planes(plan.shape, plan.yuv);
   return plan;

@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "plan/color.h"
 #include "plan/geometry.h"
 
 namespace jetpeg {
@@ -21,6 +22,8 @@ struct OutputPlan {
   Region crop;
   uint32_t yuv_channel_count = 0;  // 0 for RGB
   std::array<YuvChannel, 3> yuv{};
+  // From the file's colours to those; none if they are the same, or YCbCr and RGB.
+  std::optional<ColorMatrix> mix;
 };
 
 // Throws if the file cannot be decoded, or the request is wrong or over a limit. Without a cache

@@ -76,10 +76,12 @@ PixelPlan make_pixel_plan(const jetpeg_resize_item& item, const jetpeg_request& 
   const Size size = {item.source_width, item.source_height};
   const Geometry geometry = plan_pixel_geometry(size, request, &cache);
   const jetpeg_output shape = shape_of(geometry, request);
-  return {item.source_layout,
-          check_part(item.source_planes, shape_of(size, item.source_layout), geometry.source,
-                     "source plane"),
-          geometry.resize.value_or(plain_copy(geometry.source.size())), shape,
+  return {{geometry.source.size(), item.source_layout, item.source_memory,
+           check_part(item.source_planes, shape_of(size, item.source_layout), geometry.source,
+                      "source plane"),
+           place_channels(item.source_layout)},
+          geometry.resize.value_or(plain_copy(geometry.source.size())),
+          shape,
           place_output(item, shape)};
 }
 

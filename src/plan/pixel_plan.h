@@ -2,13 +2,12 @@
 #pragma once
 
 #include "plan/output.h"
-#include "plan/planes.h"
+#include "plan/pixel_source.h"
 
 namespace jetpeg {
 
 struct PixelPlan {
-  uint32_t source_layout = 0;
-  CheckedPlanes source;  // only the pixels that are needed
+  PixelSource source;  // only the pixels that are needed
   ResizePlan resize;
   jetpeg_output shape{};
   CheckedPlanes planes;

@@ -22,16 +22,12 @@ uint32_t choose_side(const Plan& plan, const ComponentPlan& component) {
 }
 
 uint32_t choose_enlarge(const Plan& plan, const ComponentPlan& component) {
-  const uint32_t across = component.h * component.side;
-  const uint32_t down = component.v * component.side;
-  const bool same_across = across == plan.mcu_width;
-  const bool same_down = down == plan.mcu_height;
-  // libjpeg-turbo does not interpolate at an eighth of the size, nor across planes this narrow.
-  const bool interpolates = plan.output.shape.reduce < 8;
-  const bool half_across = interpolates && 2 * across == plan.mcu_width && component.width > 2;
-  const bool half_down = interpolates && 2 * down == plan.mcu_height;
-  if (!(same_across || half_across) || !(same_down || half_down)) return kEnlargeRepeat;
-  return (half_across ? kEnlargeAcross : kEnlargeNone) | (half_down ? kEnlargeDown : kEnlargeNone);
+  const uint32_t enlarge =
+      jp_choose_enlarge(component.h * component.side, component.v * component.side, plan.mcu_width,
+                        plan.mcu_height, component.width);
+  // At an eighth of the size, libjpeg-turbo never interpolates.
+  return plan.output.shape.reduce == 8 && enlarge != kEnlargeNone ? uint32_t{kEnlargeRepeat}
+                                                                  : enlarge;
 }
 
 Region source_pixels(const Plan& plan) {
@@ -68,8 +64,7 @@ void plan_components(Plan& plan, const Frame& frame) {
   plan.mcu_height = full_mcu_height / output.shape.reduce;
   plan.mcus_across = divide_up(frame.width, full_mcu_width);
   plan.mcus_down = divide_up(frame.height, full_mcu_height);
-  const bool luma_is_enough =
-      output.yuv_channel_count == 1 && frame.color_space != JETPEG_COLOR_RGB;
+  const bool luma_is_enough = output.yuv_channel_count == 1 && !output.mix;
   plan.component_count = luma_is_enough ? 1 : frame.component_count;
   for (uint32_t i = 0; i < frame.component_count; ++i) {
     const Component& source = frame.components[i];
@@ -84,12 +79,10 @@ void plan_components(Plan& plan, const Frame& frame) {
 
 }  // namespace
 
-Plan make_plan(const Parser& parser, const jetpeg_request& request, const CallersPlanes& planes,
-               TapCache& cache) {
+Plan make_plan(const Parser& parser, const jetpeg_request& request, TapCache& cache) {
   const Frame& frame = parser.frame();
   Plan plan;
   plan.output = plan_output(describe(parser, has_flag(request, JETPEG_ORIENT)), request, &cache);
-  plan.planes = check_planes(planes, plan.output.shape);
   plan.width = divide_up(frame.width, plan.output.shape.reduce);
   plan.height = divide_up(frame.height, plan.output.shape.reduce);
   plan.color_space = frame.color_space;

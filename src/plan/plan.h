@@ -38,9 +38,8 @@ struct Plan {
   uint32_t rows_to_read = 0;
 };
 
-// Throws if the image cannot be decoded into these planes.
-Plan make_plan(const Parser& parser, const jetpeg_request& request, const CallersPlanes& planes,
-               TapCache& cache);
+// All but the planes. Throws if the image cannot be decoded.
+Plan make_plan(const Parser& parser, const jetpeg_request& request, TapCache& cache);
 
 // Widens the entropy data that `plan` reads and keeps, so that it serves `other` of the same file.
 void share_entropy(Plan& plan, const Plan& other);

@@ -56,6 +56,16 @@ CheckedPlanes check_slots(const CallersPlanes& planes) {
   return check_planes(planes, slots);
 }
 
+CheckedPlanes tight_planes(const jetpeg_output& shape, void* data) {
+  CheckedPlanes tight;
+  for (size_t offset = 0; tight.count < shape.plane_count; ++tight.count) {
+    const jetpeg_plane_size& size = shape.planes[tight.count];
+    tight.planes[tight.count] = {data, offset, size.row_bytes, size};
+    offset += size.row_bytes * size.rows;
+  }
+  return tight;
+}
+
 void fill_with_zeros(const CheckedPlanes& host_planes) {
   for (const CheckedPlane& plane : host_planes) {
     for (size_t y = 0; y < plane.size.rows; ++y) std::memset(plane.row(y), 0, plane.size.row_bytes);

@@ -37,6 +37,9 @@ CheckedPlanes check_planes(const CallersPlanes& planes, const jetpeg_output& sha
 // The planes' slots; none if they name none.
 CheckedPlanes check_slots(const CallersPlanes& planes);
 
+// One after another, without padding.
+CheckedPlanes tight_planes(const jetpeg_output& shape, void* data);
+
 void fill_with_zeros(const CheckedPlanes& host_planes);
 
 }  // namespace jetpeg

@@ -2,15 +2,12 @@
 
 #include <cmath>
 
+#include "plan/color.h"
+
 namespace jetpeg {
 namespace {
 
 constexpr uint32_t kAllFlags = 2 * JETPEG_FLIP_Y - 1;
-
-template <class... Parts>
-void refuse_if(bool is_wrong, const Parts&... parts) {
-  if (is_wrong) fail(JETPEG_ERROR_INVALID_ARGUMENT, parts...);
-}
 
 template <class Value>
 bool has_any(const Value (&values)[4]) {
@@ -18,7 +15,7 @@ bool has_any(const Value (&values)[4]) {
 }
 
 void check_numbers(const jetpeg_request& request) {
-  refuse_if(request.layout > JETPEG_LAYOUT_NATIVE, "there is no layout ", request.layout);
+  refuse_if(request.layout > JETPEG_LAYOUT_YUVA, "there is no layout ", request.layout);
   refuse_if((request.flags & ~kAllFlags) != 0, "the request's flags, ", request.flags,
             ", hold an unknown bit");
   refuse_if(request.reduce > 8 || (request.reduce & (request.reduce - 1)) != 0,
@@ -76,6 +73,9 @@ void check_layout(const jetpeg_request& request) {
       request.layout == JETPEG_LAYOUT_RGBA || request.layout == JETPEG_LAYOUT_BGRA;
   refuse_if(has_alpha && converts_samples(request),
             "a layout with alpha takes only 8-bit samples with no scale or offset");
+  refuse_if(request.yuv_color_space != 0 && request.layout < JETPEG_LAYOUT_Y,
+            "a YUV colour space needs a Y or YUV layout");
+  yuv_color_space(request.yuv_color_space);
   const bool only_crops = (request.flags & ~uint32_t{JETPEG_STRICT}) == 0 && request.reduce <= 1 &&
                           request.fit == JETPEG_FIT_NONE && !is_given(request.window) &&
                           !converts_samples(request);
@@ -97,8 +97,8 @@ void check_request_for_pixels(const jetpeg_request& request) {
   check_request(request);
   refuse_if(request.layout > JETPEG_LAYOUT_Y, "pixels are resized to RGB, BGR or Y");
   refuse_if(has_flag(request, JETPEG_STRICT | JETPEG_ORIENT | JETPEG_DRAFT) || request.reduce > 1 ||
-                request.max_scans != 0,
-            "strict, orient, draft, reduce and max_scans need a file, not pixels");
+                request.max_scans != 0 || request.yuv_color_space != 0,
+            "strict, orient, draft, reduce, max_scans and yuv_color_space need a file, not pixels");
 }
 
 bool converts_samples(const jetpeg_request& request) {

@@ -54,7 +54,8 @@ Sides by_pixels(Size from, const jetpeg_request& request) {
   const int64_t most = request.most_pixels;
   if (!is_valid_side(unit) || most < unit * unit || request.least_pixels < 0 ||
       request.least_pixels > most) {
-    refuse(from, request.least_pixels, " to ", most, " pixels at a multiple of ", unit);
+    refuse(from, "between ", request.least_pixels, " and ", most,
+           " pixels with sides that are a multiple of ", unit, ": there is no such size");
   }
   const auto scaled = [&](const auto& to_units) {
     const auto units = [&](double side) {
@@ -136,7 +137,8 @@ jetpeg_rect place_window(Size resized, const jetpeg_request& request) {
   }
   const bool overlaps = window.left < whole.right && window.top < whole.bottom &&
                         window.right > 0 && window.bottom > 0;
-  if (!has_flag(request, JETPEG_PAD) || !overlaps) check_inside(window, "window", resized);
+  if (!has_flag(request, JETPEG_PAD) || !overlaps)
+    check_inside(window, overlaps ? "unpadded window" : "window", resized);
   return window;
 }
 

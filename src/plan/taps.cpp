@@ -65,7 +65,8 @@ Runs weigh_samples(const TapSpec& spec, double step) {
   for (uint32_t output = spec.first; output < spec.first + spec.count; ++output) {
     const double centre = (output + 0.5) * step;
     const auto start = static_cast<uint32_t>(std::max(centre - reach + 0.5, 0.0));
-    const uint32_t end = std::min(static_cast<uint32_t>(centre + reach + 0.5), spec.source_size);
+    const uint32_t end =
+        std::min(static_cast<uint32_t>(std::floor(centre + reach + 0.5)), spec.source_size);
     raw.clear();
     for (uint32_t x = start; x < end; ++x) raw.push_back(filter.weigh((x - centre + 0.5) * shrink));
     const double sum = std::accumulate(raw.begin(), raw.end(), 0.0);

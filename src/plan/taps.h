@@ -15,7 +15,7 @@ struct TapSpec {
   uint32_t first, count;  // the outputs that are wanted
   bool is_mirrored;       // the source is stored backwards, so the outputs come backwards too
 
-  auto operator<=>(const TapSpec&) const = default;
+  auto operator<=>(const TapSpec&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm
 };
 
 // Two neighbouring weights, each cut in two to suit 16-bit multipliers.

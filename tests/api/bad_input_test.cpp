@@ -157,8 +157,12 @@ TEST(BadRequest, CropsNameBothRectangles) {
 TEST(BadRequest, OptionsAreHonouredOrRefused) {
   const auto expect = [](uint32_t layout, uint32_t flags, uint32_t step_x, uint32_t step_y,
                          const char* cause) {
-    expect_bad_request({sizeof(jetpeg_request), layout, flags, step_x, step_y, {}, 0, 0},
-                       JETPEG_ERROR_INVALID_ARGUMENT, cause);
+    auto request = make<jetpeg_request>();
+    request.layout = layout;
+    request.flags = flags;
+    request.chroma_step_x = step_x;
+    request.chroma_step_y = step_y;
+    expect_bad_request(request, JETPEG_ERROR_INVALID_ARGUMENT, cause);
   };
   expect(1000, 0, 0, 0, "layout");
   expect(JETPEG_LAYOUT_RGB, 1U << 30, 0, 0, "flags");

@@ -55,8 +55,11 @@ TEST(Decode, ItemsMayShareAFileAndTileOneCanvas) {
     items[i].data = file.data();
     items[i].size = file.size();
     items[i].request = &requests[i];
-    items[i].planes[0] = {canvas[0].bytes.data(), static_cast<size_t>(top * 64 + left) * 3, 64 * 3,
-                          canvas[0].bytes.size()};
+    items[i].planes[0] = {canvas[0].bytes.data(),
+                          static_cast<size_t>(top * 64 + left) * 3,
+                          64 * 3,
+                          canvas[0].bytes.size(),
+                          {}};
   }
   for (const jetpeg_result& result : make_context(4).decode(items))
     EXPECT_EQ(result.status, JETPEG_OK);

@@ -70,7 +70,7 @@ def test_a_window_that_does_not_fit_fails_that_image_alone():
     put("in/small.jpg")
     put("in/large.jpg", encode((60, 60)))
     err = jetpeg("decode", "in", "-o", "out", "--window", "0,0,50,50", status=1).err
-    assert "small.jpg: the window 0,0,50,50 reaches outside the picture 0,0,40,24" in err
+    assert "small.jpg: the unpadded window 0,0,50,50 reaches outside the picture 0,0,40,24" in err
     assert files_in("out") == ["large.ppm"]
 
 

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "entropy/lane_loop.h"
+#include "entropy/tokens.h"
 #include "plan/taps.h"
 
 namespace jetpeg {
@@ -37,6 +38,15 @@ struct PitchedRows {
 };
 using ConstRows = PitchedRows<const uint8_t>;
 using MutableRows = PitchedRows<uint8_t>;
+
+// A quantisation table as the reference takes it, and as the factors of 16-bit SIMD, row by row.
+struct Divisors {
+  Divisors() = default;
+  explicit Divisors(const QuantTable& zigzag_table);
+
+  QuantTable table;
+  alignas(16) std::array<uint16_t, kBlockSize> halves, reciprocals, scales;
+};
 
 inline constexpr size_t kRgbLayouts = 6;  // JETPEG_LAYOUT_RGB to JETPEG_LAYOUT_BGR_PLANAR
 
@@ -67,6 +77,18 @@ struct Kernels {
   void (*blend)(ConstRows in, size_t bytes, const Taps& taps, size_t output, uint8_t* out);
   // From the caller's pixels of three and of four bytes, with no read past them.
   std::array<void (*)(const uint8_t* in, size_t pixels, const OutputRows& out), 2> split;
+
+  // These three read exactly, from the caller's rows. `weights` are a row of a ColorMatrix.
+  void (*mix)(const Rows& in, size_t count, const std::array<int32_t, 4>& weights, uint8_t* out);
+  void (*pick)(const uint8_t* in, size_t stride, size_t count, uint8_t* out);
+  std::array<void (*)(const Rows& in, size_t pixels, const OutputRows& out), kRgbLayouts>
+      ycc_from_rgb;
+  // By 4 x 1, 2 x 1, 1 x 2 and 2 x 2. `count` is in samples written.
+  std::array<void (*)(const uint8_t* upper, const uint8_t* lower, size_t count, uint8_t* out), 4>
+      downsample;
+  // To neighbouring blocks in zigzag order.
+  void (*fdct)(ConstRows in, size_t blocks, const Divisors& divisors, int16_t* out);
+  TokenKernels tokens;
 
   // To memory that is aligned to 64 bytes and that only a device will read.
   void (*copy_past_cache)(const uint8_t* from, size_t bytes, uint8_t* to);

@@ -31,6 +31,21 @@ HWY_INLINE V16 alternate_pairs(V16 low, V16 high) {
                  hn::BitCast(floats, low).raw, hn::BitCast(floats, high).raw, kOdd ? 0xDD : 0x88)});
 }
 
+// Zero where `sign` is.
+HWY_INLINE V16 with_sign_of(V16 size, V16 sign) {
+  return V16{JETPEG_X86(sign_epi16)(size.raw, sign.raw)};
+}
+
+// A bit for each lane that is zero, those of `first` lowest.
+HWY_INLINE uint32_t zero_flags(V16 first, V16 second) {
+  auto bytes = JETPEG_X86(packs_epi16)(first.raw, second.raw);
+#if HWY_TARGET <= HWY_AVX2
+  bytes = _mm256_permute4x64_epi64(bytes, 0xD8);
+#endif
+  return static_cast<uint32_t>(
+      JETPEG_X86(movemask_epi8)(JETPEG_X86(cmpeq_epi8)(bytes, hn::Zero(D8()).raw)));
+}
+
 #undef JETPEG_X86
 
 #else
@@ -51,6 +66,16 @@ HWY_INLINE V16 alternate_pairs(V16 low, V16 high) {
   const V32 a = hn::BitCast(D32(), low);
   const V32 b = hn::BitCast(D32(), high);
   return hn::BitCast(D16(), kOdd ? hn::ConcatOdd(D32(), b, a) : hn::ConcatEven(D32(), b, a));
+}
+
+HWY_INLINE V16 with_sign_of(V16 size, V16 sign) {
+  return hn::IfThenElse(hn::Lt(sign, hn::Zero(D16())), hn::Neg(size), size);
+}
+
+HWY_INLINE uint32_t zero_flags(V16 first, V16 second) {
+  uint8_t bits[8] = {};
+  hn::StoreMaskBits(D8(), hn::Eq(narrow(hn::Abs(first), hn::Abs(second)), hn::Zero(D8())), bits);
+  return bits[0] | uint32_t{bits[1]} << 8;
 }
 
 #endif

@@ -1,4 +1,6 @@
 // The "scalar" level: src/math applied sample by sample.
+#include <bit>
+#include <cstdlib>
 #include <cstring>
 #include <utility>
 
@@ -6,8 +8,9 @@
 #include "cpu/kernels/rgb_layout.h"
 #include "math/chroma.h"
 #include "math/color.h"
-#include "math/idct.h"
+#include "math/fdct.h"
 #include "math/resample.h"
+#include "plan/color.h"
 
 namespace jetpeg {
 namespace {
@@ -132,6 +135,66 @@ void split(const uint8_t* in, size_t pixels, const OutputRows& out) {
   }
 }
 
+#include "cpu/kernels/plain_loops-inl.h"
+
+template <size_t kLayout>
+void ycc_from_rgb(const Rows& in, size_t pixels, const OutputRows& out) {
+  using Layout = RgbLayout<kLayout>;
+  const ColorMatrix matrix = color_matrix(JETPEG_COLOR_RGB, JETPEG_COLOR_YCBCR);
+  for (size_t x = 0; x < pixels; ++x) {
+    for (size_t channel = 0; channel < 3; ++channel) {
+      int32_t sum = 0;
+      for (size_t i = 0; i < 3; ++i) {
+        sum += in[i % Layout::kPlanes][x * Layout::kPixelBytes + i / Layout::kPlanes] *
+               matrix[channel][Layout::kBlueFirst ? 2 - i : i];
+      }
+      out[channel][x] = static_cast<uint8_t>(jp_mix(sum, matrix[channel][3]));
+    }
+  }
+}
+
+void fdct(ConstRows in, size_t blocks, const Divisors& divisors, int16_t* out) {
+  for (size_t block = 0; block < blocks; ++block, out += kBlockSize) {
+    int32_t rows[kBlockSide][kBlockSide];
+    for (size_t y = 0; y < kBlockSide; ++y) {
+      for (size_t x = 0; x < kBlockSide; ++x) rows[y][x] = in.row(y)[block * kBlockSide + x] - 128;
+      jp_fdct_line(rows[y], kForwardRowShift);
+    }
+    for (size_t x = 0; x < kBlockSide; ++x) {
+      int32_t column[kBlockSide];
+      for (size_t y = 0; y < kBlockSide; ++y) column[y] = rows[y][x];
+      jp_fdct_line(column, kForwardColumnShift);
+      for (size_t y = 0; y < kBlockSide; ++y) {
+        const size_t index = kZigzagIndex[y * kBlockSide + x];
+        out[index] =
+            static_cast<int16_t>(jp_quantise(column[y], jp_pack_quantiser(divisors.table[index])));
+      }
+    }
+  }
+}
+
+size_t tokenise(const McuRun& run, Predictors& predictors, TokenList out) {
+  size_t count = 0;
+  for (size_t i = 0; i < run.mcus * run.blocks_per_mcu; ++i) {
+    const McuRun::Block& place = run.blocks[i % run.blocks_per_mcu];
+    const int16_t* block = place.first + i / run.blocks_per_mcu * place.stride;
+    const auto add = [&](uint32_t row, int32_t value) {
+      const auto size =
+          static_cast<uint32_t>(std::bit_width(static_cast<uint32_t>(std::abs(value))));
+      out.symbols[count] = static_cast<uint16_t>((place.table * kRowsPerTable + row) * 16 + size);
+      out.values[count++] = static_cast<uint16_t>(value < 0 ? value + (1 << size) - 1 : value);
+    };
+    add(kDcRow, block[0] - std::exchange(predictors[place.component], block[0]));
+    uint32_t zeros = 0;
+    for (size_t index = 1; index < kBlockSize; ++index) {
+      if (block[index] != 0) add(kFirstRunRow + zeros, block[index]);
+      zeros = block[index] != 0 ? 0 : zeros + 1;
+    }
+    if (zeros != 0) add(kEndRow, 0);
+  }
+  return count;
+}
+
 void copy_past_cache(const uint8_t* from, size_t bytes, uint8_t* to) {
   std::memcpy(to, from, bytes);
 }
@@ -152,12 +215,30 @@ constexpr Kernels make_kernels(std::index_sequence<kLayout...> /*layouts*/) {
           transpose,
           blend,
           {split<3>, split<4>},
+          mix,
+          pick,
+          {ycc_from_rgb<kLayout>...},
+          {downsample_plainly<4, 1>, downsample_plainly<2, 1>, downsample_plainly<1, 2>,
+           downsample_plainly<2, 2>},
+          fdct,
+          {tokenise, pack_tokens},
           copy_past_cache};
 }
 
 constexpr Kernels kReference = make_kernels(std::make_index_sequence<kRgbLayouts>());
 
 }  // namespace
+
+// Two multiplications divide by 8 times the quantiser, exactly for all that a DCT gives.
+Divisors::Divisors(const QuantTable& zigzag_table) : table(zigzag_table) {
+  for (size_t i = 0; i < kBlockSize; ++i) {
+    const uint32_t divisor = 8U * table[kZigzagIndex[i]];
+    const auto shift = static_cast<uint32_t>(std::bit_width((divisor - 1) / 2));
+    halves[i] = static_cast<uint16_t>(divisor / 2);
+    reciprocals[i] = static_cast<uint16_t>(((0x10000U << shift) + divisor - 1) / divisor);
+    scales[i] = static_cast<uint16_t>(0x10000U >> shift);
+  }
+}
 
 const Kernels& reference_kernels() { return kReference; }
 

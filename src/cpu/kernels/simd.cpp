@@ -8,7 +8,7 @@
 #include "cpu/kernels/kernels.h"
 #include "cpu/kernels/rgb_layout.h"
 #include "math/color.h"
-#include "math/idct.h"
+#include "math/fdct.h"
 #include "math/resample.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -40,7 +40,13 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "cpu/kernels/color-inl.h"
 #include "cpu/kernels/entropy-inl.h"
 #include "cpu/kernels/idct-inl.h"
+#include "cpu/kernels/plain_loops-inl.h"
 #include "cpu/kernels/resize-inl.h"
+
+// These build on the ones above.
+#include "cpu/kernels/fdct-inl.h"
+#include "cpu/kernels/samples-inl.h"
+#include "cpu/kernels/tokens-inl.h"
 
 template <size_t... kLayout>
 constexpr Kernels make_kernels(std::index_sequence<kLayout...> /*layouts*/) {
@@ -58,6 +64,13 @@ constexpr Kernels make_kernels(std::index_sequence<kLayout...> /*layouts*/) {
           transpose,
           blend,
           {split<3>, split<4>},
+          mix,
+          pick,
+          {ycc_from_rgb<kLayout>...},
+          {downsample_plainly<4, 1>, downsample_pairs<1>, downsample_plainly<1, 2>,
+           downsample_pairs<2>},
+          fdct,
+          {tokenise, pack_tokens},
           copy_past_cache};
 }
 

@@ -23,7 +23,7 @@ void Resizer::start(const ResizePlan& plan, uint32_t channels, const jetpeg_outp
 }
 
 void Resizer::resize(const PixelPlan& plan) {
-  const PixelFormat source(plan.source_layout);
+  const PixelFormat source(plan.source.layout);
   const uint32_t width = plan.resize.x.source_count;
   start(plan.resize, source.channels, plan.shape, plan.planes);
   for (uint32_t y = 0; y < plan.resize.y.source_count; ++y) {
@@ -31,9 +31,9 @@ void Resizer::resize(const PixelPlan& plan) {
     for (uint32_t i = 0; i < source.channels; ++i) rows[i] = next_row(source.color_of(i));
     if (source.pixel_bytes == 1) {
       for (uint32_t i = 0; i < source.planes; ++i)
-        std::memcpy(rows[i], plan.source[i].row(y), width);
+        std::memcpy(rows[i], plan.source.planes[i].row(y), width);
     } else {
-      kernels_.split[source.pixel_bytes - 3](plan.source[0].row(y), width, rows);
+      kernels_.split[source.pixel_bytes - 3](plan.source.planes[0].row(y), width, rows);
     }
     take_row();
   }

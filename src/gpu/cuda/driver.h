@@ -46,6 +46,7 @@ namespace jetpeg::gpu::cuda {
   X(event_create, "cuEventCreate", cuEventCreate_v2000)                                    \
   X(event_destroy, "cuEventDestroy_v2", cuEventDestroy_v4000)                              \
   X(event_record, "cuEventRecord", cuEventRecord_v2000)                                    \
+  X(event_elapsed_time, "cuEventElapsedTime", cuEventElapsedTime_v2000)                    \
   X(event_synchronize, "cuEventSynchronize", cuEventSynchronize_v2000)
 
 // Throws a Failure that names the call, the cause and, where there is one, the cure.

@@ -130,14 +130,22 @@ class CudaPinnedMemory final : public PinnedMemory {
 
 class CudaEvent final : public Event {
  public:
-  CudaEvent(CUcontext context, CUstream stream) : event_(context) {
+  CudaEvent(CUcontext context, CUstream stream, unsigned timing = CU_EVENT_DISABLE_TIMING)
+      : event_(context) {
     const Current current(context);
-    driver().event_create(&event_.handle, CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING);
+    driver().event_create(&event_.handle, CU_EVENT_BLOCKING_SYNC | timing);
     driver().event_record(event_.handle, stream);
   }
   void wait() const override {
     const Current current(event_.context);
     driver().event_synchronize(event_.handle);
+  }
+  [[nodiscard]] uint64_t nanoseconds_since(const Event& earlier) const override {
+    const Current current(event_.context);
+    float milliseconds = 0;
+    driver().event_elapsed_time(&milliseconds, static_cast<const CudaEvent&>(earlier).event_.handle,
+                                event_.handle);
+    return static_cast<uint64_t>(std::max(milliseconds * 1e6, 0.0));
   }
   void hold_back(CUstream stream) const {
     const Current current(event_.context);
@@ -177,6 +185,9 @@ class CudaQueue final : public Queue {
   }
   std::unique_ptr<Event> record() override {
     return std::make_unique<CudaEvent>(stream_.context, stream());
+  }
+  std::unique_ptr<Event> record_with_time() override {
+    return std::make_unique<CudaEvent>(stream_.context, stream(), CU_EVENT_DEFAULT);
   }
   void drain() override {
     // Memory is freed after this even if it fails, so nothing may keep it from trying to wait.

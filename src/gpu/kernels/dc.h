@@ -27,6 +27,7 @@ JP_KERNEL(jp_sum_dc) {
   JP_SHARED SumSpace space;
   const Tile tile = jp_find_tile(arena, kByMcuTile, JP_GROUP);
   const JP_GLOBAL ScanJob* scan = JP_SCAN(tile.job);
+  if (tile.index * kGroupItems >= scan->mcus) return;
   const uint32_t mcu = tile.index * kGroupItems + JP_ITEM;
   const uint32_t blocks = mcu < scan->mcus ? scan->blocks_per_mcu : 0;
   const uint32_t start = blocks != 0 && jp_resets_dc(arena, tile.job, mcu) ? JP_FRESH : 0;
@@ -52,6 +53,7 @@ JP_KERNEL(jp_sum_dc) {
 JP_KERNEL(jp_carry_dc) {
   JP_SHARED SumSpace space;
   const JP_GLOBAL ScanJob* scan = JP_SCAN(JP_GROUP);
+  if (scan->mcus == 0) return;
   const uint32_t tiles = jp_divide_up(scan->mcus, kGroupItems);
   const uint32_t parts = jp_scan_parts(scan);
   for (uint32_t part = 0; part < parts; ++part) {

@@ -19,17 +19,19 @@
 #define JP_ATOMIC_MIN atomic_min
 #define JP_ATOMIC_MAX atomic_max
 #define JP_ATOMIC_OR atomic_or
+#define JP_LEADING_ZEROS(bits) clz((uint32_t)(bits))
 #define JP_POPCOUNT(bits) popcount((uint32_t)(bits))
 // The 32 bits that start `shift` bits into `high`, for a shift of 0 to 31.
 #define JP_FUNNEL(high, low, shift) ((high) << (shift) | (low) >> 1 >> (31 - (shift)))
 #else
 // Left to itself, ptxas spills registers to fit more groups on a multiprocessor. Four groups leave
-// a work-item 64 registers, which is too few only for the IDCT.
+// a work-item 64 registers, which is too few only for the DCTs.
 constexpr bool same_name(const char* a, const char* b) {
   return *a == *b && (*a == 0 || same_name(a + 1, b + 1));
 }
-#define JP_KERNEL(name)                                                                  \
-  extern "C" __global__ void __launch_bounds__(256, same_name(#name, "jp_idct") ? 2 : 4) \
+#define JP_KERNEL(name)                                                               \
+  extern "C" __global__ void __launch_bounds__(                                       \
+      256, same_name(#name, "jp_idct") || same_name(#name, "jp_forward_dct") ? 2 : 4) \
       name(JP_PARAMETERS)
 #define JP_SHARED __shared__
 #define JP_LOCAL
@@ -41,6 +43,7 @@ constexpr bool same_name(const char* a, const char* b) {
 #define JP_ATOMIC_MIN atomicMin
 #define JP_ATOMIC_MAX atomicMax
 #define JP_ATOMIC_OR atomicOr
+#define JP_LEADING_ZEROS(bits) ((uint32_t)__clz(bits))
 #define JP_POPCOUNT(bits) ((uint32_t)__popc(bits))
 #define JP_FUNNEL(high, low, shift) __funnelshift_l(low, high, shift)
 #endif

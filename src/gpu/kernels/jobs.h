@@ -23,6 +23,7 @@ enum {
 
   kQuadsPerItem = 4,  // a quad is four elements of an output row
   kPlaneTileQuads = kGroupItems * kQuadsPerItem,
+  kFileUnit = 128,
   kResizeTileSide = 32,
   kReadTilePixels = kGroupItems * 4
 };
@@ -37,17 +38,25 @@ enum {
   kByResizeTile,
   kByReadTile,
   kByBlankTile,
+  kByCopyTile,
+  kByBuffer,
+  kByForwardTile,
+  kByCodedTile,
+  kByNewFile,
   kTilings
 };
 
 typedef struct Manifest {
-  uint64_t scans, states, components, planes, resizes, reads,
-      blanks;                      // arrays of the structs below
+  uint64_t scans, states, components, planes, resizes, reads, blanks, copies, buffers, forwards,
+      codings, new_files;          // arrays of the structs below
   uint64_t first_tiles[kTilings];  // uint32_t for each job of the tiling
   uint64_t cleared, cleared_end;   // what starts as zeros
+  uint64_t files;                  // new ones, packed together for the host
   uint32_t job_counts[kTilings];
+  uint32_t file_units;  // of kFileUnit bytes, that those have taken
 } Manifest;
 
+// One with no MCUs is passed over.
 typedef struct ScanJob {
   uint64_t data;        // the file's bytes from the scan's header on; readable to a multiple of 16
   uint64_t specs;       // 16 counts and 256 symbols for each table: DC and AC, set after set
@@ -146,14 +155,15 @@ typedef struct ChannelSteps {
 enum {
   kElementRgb,  // three bytes, or four with alpha
   kElementBgr,
-  kElementColor,  // red, green or blue
-  kElementYuv,    // Y, U or V
-  kElementUv,
+  kElementColor,   // red, green or blue
+  kElementYuv,     // Y, U or V
+  kElementPacked,  // U V, or Y U V with or without alpha
   kElementYuyv,
+  kElementUyvy,
   kElementGray  // Y as red, green and blue
 };
 
-enum { kSourceGray, kSourceYcc, kSourceRgb };
+enum { kSourceGray, kSourceYcc, kSourceRgb, kSourceMixed };
 
 typedef struct PlaneJob {
   SampleSource sources[3];
@@ -167,6 +177,9 @@ typedef struct PlaneJob {
   uint32_t width, height;     // of the picture
   uint32_t mcu_width, mcu_height;
   uint32_t color;  // kSource*
+  uint32_t component_count;
+  int32_t matrix[12];  // if mixed: a ColorMatrix
+  uint32_t unused;
 } PlaneJob;
 
 typedef struct ResizeJob {
@@ -188,16 +201,61 @@ typedef struct ResizeJob {
   uint32_t unused;
 } ResizeJob;
 
-enum { kAllColors = 3 };
-
-// One plane of the caller's pixels, into the source of a resize.
+// One plane of the caller's pixels, into a word for each pixel.
 typedef struct ReadJob {
   uint64_t address, pitch;
   uint64_t pixels;
   uint32_t width, rows;
-  uint32_t pixel_bytes;
-  uint32_t first_color;  // of a pixel's first byte: 0 for red, or kAllColors
+  uint32_t channels;  // a bit for each that the plane holds; the rest is as in a ChannelPlace
+  uint32_t first_bytes[3], strides[3], shifts_x[3];
+  uint32_t shift_y;
+  uint32_t unused;
 } ReadJob;
+
+typedef struct CopyJob {
+  uint64_t arena_offset, address;
+  uint64_t bytes;  // which an earlier kernel may set
+  uint32_t to_arena;
+  uint32_t tiles;
+} CopyJob;
+
+// JETPEG_ERROR_*
+enum {
+  kStatusNotJpeg = 20,
+  kStatusBadHeader = 21,
+  kStatusUnsupported = 22,
+  kStatusDamaged = 23,
+  kStatusBufferTooSmall = 31,
+  kStatusTooManyPixels = 40
+};
+
+typedef struct BufferReport {
+  int32_t status;
+  uint32_t warnings, width, height;
+} BufferReport;
+
+enum { kBufferGray, kBufferYcc, kBufferRgb, kBufferBt601, kBufferBt709, kBufferColors };
+enum { kMostBufferPixels = 1 << 28 };
+
+typedef struct BufferColor {
+  uint32_t kind;  // kSource*
+  int32_t matrix[12];
+} BufferColor;
+
+// A file in the caller's device memory, and the jobs that are kept for it.
+typedef struct BufferJob {
+  uint64_t address;  // from the kernel's target
+  uint64_t length, report;
+  uint64_t standard_specs;             // DC and AC of luma, then of chroma
+  uint64_t copies[3];                  // a CopyJob for each scan's data
+  uint64_t components, plane;          // three ComponentJobs, and a PlaneJob
+  uint64_t dc, coefficients, samples;  // pools
+  uint64_t file_room, most_file_bytes, pixel_room;
+  uint32_t most_pixels;
+  uint32_t first_scan;  // of three
+  BufferColor colors[kBufferColors];
+  uint32_t unused;
+} BufferJob;
 
 typedef struct BlankJob {
   uint64_t address, pitch, row_bytes;
@@ -206,6 +264,15 @@ typedef struct BlankJob {
   uint32_t first_scan, scan_count;  // a warning in any of these fails it too
   uint32_t unused;
 } BlankJob;
+
+// The blocks after which a ScanJob's `sets` repeats.
+JP_FUNCTION uint32_t jp_table_period(uint32_t sets, uint32_t blocks) {
+  for (uint32_t period = 1; period < blocks; ++period) {
+    const uint32_t rest = sets & ((1U << (2 * (blocks - period))) - 1);
+    if (blocks % period == 0 && sets >> (2 * period) == rest) return period;
+  }
+  return blocks;
+}
 
 // With room for a row that starts up to three elements into its first quad.
 JP_FUNCTION uint32_t jp_quads_across(uint32_t elements) { return (elements + 6) / 4; }

@@ -1,7 +1,10 @@
 // Every kernel, in the subset that CUDA and OpenCL C 1.2 share. docs/architecture.md explains how
 // they fit together.
+#include "gpu/kernels/assemble.h"
+#include "gpu/kernels/buffers.h"
 #include "gpu/kernels/coefficients.h"
 #include "gpu/kernels/dc.h"
+#include "gpu/kernels/forward.h"
 #include "gpu/kernels/planes.h"
 #include "gpu/kernels/prepare.h"
 #include "gpu/kernels/repair.h"

@@ -36,14 +36,25 @@ JP_FUNCTION int32_t jp_component_pixel(const JP_GLOBAL uint8_t* arena, const JP_
       (int32_t)(x & 1));
 }
 
-// Red in the lowest byte, then green and blue.
+JP_FUNCTION uint32_t jp_mixed(const JP_LOCAL PlaneJob* job, uint32_t channel, int32_t first,
+                              int32_t second, int32_t third) {
+  const JP_LOCAL int32_t* weights = job->matrix + 4 * channel;
+  return (uint32_t)jp_mix(weights[0] * first + weights[1] * second + weights[2] * third,
+                          weights[3]);
+}
+
+// Red in the lowest byte, then green and blue; or Y, U and V, if a matrix leads to those.
 JP_FUNCTION uint32_t jp_rgb_pixel(const JP_GLOBAL uint8_t* arena, const JP_LOCAL PlaneJob* job,
                                   uint32_t x, uint32_t y) {
   const int32_t first = jp_component_pixel(arena, job, 0, x, y);
   if (job->color == kSourceGray) return (uint32_t)first * 0x010101U;
-  const int32_t second = jp_component_pixel(arena, job, 1, x, y);
-  const int32_t third = jp_component_pixel(arena, job, 2, x, y);
+  const int32_t second = job->component_count > 1 ? jp_component_pixel(arena, job, 1, x, y) : 0;
+  const int32_t third = job->component_count > 1 ? jp_component_pixel(arena, job, 2, x, y) : 0;
   if (job->color == kSourceRgb) return (uint32_t)(first | second << 8 | third << 16);
+  if (job->color == kSourceMixed) {
+    return jp_mixed(job, 0, first, second, third) | jp_mixed(job, 1, first, second, third) << 8 |
+           jp_mixed(job, 2, first, second, third) << 16;
+  }
   return (uint32_t)(jp_red(first, third) | jp_green(first, second, third) << 8 |
                     jp_blue(first, second) << 16);
 }
@@ -51,9 +62,8 @@ JP_FUNCTION uint32_t jp_rgb_pixel(const JP_GLOBAL uint8_t* arena, const JP_LOCAL
 JP_FUNCTION uint32_t jp_yuv_pixel(const JP_GLOBAL uint8_t* arena, const JP_LOCAL PlaneJob* job,
                                   uint32_t channel, uint32_t x, uint32_t y) {
   if (job->color == kSourceGray && channel != 0) return 128;
-  if (job->color != kSourceRgb) return (uint32_t)jp_component_pixel(arena, job, channel, x, y);
-  const int32_t rgb = (int32_t)jp_rgb_pixel(arena, job, x, y);
-  return (uint32_t)jp_ycc_from_rgb(channel, rgb & 0xFF, rgb >> 8 & 0xFF, rgb >> 16);
+  if (job->color != kSourceMixed) return (uint32_t)jp_component_pixel(arena, job, channel, x, y);
+  return jp_rgb_pixel(arena, job, x, y) >> (8 * channel) & 0xFF;
 }
 
 // `column` and `row` count the samples that are written.

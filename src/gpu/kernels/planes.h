@@ -18,11 +18,11 @@ JP_FUNCTION uint32_t jp_plane_element(const JP_GLOBAL uint8_t* arena, const JP_L
   for (uint32_t i = 0; i < (element == kElementGray ? 1 : job->element_bytes); ++i) {
     uint32_t channel = job->channel + i;
     uint32_t x = column;
-    if (element == kElementYuyv) {
-      channel = i % 2 == 0 ? 0 : 1 + i / 2;
+    if (element == kElementYuyv || element == kElementUyvy) {
+      channel = i % 2 == element - kElementYuyv ? 0 : 1 + i / 2;
       if (channel == 0) x = jp_min(2 * column + i / 2, job->right - job->left - 1);
     }
-    bytes |= jp_yuv_sample(arena, job, channel, x, row) << (8 * i);
+    bytes |= (channel < 3 ? jp_yuv_sample(arena, job, channel, x, row) : 0xFF) << (8 * i);
   }
   return element == kElementGray ? bytes * 0x010101U : bytes;
 }

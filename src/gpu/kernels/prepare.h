@@ -19,6 +19,7 @@ JP_KERNEL(jp_count_bytes) {
   JP_SHARED SumSpace space;
   const Tile tile = jp_find_tile(arena, kByFileTile, JP_GROUP);
   const JP_GLOBAL ScanJob* scan = JP_SCAN(tile.job);
+  if (tile.index * kFileTileBytes >= scan->data_bytes) return;
   const FileBytes bytes =
       jp_load_file_bytes(arena, scan, tile.index * kFileTileBytes + JP_ITEM * kItemFileBytes);
   const uint32_t counts = jp_sum_group(&space, jp_count_file_bytes(&bytes)).total;
@@ -43,6 +44,7 @@ JP_FUNCTION void jp_close_data(JP_GLOBAL uint8_t* arena, uint32_t job, FileTile 
 JP_KERNEL(jp_prepare_scans) {
   JP_SHARED SumSpace space;
   const JP_GLOBAL ScanJob* scan = JP_SCAN(JP_GROUP);
+  if (scan->mcus == 0) return;
   JP_GLOBAL HuffmanCode* codes = JP_AT(HuffmanCode, scan->codes);
   if (JP_ITEM < 2 * scan->set_count) {
     const JP_GLOBAL uint8_t* spec = arena + scan->specs + JP_ITEM * (16 + 256);

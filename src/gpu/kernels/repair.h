@@ -79,6 +79,7 @@ JP_FUNCTION void jp_repair_scan(JP_GLOBAL uint8_t* arena, uint32_t job) {
 // One group for each scan.
 JP_KERNEL(jp_repair) {
   const JP_GLOBAL ScanJob* scan = JP_SCAN(JP_GROUP);
+  if (scan->mcus == 0) return;
   const bool needs_repair = jp_needs_repair(arena, JP_GROUP);
   const uint64_t dirty_bytes = needs_repair ? ((uint64_t)scan->stored_count + 1) * 128 : 0;
   for (uint64_t at = JP_ITEM * 16; at < dirty_bytes; at += kGroupItems * 16) {

@@ -1,4 +1,4 @@
-// Plain work on the caller's rows: reading pixels to resize, and zeros for an image that failed.
+// Plain work on the caller's memory: reading pixels, copying, and zeros for an image that failed.
 #ifndef JETPEG_GPU_KERNELS_ROWS_H
 #define JETPEG_GPU_KERNELS_ROWS_H
 
@@ -6,23 +6,40 @@
 
 JP_KERNEL(jp_read_pixels) {
   const Tile tile = jp_find_tile(arena, kByReadTile, JP_GROUP);
-  const ReadJob job = JP_AT(const ReadJob, JP_MANIFEST->reads)[tile.job];
+  const JP_GLOBAL ReadJob* job = JP_AT(const ReadJob, JP_MANIFEST->reads) + tile.job;
+  const uint32_t channels = job->channels;
   for (uint32_t i = 0; i < kReadTilePixels; i += kGroupItems) {
     const uint32_t number = tile.index * kReadTilePixels + i + JP_ITEM;
-    const Cell cell = jp_cell(number, job.width);
-    if (cell.row >= job.rows) break;
-    const JP_GLOBAL uint8_t* in =
-        target + job.address + cell.row * job.pitch + cell.column * job.pixel_bytes;
-    JP_GLOBAL uint8_t* out = arena + job.pixels + (uint64_t)number * 4;
-    if (job.pixel_bytes > 1) {
-      const uint32_t pixel = (uint32_t)(in[0] | in[1] << 8 | in[2] << 16);
-      *(JP_GLOBAL uint32_t*)out = job.first_color == 0 ? pixel : jp_swap_red_and_blue(pixel);
-    } else if (job.first_color == kAllColors) {
-      *(JP_GLOBAL uint32_t*)out = in[0] * 0x010101U;
-    } else {
-      out[job.first_color] = in[0];
-      if (job.first_color == 0) out[3] = 0;
+    const Cell cell = jp_cell(number, job->width);
+    if (cell.row >= job->rows) break;
+    const JP_GLOBAL uint8_t* in = target + job->address + (cell.row >> job->shift_y) * job->pitch;
+    JP_GLOBAL uint8_t* out = arena + job->pixels + (uint64_t)number * 4;
+    uint32_t pixel = 0;
+    JP_UNROLL
+    for (uint32_t c = 0; c < 3; ++c) {
+      if ((channels >> c & 1) == 0) continue;
+      pixel |=
+          (uint32_t)in[job->first_bytes[c] + (cell.column >> job->shifts_x[c]) * job->strides[c]]
+          << (8 * c);
     }
+    if (channels == 7) *(JP_GLOBAL uint32_t*)out = pixel;
+    // The spare byte goes with the first channel.
+    for (uint32_t c = 0; c < 4 && channels != 7; ++c) {
+      if ((channels >> (c == 3 ? 0 : c) & 1) != 0) out[c] = (uint8_t)(pixel >> (8 * c));
+    }
+  }
+}
+
+JP_KERNEL(jp_copy) {
+  const Tile tile = jp_find_tile(arena, kByCopyTile, JP_GROUP);
+  const CopyJob job = JP_AT(const CopyJob, JP_MANIFEST->copies)[tile.job];
+  const JP_GLOBAL uint8_t* from =
+      job.to_arena != 0 ? target + job.address : arena + job.arena_offset;
+  JP_GLOBAL uint8_t* to = job.to_arena != 0 ? arena + job.arena_offset : target + job.address;
+  // Kernels load the arena's data 16 bytes at a time.
+  const uint64_t end = job.to_arena != 0 ? (job.bytes + 15) / 16 * 16 : job.bytes;
+  for (uint64_t i = tile.index * kGroupItems + JP_ITEM; i < end; i += job.tiles * kGroupItems) {
+    to[i] = i < job.bytes ? from[i] : 0;
   }
 }
 

@@ -75,7 +75,8 @@ JP_FUNCTION Stream jp_open_stream(JP_GLOBAL uint8_t* arena, uint32_t job,
   stream.last_segment = JP_STATE(job)->last_segment;
   stream.segment_blocks = scan->interval * scan->blocks_per_mcu;
   // A segment's end belongs to the chunk that holds the bit after it.
-  stream.chunk_count = stream.segments[stream.last_segment].end_bit / kChunkBits + 1;
+  stream.chunk_count =
+      scan->mcus != 0 ? stream.segments[stream.last_segment].end_bit / kChunkBits + 1 : 0;
   return stream;
 }
 

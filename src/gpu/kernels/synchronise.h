@@ -146,6 +146,7 @@ JP_KERNEL(jp_stitch) {
   JP_SHARED SumSpace space;
   const JP_GLOBAL ScanJob* scan = JP_SCAN(JP_GROUP);
   const Stream stream = jp_open_stream(arena, JP_GROUP, &look_ups);
+  if (stream.chunk_count == 0) return;
   JP_GLOBAL Chunk* chunks = JP_AT(Chunk, scan->chunks);
   JP_GLOBAL Range* ranges = JP_AT(Range, scan->ranges);
   const uint32_t range_count = jp_divide_up(stream.chunk_count, kRangeChunks);

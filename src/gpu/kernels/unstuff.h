@@ -31,6 +31,7 @@ JP_KERNEL(jp_unstuff) {
   JP_LOCAL uint8_t* staged_bytes = (JP_LOCAL uint8_t*)staged;
   const Tile tile = jp_find_tile(arena, kByFileTile, JP_GROUP);
   const JP_GLOBAL ScanJob* scan = JP_SCAN(tile.job);
+  if (tile.index * kFileTileBytes >= scan->data_bytes) return;
   const uint32_t position = tile.index * kFileTileBytes + JP_ITEM * kItemFileBytes;
   const FileBytes bytes = jp_load_file_bytes(arena, scan, position);
   const Sums sums = jp_sum_group(&space, jp_count_file_bytes(&bytes));

@@ -22,7 +22,8 @@
   X(clGetEventInfo) X(clGetKernelWorkGroupInfo) X(clGetMemObjectInfo) X(clGetPlatformIDs) \
   X(clGetPlatformInfo) X(clGetProgramBuildInfo) X(clGetProgramInfo) X(clReleaseCommandQueue) \
   X(clReleaseContext) X(clReleaseEvent) X(clReleaseKernel) X(clReleaseMemObject) \
-  X(clReleaseProgram) X(clRetainContext) X(clSetKernelArg) X(clWaitForEvents)
+  X(clReleaseProgram) X(clRetainContext) X(clSetKernelArg) X(clWaitForEvents) \
+  X(clGetEventProfilingInfo)
 // clang-format on
 
 namespace jetpeg::gpu::opencl {

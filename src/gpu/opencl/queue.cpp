@@ -22,9 +22,18 @@ class OpenclEvent final : public Event {
     check(status, "clWaitForEvents");
   }
 
+  [[nodiscard]] uint64_t nanoseconds_since(const Event& earlier) const override {
+    const cl_ulong start = static_cast<const OpenclEvent&>(earlier).end_time();
+    return std::max(end_time(), start) - start;
+  }
+
   [[nodiscard]] cl_event handle() const { return event_.get(); }
 
  private:
+  [[nodiscard]] cl_ulong end_time() const {
+    return JETPEG_CL_GET(cl_ulong, clGetEventProfilingInfo, event_.get(), CL_PROFILING_COMMAND_END);
+  }
+
   Owned<cl_event> event_;
 };
 
@@ -48,7 +57,7 @@ class OpenclQueue final : public Queue {
  public:
   OpenclQueue(cl_context context, cl_device_id device, cl_program program)
       : kernels_(make_kernels(program)),
-        queue_(JETPEG_CL_MAKE(clCreateCommandQueue, context, device, 0)) {}
+        queue_(JETPEG_CL_MAKE(clCreateCommandQueue, context, device, CL_QUEUE_PROFILING_ENABLE)) {}
 
   void upload(const void* from, MemoryHandle to, size_t offset, size_t bytes) override {
     JETPEG_CL(clEnqueueWriteBuffer, handle(), static_cast<cl_mem>(to), CL_FALSE, offset, bytes,
@@ -74,6 +83,7 @@ class OpenclQueue final : public Queue {
 
   void wait_for(const Event& event) override { enqueue_barrier(handle(), event, nullptr); }
   std::unique_ptr<Event> record() override { return mark_end(handle()); }
+  std::unique_ptr<Event> record_with_time() override { return record(); }
   void drain() override { JETPEG_CL(clFinish, handle()); }
 
   [[nodiscard]] cl_command_queue handle() const { return queue_.get(); }

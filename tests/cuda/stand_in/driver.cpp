@@ -412,8 +412,11 @@ CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
 CUresult cuEventCreate(CUevent* event, unsigned flags) {
   return call(__func__, kNeedsContext, [&] {
     const bool sleeps = (flags & CU_EVENT_BLOCKING_SYNC) != 0;
-    *event = static_cast<CUevent>(
-        state.create({.kind = "event", .context = current_context(), .sleeps = sleeps}));
+    *event =
+        static_cast<CUevent>(state.create({.kind = "event",
+                                           .context = current_context(),
+                                           .sleeps = sleeps,
+                                           .is_timed = (flags & CU_EVENT_DISABLE_TIMING) == 0}));
   });
 }
 
@@ -427,6 +430,17 @@ CUresult cuEventRecord(CUevent handle, CUstream stream) {
     const Object& queue = state.stream(stream, current_context());
     state.require(event.context == queue.context, "the event and the stream differ in context");
     event.work = queue.work;
+  });
+}
+
+// cuda.h maps the plain name to a later version.
+#undef cuEventElapsedTime
+CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
+  return call(__func__, kNeedsContext, [&] {
+    for (CUevent handle : {start, end}) {
+      state.require(state.find(handle, "event").is_timed, "the event was made without timing");
+    }
+    *milliseconds = 1;
   });
 }
 

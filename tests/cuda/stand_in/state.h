@@ -32,6 +32,7 @@ struct Object {
   std::string text{};  // a module's declarations, or a function's name
   CUmodule module = nullptr;
   bool sleeps = false;  // an event's waiter
+  bool is_timed = false;
 };
 
 struct Block {

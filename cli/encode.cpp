@@ -1,0 +1,73 @@
+#include "conversion.h"
+#include "new_files.h"
+#include "pixel_file.h"
+
+namespace jetpeg::cli {
+namespace {
+
+class EncodeBatch final : public BatchWork {
+ public:
+  EncodeBatch(const PixelHints& hints, const jetpeg_encoding& encoding)
+      : hints_(hints), encoding_(encoding) {}
+
+  size_t load(const std::string& path) override {
+    Entry entry = {read_pixels(path, hints_), encoding_};
+    const std::vector<uint8_t>& icc = entry.pixels.icc;
+    const bool turns_gray = encoding_.subsampling == JETPEG_SUBSAMPLING_GRAY;
+    const bool turns_color = encoding_.subsampling != 0 || encoding_.color_space != 0;
+    const bool keeps_colors =
+        entry.pixels.format.layout == JETPEG_LAYOUT_Y ? turns_gray || !turns_color : !turns_gray;
+    if (encoding_.icc.size == 0 && keeps_colors) entry.encoding.icc = {icc.data(), icc.size()};
+    const size_t bytes = entry.pixels.bytes.size() + files_.add(encode_bound(make_item(entry)));
+    entries_.push_back(std::move(entry));
+    return bytes;
+  }
+
+  Job start(const Context& context) override {
+    std::vector<jetpeg_encode_item> items;
+    for (const Entry& entry : entries_) {
+      const jetpeg_file_buffer file = files_.buffer(items.size());
+      items.emplace_back(make_item(entry)).file = file;
+    }
+    return context.encode_async(items);
+  }
+
+  void save(size_t index, const jetpeg_result& result, const std::string& path) const override {
+    files_.save(index, result, path);
+  }
+
+  void clear() override {
+    entries_.clear();
+    files_.clear();
+  }
+
+ private:
+  struct Entry {
+    Pixels pixels;
+    jetpeg_encoding encoding;
+  };
+
+  static jetpeg_encode_item make_item(const Entry& entry) {
+    const Pixels& pixels = entry.pixels;
+    return make_encode_item(pixels.format, pixels.shape, pixels.bytes.bytes(), &entry.encoding);
+  }
+
+  const PixelHints& hints_;
+  const jetpeg_encoding& encoding_;
+  std::vector<Entry> entries_;
+  NewFiles files_;
+};
+
+}  // namespace
+
+int run_encode(const EncodeOptions& options) {
+  const ChosenEncoding encoding(options.encoding);
+  const PixelHints hints = {options.size, options.work.format,
+                            options.work.request.yuv_color_space};
+  return convert(options.files, options.work,
+                 {"Encoding", options.size ? Sought::kPixelsOrRaw : Sought::kPixels,
+                  jpeg_extension(options.files),
+                  [&] { return std::make_unique<EncodeBatch>(hints, encoding.get()); }});
+}
+
+}  // namespace jetpeg::cli

@@ -1,0 +1,45 @@
+// What the commands that write JPEG files share.
+#pragma once
+
+#include <deque>
+
+#include "buffer.h"
+#include "commands.h"
+
+namespace jetpeg::cli {
+
+// The encoding that the flags ask for, with the files that they name. Throws UsageError.
+class ChosenEncoding {
+ public:
+  explicit ChosenEncoding(const EncodingOptions& options);
+
+  [[nodiscard]] const jetpeg_encoding& get() const { return encoding_; }
+
+ private:
+  jetpeg_bytes hold(const std::string& path);
+
+  jetpeg_encoding encoding_;
+  std::deque<Buffer> held_;
+};
+
+// The extension of results in a folder, or none if OUT is the result. Throws UsageError.
+std::string jpeg_extension(const Files& files);
+
+// Room for a batch's files. Most of it is never touched.
+class NewFiles {
+ public:
+  // Returns roughly the memory that the file will take.
+  size_t add(size_t bound);
+  // After the last `add`.
+  jetpeg_file_buffer buffer(size_t index);
+  void save(size_t index, const jetpeg_result& result, const std::string& path) const;
+  void clear() { ends_ = {0}; }
+
+ private:
+  std::vector<size_t> ends_ = {0};
+  Buffer memory_;
+};
+
+void save_bytes(const std::string& path, std::span<const uint8_t> bytes);
+
+}  // namespace jetpeg::cli

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "base/scratch.h"
+#include "cpu/kernels/kernels.h"
+#include "entropy/coefficients.h"
+#include "plan/encode_plan.h"
+
+namespace jetpeg {
+
+// Pixels in host memory to quantised blocks, one MCU row at a time.
+class BlockMaker {
+ public:
+  explicit BlockMaker(const Kernels& kernels) : kernels_(kernels) {}
+
+  void start(const EncodePlan& plan, const PixelSource& source);
+  void load(uint32_t mcu_row);
+  // So many MCUs of that row, to the place `x`, `y` of planes that count in MCUs.
+  void transform(uint32_t first, uint32_t count, const CoefficientPlanes& planes, uint32_t x,
+                 uint32_t y);
+
+  [[nodiscard]] size_t scratch_bytes() const { return memory_.bytes(); }
+
+ private:
+  // Rows at the picture's full width.
+  enum Spare : uint32_t {
+    kChannel = 0,
+    kChroma = kChannel + 3,
+    kNarrow = kChroma + 4,
+    kSpares = kNarrow + 2
+  };
+
+  void load_rows(uint32_t y, uint32_t chroma_row);
+  void copy_chroma(uint32_t y, uint32_t chroma_row);
+  void convert(uint32_t y, const OutputRows& out);
+  const uint8_t* channel_pixels(uint32_t channel, uint32_t y);
+  [[nodiscard]] const uint8_t* first_sample(uint32_t channel, uint32_t y) const;
+
+  const Kernels& kernels_;
+  const EncodePlan* plan_ = nullptr;
+  const PixelSource* source_ = nullptr;
+  bool has_files_samples_ = false;  // the source needs no conversion and no subsampling
+  std::array<Divisors, 2> divisors_{};
+  uint32_t mcu_row_ = 0;
+  size_t padded_width_ = 0;
+  std::array<MutableRows, 3> strips_{};
+  MutableRows spares_{};
+  Scratch memory_;
+};
+
+}  // namespace jetpeg

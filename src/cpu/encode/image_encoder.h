@@ -1,0 +1,54 @@
+#pragma once
+
+#include <deque>
+
+#include "cpu/encode/block_maker.h"
+#include "cpu/thread_pool.h"
+#include "entropy/progressive_encoder.h"
+
+namespace jetpeg {
+
+// The threads that one image may use.
+struct Crew {
+  ThreadPool& pool;
+  uint32_t threads;
+};
+
+// Writes file after file. Both methods return its size, even where that exceeds the memory.
+class ImageEncoder {
+ public:
+  explicit ImageEncoder(const Kernels& kernels) : kernels_(kernels) {}
+
+  size_t encode(const EncodePlan& plan, const PixelSource& source, std::span<uint8_t> memory,
+                const Crew& crew);
+  size_t encode_blocks(const EncodePlan& plan, const CoefficientPlanes& planes,
+                       std::span<uint8_t> memory, const Crew& crew);
+
+  [[nodiscard]] size_t scratch_bytes() const;
+
+ private:
+  struct Band {
+    explicit Band(const Kernels& kernels) : blocks(kernels), bits(kernels.tokens) {}
+    BlockMaker blocks;
+    BandEncoder bits;
+    Scratch tile;
+  };
+
+  // Calls `work(band, first_row, end_row)` for each band, and returns their number.
+  template <class Work>
+  size_t for_each_band(const Frame& frame, uint32_t rows, const Crew& crew, const Work& work);
+  static void stream_band(const EncodePlan& plan, Band& band, uint32_t first_row, uint32_t end_row);
+  void append_scan(const EncodePlan& plan, size_t scan, size_t bands, FileSink& sink,
+                   const Crew& crew);
+
+  const Kernels& kernels_;
+  std::deque<Band> bands_;
+  ProgressiveEncoder progressive_;
+  Scratch planes_;
+};
+
+// Planes for so many MCUs of a frame, one after another from `memory` on, and their size.
+CoefficientPlanes lay_out_blocks(const Frame& frame, Size mcus, int16_t* memory);
+size_t count_coefficients(const Frame& frame, Size mcus);
+
+}  // namespace jetpeg

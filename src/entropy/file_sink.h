@@ -1,0 +1,31 @@
+#pragma once
+
+#include "format/syntax.h"
+
+namespace jetpeg {
+
+// A new file in fixed memory. What does not fit is only counted.
+class FileSink {
+ public:
+  explicit FileSink(std::span<uint8_t> memory) : memory_(memory) {}
+
+  [[nodiscard]] size_t size() const { return size_; }
+
+  // Between entropy-coded segments.
+  void put_bytes(Bytes bytes);
+  // Entropy-coded data, highest bit first, which it stuffs. Eight bytes past it may be read.
+  void put_bits(const uint8_t* data, size_t bits);
+  // These fill the last byte with ones.
+  void end_segment();
+  void put_marker(uint8_t code);
+
+ private:
+  void put_stuffed(Bytes bytes);
+
+  std::span<uint8_t> memory_;
+  size_t size_ = 0;
+  uint8_t partial_ = 0;  // from the top
+  uint32_t partial_bits_ = 0;
+};
+
+}  // namespace jetpeg

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <vector>
+
+#include "entropy/band_encoder.h"
+
+namespace jetpeg {
+
+// One progressive scan (T.81 G.1.2), with tables made for it.
+class ProgressiveEncoder {
+ public:
+  void encode(const Frame& frame, const Scan& scan, const CoefficientPlanes& planes);
+  // Its header, tables included, and its data.
+  void append_to(FileSink& sink, bool is_first);
+
+  [[nodiscard]] size_t scratch_bytes() const {
+    return pieces_.capacity() * sizeof(Piece) + bytes_.size();
+  }
+
+ private:
+  // A symbol of one of the two tables, or none, and then plain bits.
+  enum Kind : uint8_t { kOnlyBits = 2, kRestart };
+  struct Piece {
+    uint16_t bits;
+    uint8_t symbol;
+    uint8_t length : 5;
+    uint8_t kind : 3;
+  };
+
+  void put(uint32_t kind, uint32_t symbol, uint32_t bits, uint32_t length);
+  void put_value(uint32_t table, uint32_t zeros, int32_t value);
+  void put_corrections(size_t count);
+  void end_run();
+  void code_block(const int16_t* block, uint32_t component);
+  void code_first_ac(const int16_t* block, uint32_t table);
+  void refine_ac(const int16_t* block, uint32_t table);
+
+  const Frame* frame_ = nullptr;
+  const Scan* scan_ = nullptr;
+  std::vector<Piece> pieces_;
+  std::array<int32_t, kMaxComponents> predictors_{};
+  uint32_t empty_blocks_ = 0;         // the end-of-band run so far
+  std::vector<uint8_t> corrections_;  // bits that wait for the next symbol
+  size_t corrections_of_run_ = 0;     // the first so many belong to that run
+  std::vector<uint8_t> bytes_;
+};
+
+}  // namespace jetpeg

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "format/syntax.h"
+
+namespace jetpeg {
+
+// What the segments that hold them start with.
+inline constexpr std::string_view kExifName("Exif\0\0", 6);
+inline constexpr std::string_view kXmpName("http://ns.adobe.com/xap/1.0/\0", 29);
+inline constexpr std::string_view kIccName("ICC_PROFILE\0", 12);
+
+inline std::string_view as_text(Bytes bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+// What follows `name`; nothing if the bytes start otherwise.
+inline Bytes after_name(Bytes bytes, std::string_view name) {
+  return as_text(bytes).starts_with(name) ? bytes.subspan(name.size()) : Bytes{};
+}
+
+struct Density {
+  uint32_t unit = 0, x = 0, y = 0;  // all zero for none
+};
+
+// Parts of a file, or of the caller's memory.
+struct Metadata {
+  Bytes exif;  // its TIFF data
+  Bytes xmp, comment;
+  Density density;
+};
+
+// From ICC segments without their name. Empty unless each numbered chunk is there once.
+std::vector<uint8_t> join_icc_chunks(std::vector<Bytes> chunks);
+
+}  // namespace jetpeg

@@ -1,0 +1,19 @@
+// Marker segments, in libjpeg-turbo's order.
+#pragma once
+
+#include "format/metadata.h"
+
+namespace jetpeg {
+
+// From the start marker to the frame header. Throws for metadata that does not fit.
+std::vector<uint8_t> write_file_header(const Frame& frame, const std::array<QuantTable, 2>& quant,
+                                       const Metadata& metadata, Bytes icc);
+
+// DC, then AC; in each, the slot of luma, then of chroma. Null for a table that is not to be sent.
+using ScanTables = std::array<std::array<const HuffmanSpec*, 2>, 2>;
+
+// A component's Huffman tables have the slot of its quantisation table.
+void write_scan_header(std::vector<uint8_t>& out, const Frame& frame, const Scan& scan,
+                       ScanTables tables, bool is_first);
+
+}  // namespace jetpeg

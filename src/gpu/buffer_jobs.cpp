@@ -1,0 +1,133 @@
+#include "gpu/buffer_jobs.h"
+
+#include "batch/results.h"
+#include "format/standard_tables.h"
+#include "gpu/sample_jobs.h"
+
+namespace jetpeg::gpu {
+namespace {
+
+static_assert(sizeof(BufferReport) == sizeof(jetpeg_buffer_report));
+static_assert(kStatusNotJpeg == +JETPEG_ERROR_NOT_JPEG &&
+              kStatusBadHeader == +JETPEG_ERROR_BAD_HEADER &&
+              kStatusUnsupported == +JETPEG_ERROR_UNSUPPORTED &&
+              kStatusDamaged == +JETPEG_ERROR_DAMAGED &&
+              kStatusBufferTooSmall == +JETPEG_ERROR_BUFFER_TOO_SMALL &&
+              kStatusTooManyPixels == +JETPEG_ERROR_TOO_MANY_PIXELS);
+static_assert(kMostBufferPixels == JETPEG_DEFAULT_MAX_PIXELS);
+
+// Of one component. Each side may be padded by almost four blocks, and the long thin pictures have
+// the most sides.
+uint32_t most_blocks(uint32_t pixels) {
+  const uint32_t longest = std::min<uint32_t>(pixels, UINT16_MAX);
+  return pixels / 64 + (longest + pixels / longest) / 2 + 32;
+}
+
+void describe_colors(BufferJob& job, bool wants_luma) {
+  constexpr uint32_t kSpaces[] = {JETPEG_COLOR_YCBCR, JETPEG_COLOR_YCBCR, JETPEG_COLOR_RGB,
+                                  JETPEG_COLOR_BT601, JETPEG_COLOR_BT709};
+  for (uint32_t i = 0; i < kBufferColors; ++i) {
+    const ColorMatrix matrix =
+        color_matrix(kSpaces[i], wants_luma ? JETPEG_COLOR_YCBCR : JETPEG_COLOR_RGB);
+    std::memcpy(job.colors[i].matrix, matrix.data(), sizeof matrix);
+    job.colors[i].kind = kSourceMixed;
+  }
+  job.colors[kBufferGray].kind = kSourceGray;
+  job.colors[kBufferYcc].kind = kSourceYcc;
+}
+
+void add_blank_components(ArenaWriter& arena, BufferJob& job, uint32_t blocks) {
+  ComponentJob component{};
+  component.scan = kNoScan;
+  component.side = kBlockSide;
+  component.across = 1;
+  for (uint32_t i = 0; i < 3; ++i) {
+    const uint64_t place =
+        arena.set_job(&Manifest::components,
+                      arena.add_tiles(kByBlockTile, divide_up(blocks, kGroupItems)), component);
+    if (i == 0) job.components = place;
+  }
+}
+
+uint64_t add_blank_plane(JobWriter& jobs, const BufferPlan& plan, uint32_t pixels) {
+  const DeviceRows rows = jobs.on_device(plan.pixels);
+  PlaneJob plane{};
+  plane.address = rows.address;
+  plane.pitch = plan.pitch;
+  plane.element = plan.pixel_bytes == 1 ? kElementYuv : kElementRgb;
+  plane.element_bytes = plan.pixel_bytes;
+  plane.channels[0].step_x = plane.channels[0].step_y = 1;
+  const uint32_t quads = pixels / 4 + 2 * std::min<uint32_t>(pixels, UINT16_MAX);
+  return jobs.add(Step::kWritePlanes, rows.buffer, divide_up(quads, kPlaneTileQuads), plane);
+}
+
+}  // namespace
+
+uint64_t add_buffer(JobWriter& jobs, const BufferPlan& plan) {
+  ArenaWriter& arena = jobs.arena();
+  const DeviceRows file = jobs.on_device(plan.file);
+  BufferJob job{};
+  job.address = file.address;
+  job.file_room = plan.file.size.row_bytes;
+  job.most_file_bytes = std::min(job.file_room, kMostScanBytes);
+  job.pixel_room = plan.pixels.size.row_bytes;
+  job.most_pixels = static_cast<uint32_t>(
+      std::clamp<uint64_t>(job.pixel_room / plan.pixel_bytes, 1, kMostBufferPixels));
+  describe_colors(job, plan.pixel_bytes == 1);
+  const std::array specs = {
+      standard_huffman_table(false, false), standard_huffman_table(true, false),
+      standard_huffman_table(false, true), standard_huffman_table(true, true)};
+  job.standard_specs = arena.upload(specs.data(), sizeof specs);
+
+  const uint32_t blocks = most_blocks(job.most_pixels);
+  job.dc = arena.take<uint32_t>(kCleared, uint64_t{3} * blocks);
+  job.coefficients = arena.take<int16_t>(kCleared, 3 * kBlockSize * blocks);
+  job.samples = arena.take(kUntouched, 3 * kBlockSize * blocks);
+  job.length = arena.take<uint64_t>(kUntouched, 1);
+  job.report = arena.take<BufferReport>(kDownloaded, 1);
+  job.first_scan = arena.position().jobs[kByRange];
+  for (uint64_t& copy : job.copies) {
+    ScanJob scan{};
+    scan.is_whole = 1;
+    scan.data = arena.take(kUntouched, job.most_file_bytes);
+    scan.specs = arena.take<HuffmanSpec>(kUntouched, uint64_t{2} * kMaxTableSets);
+    add_scan_job(arena, scan,
+                 {static_cast<uint32_t>(job.most_file_bytes), blocks, blocks, kMaxTableSets});
+    copy = jobs.add_copy(Step::kFetchScans, scan.data, plan.file, 0, job.most_file_bytes);
+  }
+  add_blank_components(arena, job, blocks);
+  job.plane = add_blank_plane(jobs, plan, job.most_pixels);
+  jobs.add_copy(Step::kFetchLength, job.length, plan.length[0], sizeof(uint64_t), sizeof(uint64_t));
+  jobs.add(Step::kParse, file.buffer, 1, job);
+  for (const CheckedPlane& report : plan.report) {
+    jobs.add_copy(Step::kCopyOut, job.report, report, sizeof(BufferReport), sizeof(BufferReport));
+  }
+  return job.report;
+}
+
+jetpeg_result buffer_result(const BufferReport& report) {
+  switch (report.status) {
+    case JETPEG_OK:
+      return decoded_result({report.warnings, JETPEG_PATH_DEVICE_PARALLEL, 0}, false);
+    case JETPEG_ERROR_NOT_JPEG:
+      return failed_result({report.status, "the buffer holds no JPEG file"});
+    case JETPEG_ERROR_UNSUPPORTED:
+      return failed_result({report.status,
+                            "a file in a buffer must be 8-bit sequential Huffman, with one scan "
+                            "for each of its one or three components, and at most 256 MiB"});
+    case JETPEG_ERROR_DAMAGED:
+      return failed_result({report.status, "the file ends before one of its components"});
+    case JETPEG_ERROR_TOO_MANY_PIXELS:
+      return failed_result({report.status, "the picture is over the limit of 268435456 pixels"});
+    case JETPEG_ERROR_BUFFER_TOO_SMALL:
+      return failed_result(
+          {report.status, report.width == 0
+                              ? "the file's length is more than its buffer holds"
+                              : concat("the pixels' buffer or pitch is too small for ",
+                                       report.width, "x", report.height)});
+    default:
+      return failed_result({report.status, "broken header"});
+  }
+}
+
+}  // namespace jetpeg::gpu

@@ -1,0 +1,118 @@
+#include "gpu/launches.h"
+
+#include <algorithm>
+
+namespace jetpeg::gpu {
+namespace {
+
+constexpr uint32_t kNoStage = JETPEG_MAX_STAGES;
+
+}  // namespace
+
+void number_tickets(std::span<Ticket*> tickets) {
+  std::ranges::stable_sort(tickets, {}, [](const Ticket* ticket) {
+    return std::pair(ticket->step, reinterpret_cast<uintptr_t>(ticket->buffer));
+  });
+  Usage numbered;
+  for (Ticket* ticket : tickets) {
+    const uint32_t tiling = kernel_of(ticket->step).tiling;
+    ticket->job = numbered.jobs[tiling]++;
+    ticket->first_tile = numbered.tiles[tiling];
+    numbered.tiles[tiling] += ticket->tiles;
+  }
+}
+
+void Launches::launch(Kernel kernel, uint64_t groups, MemoryHandle target, uint32_t first_group) {
+  if (groups == 0) return;
+  MemoryHandle arena = slot_.arena->handle();
+  if (target == nullptr && !has_flat_addresses_) target = arena;
+  slot_.queue->launch(kernel, static_cast<uint32_t>(groups), arena, target, first_group);
+  ++count_;
+}
+
+void Launches::launch_steps_through(Step last) {
+  while (!tickets_.empty() && tickets_.front()->step <= last) {
+    const Ticket& first = *tickets_.front();
+    uint32_t tiles = 0;
+    bool is_idle = true;
+    for (; !tickets_.empty() && tickets_.front()->step == first.step &&
+           tickets_.front()->buffer == first.buffer;
+         tickets_ = tickets_.subspan(1)) {
+      tiles += tickets_.front()->tiles;
+      is_idle = is_idle && tickets_.front()->is_idle;
+    }
+    if (!is_idle) launch(kernel_of(first.step).kernel, tiles, first.buffer, first.first_tile);
+  }
+}
+
+void Launches::wait_for(const std::unique_ptr<Event>& event) {
+  if (!event || std::exchange(has_waited_, true)) return;
+  slot_.queue->wait_for(*event);
+  end_stage(kNoStage, true);
+}
+
+void Launches::end_stage(uint32_t stage, bool has_work) {
+  if (stamps_ == nullptr || (std::exchange(count_at_stamp_, count_) == count_ && !has_work)) return;
+  stamps_->push_back({stage, slot_.queue->record_with_time()});
+}
+
+void Launches::decode_blocks(const Manifest& manifest, const Usage& total) {
+  const uint32_t scans = total.jobs[kByRange];
+  launch(Kernel::kClear, divide_up(manifest.cleared_end - manifest.cleared, kClearTileBytes));
+  launch(Kernel::kCountBytes, total.tiles[kByFileTile]);
+  launch(Kernel::kPrepareScans, scans);
+  launch(Kernel::kUnstuff, total.tiles[kByFileTile]);
+  launch(Kernel::kSynchronise, total.tiles[kByRange]);
+  launch(Kernel::kStitch, scans);
+  launch(Kernel::kWriteCoefficients, total.tiles[kByRange]);
+  launch(Kernel::kSumDc, total.tiles[kByMcuTile]);
+  launch(Kernel::kCarryDc, scans);
+  launch(Kernel::kRepair, scans);
+  launch(Kernel::kReport, total.jobs[kByBuffer]);
+  end_stage(JETPEG_STAGE_ENTROPY);
+  launch(Kernel::kIdct, total.tiles[kByBlockTile]);
+  end_stage(JETPEG_STAGE_DCT);
+}
+
+void Launches::encode(const Usage& total) {
+  const uint32_t tiles = total.tiles[kByCodedTile];
+  launch(Kernel::kForwardDct, total.tiles[kByForwardTile]);
+  end_stage(JETPEG_STAGE_DCT);
+  launch(Kernel::kCountBits, tiles);
+  launch(Kernel::kPlaceBits, total.jobs[kByCodedTile]);
+  launch(Kernel::kWriteBits, tiles);
+  end_stage(JETPEG_STAGE_ENTROPY);
+  launch(Kernel::kCountStuffing, tiles);
+  launch(Kernel::kPlaceBytes, total.jobs[kByNewFile]);
+  launch(Kernel::kWriteFile, tiles);
+}
+
+uint64_t Launches::enqueue(const ArenaLayout& layout, const Usage& total,
+                           std::unique_ptr<Event>& order) {
+  Queue& queue = *slot_.queue;
+  end_stage(kNoStage, true);
+  queue.upload(slot_.staging->data(), slot_.arena->handle(), 0, layout.upload_bytes);
+  end_stage(JETPEG_STAGE_UPLOAD, true);
+  if (total.jobs[kByBuffer] != 0) wait_for(order);
+  launch_steps_through(Step::kFetchScans);
+  end_stage(JETPEG_STAGE_PARSE);
+  // For files from the host, this overlaps whatever the caller's queue is still doing.
+  decode_blocks(layout.manifest, total);
+  wait_for(order);
+  launch_steps_through(Step::kWritePlanes);
+  end_stage(JETPEG_STAGE_COLOR);
+  launch_steps_through(Step::kLastPass);
+  end_stage(JETPEG_STAGE_RESIZE);
+  encode(total);
+  launch_steps_through(Step::kBlank);
+  end_stage(total.jobs[kByNewFile] != 0 ? JETPEG_STAGE_ASSEMBLE : JETPEG_STAGE_COLOR);
+  order = queue.record();
+  if (layout.download_bytes() != 0) {
+    queue.download(slot_.arena->handle(), layout.manifest.states, layout.download_bytes(),
+                   slot_.staging->data() + layout.upload_bytes);
+    end_stage(JETPEG_STAGE_DOWNLOAD, true);
+  }
+  return count_;
+}
+
+}  // namespace jetpeg::gpu

@@ -1,0 +1,49 @@
+// The order in which a part's kernels run.
+#pragma once
+
+#include <span>
+
+#include "base/stage_clock.h"
+#include "gpu/job_writer.h"
+#include "gpu/slots.h"
+
+namespace jetpeg::gpu {
+
+// Sorts the tickets by their launches, and numbers them.
+void number_tickets(std::span<Ticket*> tickets);
+
+// The device's clock at the end of each stage.
+struct Stamp {
+  uint32_t stage;
+  std::unique_ptr<Event> event;
+};
+
+class Launches {
+ public:
+  // `stamps` may be null.
+  Launches(Slot& slot, bool has_flat_addresses, std::span<Ticket* const> tickets,
+           std::vector<Stamp>* stamps)
+      : slot_(slot), has_flat_addresses_(has_flat_addresses), tickets_(tickets), stamps_(stamps) {}
+
+  // The caller's memory waits for `order`, if there is one, which becomes the event after which
+  // that memory is complete. Returns the number of launches.
+  uint64_t enqueue(const ArenaLayout& layout, const Usage& total, std::unique_ptr<Event>& order);
+
+ private:
+  void decode_blocks(const Manifest& manifest, const Usage& total);
+  void encode(const Usage& total);
+  void launch(Kernel kernel, uint64_t groups, MemoryHandle target = nullptr,
+              uint32_t first_group = 0);
+  void launch_steps_through(Step last);
+  void wait_for(const std::unique_ptr<Event>& event);
+  void end_stage(uint32_t stage, bool has_work = false);
+
+  Slot& slot_;
+  bool has_flat_addresses_;
+  std::span<Ticket* const> tickets_;  // still to be launched
+  std::vector<Stamp>* stamps_;
+  uint64_t count_ = 0, count_at_stamp_ = 0;
+  bool has_waited_ = false;
+};
+
+}  // namespace jetpeg::gpu

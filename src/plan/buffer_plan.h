@@ -1,0 +1,22 @@
+// What is known of a file in device memory before its header is read.
+#pragma once
+
+#include "jetpeg/encode.h"
+#include "plan/planes.h"
+
+namespace jetpeg {
+
+// Kernels count a scan's bits in 32.
+inline constexpr size_t kMostScanBytes = size_t{1} << 28;
+
+struct BufferPlan {
+  // Throws if the item is wrong.
+  BufferPlan(const jetpeg_buffer_item& item, uint32_t own_memory);
+
+  CheckedPlane file, pixels;  // each as one row of all the room that it has
+  CheckedPlanes length, report;
+  size_t pitch;  // 0 for no padding
+  uint32_t pixel_bytes;
+};
+
+}  // namespace jetpeg
