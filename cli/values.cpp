@@ -88,12 +88,11 @@ uint32_t parse_subsampling(std::string_view text) {
 }
 
 std::pair<int64_t, int64_t> parse_range(std::string_view text) {
-  auto counts = parse_list<int64_t>(text, ",", 0, INT64_MAX);
-  if (counts.size() == 1) counts.insert(counts.begin(), 0);
-  if (counts.size() != 2 || counts[0] > counts[1] || counts[1] == 0) {
+  const auto counts = parse_list<int64_t>(text, ",", 0, INT64_MAX);
+  if (counts.size() - 1 > 1 || counts.front() > counts.back() || counts.back() == 0) {
     refuse(text, "is not MOST or LEAST,MOST, in pixels");
   }
-  return {counts[0], counts[1]};
+  return {counts.size() == 2 ? counts.front() : 0, counts.back()};
 }
 
 std::array<uint8_t, 3> parse_color(std::string_view text) {

@@ -2,7 +2,7 @@
 // wanted.
 #pragma once
 
-#include <jetpeg/jetpeg.h>
+#include <jetpeg/encode.h>
 
 #include <array>
 #include <string_view>

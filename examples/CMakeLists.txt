@@ -20,8 +20,10 @@ endif()
 
 find_package(OpenCL QUIET)
 if(OpenCL_FOUND)
-  add_executable(example_decode_opencl decode_opencl.c)
-  target_link_libraries(example_decode_opencl PRIVATE jetpeg::jetpeg OpenCL::OpenCL)
+  foreach(name decode_opencl chain_opencl)
+    add_executable(example_${name} ${name}.c)
+    target_link_libraries(example_${name} PRIVATE jetpeg::jetpeg OpenCL::OpenCL)
+  endforeach()
 endif()
 
 add_executable(example_decode_static decode.c)

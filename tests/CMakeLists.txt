@@ -5,7 +5,7 @@ find_package(Threads REQUIRED)
 
 # Calls nothing in jetpeg, so that it goes with either library.
 add_library(jetpeg_test_support STATIC
-  support/files.cpp support/guarded_planes.cpp support/jpeg_maker.cpp support/oracle.cpp
+  support/encode_oracle.cpp support/files.cpp support/guarded_planes.cpp support/jpeg_maker.cpp support/oracle.cpp
   support/plane.cpp support/segments.cpp)
 target_include_directories(jetpeg_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(jetpeg_test_support

@@ -110,7 +110,7 @@ void join_subsampling(std::vector<std::string>& words) {
     if ((words[i] != "-S" && words[i] != "--subsampled") || words[i + 1].empty() ||
         words[i + 1].find_first_not_of("01234:") != std::string::npos)
       continue;
-    words[i] = "-S" + words[i + 1];
+    words[i] = fmt::format("-S{}", words[i + 1]);
     words.erase(words.begin() + static_cast<ptrdiff_t>(i) + 1);
   }
 }

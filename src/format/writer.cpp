@@ -18,7 +18,7 @@ constexpr size_t kMostPayloadBytes = 65533;
 class SegmentWriter {
  public:
   SegmentWriter(std::vector<uint8_t>& out, uint8_t marker) : out_(out), start_(out.size() + 2) {
-    out.insert(out.end(), {0xFF, marker, 0, 2});
+    for (const uint8_t byte : {uint8_t{0xFF}, marker, uint8_t{0}, uint8_t{2}}) out.push_back(byte);
   }
 
   SegmentWriter& text(std::string_view bytes) {

@@ -71,7 +71,7 @@ uint64_t add_buffer(JobWriter& jobs, const BufferPlan& plan) {
   job.file_room = plan.file.size.row_bytes;
   job.most_file_bytes = std::min(job.file_room, kMostScanBytes);
   job.pixel_room = plan.pixels.size.row_bytes;
-  job.most_pixels = static_cast<uint32_t>(
+  const auto most_pixels = static_cast<uint32_t>(
       std::clamp<uint64_t>(job.pixel_room / plan.pixel_bytes, 1, kMostBufferPixels));
   describe_colors(job, plan.pixel_bytes == 1);
   const std::array specs = {
@@ -79,7 +79,7 @@ uint64_t add_buffer(JobWriter& jobs, const BufferPlan& plan) {
       standard_huffman_table(false, true), standard_huffman_table(true, true)};
   job.standard_specs = arena.upload(specs.data(), sizeof specs);
 
-  const uint32_t blocks = most_blocks(job.most_pixels);
+  const uint32_t blocks = most_blocks(most_pixels);
   job.dc = arena.take<uint32_t>(kCleared, uint64_t{3} * blocks);
   job.coefficients = arena.take<int16_t>(kCleared, 3 * kBlockSize * blocks);
   job.samples = arena.take(kUntouched, 3 * kBlockSize * blocks);
@@ -96,7 +96,7 @@ uint64_t add_buffer(JobWriter& jobs, const BufferPlan& plan) {
     copy = jobs.add_copy(Step::kFetchScans, scan.data, plan.file, 0, job.most_file_bytes);
   }
   add_blank_components(arena, job, blocks);
-  job.plane = add_blank_plane(jobs, plan, job.most_pixels);
+  job.plane = add_blank_plane(jobs, plan, most_pixels);
   jobs.add_copy(Step::kFetchLength, job.length, plan.length[0], sizeof(uint64_t), sizeof(uint64_t));
   jobs.add(Step::kParse, file.buffer, 1, job);
   for (const CheckedPlane& report : plan.report) {

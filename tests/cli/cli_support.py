@@ -2,18 +2,21 @@
 
 import ctypes
 import io
+import json
 import os
 import pty
 import select
 import subprocess
 import time
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
 JETPEG = Path(os.environ.get("JETPEG", Path(__file__).parents[2] / "build/jetpeg")).resolve()
+IMAGES = Path(os.environ.get("JETPEG_IMAGES", Path(__file__).parents[3] / "shared/images"))
 TIMEOUT = 60
 
 
@@ -34,6 +37,11 @@ def jetpeg(*words, status=0, stdin=b"", **options):
     )
     assert done.returncode == status, done.stderr
     return Outcome(done.stdout, done.stderr.decode())
+
+
+@cache
+def devices():
+    return [device["id"] for device in json.loads(jetpeg("devices", "--json").out)["devices"]]
 
 
 def as_plain_user():

@@ -1,4 +1,4 @@
-"""The flags of the steps. tests/pillow checks their pixels."""
+"""The flags of the steps. tests/peers checks their pixels."""
 
 import json
 from pathlib import Path

@@ -65,7 +65,7 @@ std::pair<int32_t, int32_t> random_span(Random& random, uint32_t size) {
 const std::vector<jetpeg_request>& all_formats() {
   static const std::vector<jetpeg_request> kFormats = [] {
     std::vector<jetpeg_request> formats;
-    for (uint32_t layout = 0; layout <= JETPEG_LAYOUT_NATIVE; ++layout) {
+    for (uint32_t layout = 0; layout <= JETPEG_LAYOUT_YUVA; ++layout) {
       auto request = make<jetpeg_request>();
       request.layout = layout;
       formats.push_back(request);
@@ -136,7 +136,7 @@ Case random_case(Random& random, Source& source, uint32_t flags) {
   jetpeg_request request = random.pick(all_formats());
   if (random.one_in(2)) {
     request = make<jetpeg_request>();
-    request.layout = random.between(0, JETPEG_LAYOUT_NATIVE);
+    request.layout = random.between(0, JETPEG_LAYOUT_YUVA);
   }
   request.flags = flags;
   if (source.info().width != 0 && !random.one_in(3)) {

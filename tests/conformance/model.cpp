@@ -31,12 +31,12 @@ Planes split_rgb(const Plane& packed) {
   return channels;
 }
 
-Plane pack_yuyv(const Planes& yuv) {
+Plane pack_yuyv(const Planes& yuv, size_t luma_at) {
   Plane packed(yuv[1].row_bytes * 4, yuv[0].rows);
   for (size_t y = 0; y < packed.rows; ++y) {
     for (size_t x = 0; x < packed.row_bytes / 2; ++x) {
-      packed.row(y)[2 * x] = yuv[0].row(y)[std::min(x, yuv[0].row_bytes - 1)];
-      packed.row(y)[2 * x + 1] = yuv[1 + x % 2].row(y)[x / 2];
+      packed.row(y)[2 * x + luma_at] = yuv[0].row(y)[std::min(x, yuv[0].row_bytes - 1)];
+      packed.row(y)[2 * x + 1 - luma_at] = yuv[1 + x % 2].row(y)[x / 2];
     }
   }
   return packed;
@@ -160,7 +160,8 @@ uint32_t Model::layout(const jetpeg_request& request) const {
 
 Model::Steps Model::wanted_steps(const jetpeg_request& request, uint32_t channel) const {
   if (channel == 0) return {1, 1};
-  if (layout(request) == JETPEG_LAYOUT_YUYV) return {2, 1};
+  if (layout(request) == JETPEG_LAYOUT_YUYV || request.layout == JETPEG_LAYOUT_UYVY) return {2, 1};
+  if (request.layout >= JETPEG_LAYOUT_YUV) return {1, 1};
   if (request.chroma_step_x != 0) return {request.chroma_step_x, request.chroma_step_y};
   const Steps own = stored_steps(layout(request) == JETPEG_LAYOUT_YUV_SEMIPLANAR ? 1 : channel);
   return own.x != 0 ? own : Steps{1, 1};
@@ -192,7 +193,11 @@ Planes Model::yuv_planes(const jetpeg_request& request, const jetpeg_rect& crop)
   if (layout(request) == JETPEG_LAYOUT_Y) return planes;
   for (const uint32_t channel : {1, 2}) planes.push_back(yuv_plane(request, crop, channel));
   if (layout(request) == JETPEG_LAYOUT_YUV_PLANAR) return planes;
-  if (layout(request) == JETPEG_LAYOUT_YUYV) return {pack_yuyv(planes)};
+  if (layout(request) == JETPEG_LAYOUT_YUYV) return {pack_yuyv(planes, 0)};
+  if (request.layout == JETPEG_LAYOUT_UYVY) return {pack_yuyv(planes, 1)};
+  if (request.layout == JETPEG_LAYOUT_YUVA)
+    planes.push_back(filled(planes[0].row_bytes, planes[0].rows, 255));
+  if (request.layout >= JETPEG_LAYOUT_YUV) return {interleave(planes)};
   return {planes[0], interleave({planes[1], planes[2]})};
 }
 

@@ -1,4 +1,4 @@
-// A request's steps in the plainest code, one whole picture after another. tests/pillow holds the
+// A request's steps in the plainest code, one whole picture after another. tests/peers holds the
 // same rules against Pillow itself.
 #pragma once
 

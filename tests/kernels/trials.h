@@ -23,6 +23,14 @@ struct KernelCase {
   size_t timed_count = 1024;
 };
 
+// Some seeds give only 0 and 255.
+std::vector<uint8_t> noise(size_t count, uint32_t seed);
+
+// Of the output's `room`, only the first `kept` bytes have to be right.
+Trial bytes_trial(std::vector<uint8_t> input, size_t room, size_t kept,
+                  const std::function<void(const Kernels&, const uint8_t*, uint8_t*)>& kernel);
+
+std::vector<KernelCase> encode_cases();
 std::vector<KernelCase> pixel_cases();
 std::vector<KernelCase> resize_cases();
 std::vector<KernelCase> entropy_cases();

@@ -8,7 +8,7 @@ target_link_libraries(jetpeg_opencl_fault PRIVATE OpenCL::OpenCL)
 # Sanitizers add nothing to simulated kernels, and ASan refuses to start behind a preloaded library.
 if(NOT JETPEG_SANITIZE)
   add_test(NAME oclgrind COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/oclgrind.sh
-    $<TARGET_FILE:jetpeg_opencl_fault> $<TARGET_FILE:jetpeg_opencl_tests> --gtest_filter=SmallCases.*)
+    $<TARGET_FILE:jetpeg_opencl_fault> $<TARGET_FILE:jetpeg_opencl_tests> --gtest_filter=Small*)
   set_tests_properties(oclgrind PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1200
     FAIL_REGULAR_EXPRESSION "SKIPPED;Running 0 tests")
 endif()

@@ -130,6 +130,26 @@ TEST_F(SmallCases, TheCallersPixels) {
   }
 }
 
+TEST_F(SmallCases, Encoding) {
+  auto encoding = make<jetpeg_encoding>();
+  // The second has more than one tile of blocks, and the last leaves its coding to the host.
+  for (const auto& [name, flags] : {std::pair("nv12", 0),
+                                    {"rgb", 0},
+                                    {"bgr_planar", JETPEG_SCAN_PER_COMPONENT},
+                                    {"y", JETPEG_OPTIMIZE}}) {
+    jetpeg_context_trim(shared_decoder().get());
+    const bool is_large = name == std::string("rgb");
+    const Image image = Context().decode_image(
+        is_large ? make_jpeg({.width = 80, .height = 72}) : tiny({}), make_request(name));
+    encoding.flags = flags;
+    encoding.restart_interval = is_large ? 7 : 0;
+    encoding.subsampling = is_large ? JETPEG_SUBSAMPLING_444 : 0;
+    const jetpeg_encode_item item =
+        make_encode_item(make_request(name), image.output, image.pixels, &encoding);
+    EXPECT_TRUE(shared_decoder().encode_image(item) == Context().encode_image(item)) << name;
+  }
+}
+
 TEST_F(SmallCases, IntoHostMemory) {
   jetpeg_context_trim(shared_decoder().get());
   const File file = tiny({});

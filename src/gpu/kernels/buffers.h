@@ -165,10 +165,7 @@ JP_FUNCTION void jp_add_plane(JP_GLOBAL uint8_t* arena, const JP_GLOBAL BufferJo
   JP_GLOBAL PlaneJob* plane = JP_AT(PlaneJob, job->plane);
   const uint32_t row_bytes = header->width * plane->element_bytes;
   if (plane->pitch == 0) plane->pitch = row_bytes;
-  jp_refuse_if(
-      header,
-      header->width * header->height > job->most_pixels && job->most_pixels == kMostBufferPixels,
-      kStatusTooManyPixels);
+  jp_refuse_if(header, header->width * header->height > kMostBufferPixels, kStatusTooManyPixels);
   jp_refuse_if(
       header,
       plane->pitch < row_bytes || plane->pitch * (header->height - 1) + row_bytes > job->pixel_room,

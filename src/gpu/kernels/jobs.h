@@ -251,10 +251,8 @@ typedef struct BufferJob {
   uint64_t components, plane;          // three ComponentJobs, and a PlaneJob
   uint64_t dc, coefficients, samples;  // pools
   uint64_t file_room, most_file_bytes, pixel_room;
-  uint32_t most_pixels;
   uint32_t first_scan;  // of three
   BufferColor colors[kBufferColors];
-  uint32_t unused;
 } BufferJob;
 
 typedef struct BlankJob {

@@ -1,24 +1,16 @@
 """The command's steps against Pillow itself, on every device."""
 
 import json
-import os
 import random
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pytest
-from cli_support import encode, jetpeg, put
+from cli_support import IMAGES, devices, encode, jetpeg, put
 from PIL import Image, ImageOps
 
-IMAGES = Path(os.environ.get("JETPEG_IMAGES", Path(__file__).parents[3] / "shared/images"))
 FILTERS = ("lanczos", "bicubic", "bilinear", "box", "nearest")
 MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
-
-
-@cache
-def devices():
-    return [device["id"] for device in json.loads(jetpeg("devices", "--json").out)["devices"]]
 
 
 def decoded(source, *flags):

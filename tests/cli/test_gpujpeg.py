@@ -1,0 +1,131 @@
+"""Standing in for gpujpegtool."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from cli_support import JETPEG, devices, files_in, jetpeg, pixels, pnm, put
+
+Y, X = np.mgrid[:30, :50]
+SMOOTH = np.dstack([40 + 3 * X, 200 - 4 * Y, 60 + X + Y]).astype(np.uint8)
+
+
+def tool(*words, **options):
+    return jetpeg("gpujpeg", "-D", "cpu", *words, **options)
+
+
+def described(path):
+    return dict(line.split(": ", 1) for line in tool("-I", path).out.splitlines())
+
+
+def error_of(actual, expected=SMOOTH):
+    return np.abs(actual.astype(int) - expected).mean()
+
+
+def test_it_also_runs_under_that_name():
+    Path("gpujpegtool").symlink_to(JETPEG)
+    subprocess.run(["./gpujpegtool", "-D", "cpu", put("a.ppm", pnm(SMOOTH)), "a.JPG"], check=True)
+    assert error_of(pixels("a.JPG")) < 2
+
+
+def test_its_defaults_and_their_flags():
+    tool(put("a.rgb", SMOOTH.tobytes()), "a.jpg", "--size=50x30")
+    facts = described("a.jpg")
+    assert (facts["width"], facts["internal representation"]) == ("50", "4:4:4")
+    assert (facts["interleaved"], facts["segment count"]) == ("no", "9 (DRI = 12)")
+    tool("-s", "50x30", "-iS", "a.rgb", "a.jpg")
+    facts = described("a.jpg")
+    assert (facts["internal representation"], facts["segment count"]) == ("4:2:0", "4 (DRI = 2)")
+    tool("-e", "-s50x30", "-i", "-S", "4:2:2", "-r", 0, "-q", 500, "a.rgb", "b")
+    flags = ["-s", "50x30", "-q", 100, "--subsampling", 422]
+    assert Path("b").read_bytes() == jetpeg("encode", "a.rgb", "-o", "-", *flags).raw
+
+
+@pytest.mark.parametrize("native", [[], ["-N"]], ids=["converted", "native"])
+@pytest.mark.parametrize(
+    ("pixel_format", "space", "size"),
+    [
+        ("444-u8-p012", "rgb", 4500),
+        ("444-u8-p012", "ycbcr", 4500),
+        ("4444-u8-p0123", "rgb", 6000),
+        ("4444-u8-p0123", "ycbcr-bt601", 6000),
+        ("444-u8-p0p1p2", "rgb", 4500),
+        ("422-u8-p1020", "ycbcr-bt709", 3000),
+        ("422-u8-p0p1p2", "ycbcr-bt601", 3000),
+        ("420-u8-p0p1p2", "ycbcr-jpeg", 2250),
+    ],
+)
+def test_formats_and_colour_spaces_in_both_directions(pixel_format, space, size, native):
+    flags = ["-s", "50x30", "-f", pixel_format, "-c", space, "-q", 98]
+    tool("-q", 100, put("a.ppm", pnm(SMOOTH)), "a.jpg")
+    tool(*flags, "a.jpg", "a.raw")
+    assert Path("a.raw").stat().st_size == size
+    tool(*flags, *native, "a.raw", "b.jpg")
+    tool("b.jpg", "b.ppm")
+    assert error_of(pixels("b.ppm")) < 1.5
+    marks = {"rgb": b"Adobe", "ycbcr-jpeg": b"JFIF\0"}
+    assert Path("b.jpg").read_bytes()[6:11] == (marks.get(space, b"SPIFF") if native else b"JFIF\0")
+
+
+def test_both_directions_at_once_and_grey():
+    tool("-ed", "-s", "50x30", put("a.r", SMOOTH[..., 0].tobytes()), "a.jpg")
+    assert error_of(np.fromfile("a.jpg.decoded.r", np.uint8), SMOOTH[..., 0].ravel()) < 1
+    tool("a.jpg", "a.pnm", "a.jpg", "a.pam")
+    assert Path("a.pnm").read_bytes().startswith(b"P5")
+    assert b"DEPTH 1" in Path("a.pam").read_bytes()
+
+
+def test_timing_and_allocation_lines_on_every_device():
+    put("a.ppm", pnm(SMOOTH))
+    labels = [" -(Re)initialization", " -Copy To Device", " -Preprocessing", " -DCT & Quantization"]
+    labels += [" -Huffman Encoder", " -Copy From Device", " -Stream Formatter", " -Stream Reader"]
+    labels += [" -Huffman Decoder", " -Postprocessing", "Encode Image Bare", "Decode Image"]
+    labels += ["Load Image", "Save Image", "Avg Decode Duration", "Avg w/o 1st Iter"]
+    for device in devices():
+        name = device.replace("opencl", "cl")
+        out = jetpeg("gpujpeg", "-edv", "-n", 2, "-D", name, "a.ppm", f"{device}.jpg").out
+        times = dict(re.findall(r"^(.*?): +(\d+\.\d{4}) ms", out, re.M))
+        assert set(labels) <= times.keys()
+        assert float(times[" -Huffman Encoder"]) > 0
+        assert f"4500 bytes [{device}.jpg.decoded.ppm]" in out
+        assert re.search(
+            r"Allocation Info:\n +Segment Count: +9\n +Allocated Data Size: +56x32", out
+        )
+    assert len({Path(f"{device}.jpg").read_bytes() for device in devices()}) == 1
+
+
+def test_the_device_list():
+    assert re.match(
+        r'There is 1 device supporting CPU:\n\nDevice #0: ".*CUDA', tool("-L").out, re.S
+    )
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("-g a.ppm b.jpg", "-g (--segment-info)"),
+        ("--alpha a.ppm b.jpg", "-a (--alpha)"),
+        ("-O enc_hdr=Exif a.ppm b.jpg", "-O"),
+        ("-Z a.ppm b.jpg", "-Z"),
+        ("-c yuv a.ppm b.jpg", "'yuv'"),
+        ("-c rgb -f 420-u8-p0p1p2 a.yuv b.jpg", "cannot hold rgb"),
+        ("-S4:4:4:4 a.ppm b.jpg", "'4444'"),
+        ("a.bmp b.jpg", "'.bmp'"),
+        ("a.ppm b.png", "-e or -d"),
+        ("a.ppm", "pairs"),
+        ("-e a.ppm a.ppm", "overwrite"),
+        ("a.ppm b.jpg a.ppm b.jpg", "two results"),
+    ],
+)
+def test_what_is_refused_is_named(words, cause):
+    put("a.ppm", pnm(SMOOTH))
+    assert cause in tool(*words.split(), status=2).err
+    assert files_in() == ["a.ppm"]
+
+
+def test_a_bad_pair_fails_alone():
+    words = [put("a.rgb", bytes(10)), "a.jpg", put("b.ppm", pnm(SMOOTH)), "b.jpg"]
+    assert "has 10 bytes, and 2x2 as rgb takes 12" in tool("-s", "2x2", *words, status=1).err
+    assert files_in() == ["a.rgb", "b.jpg", "b.ppm"]

@@ -1,0 +1,92 @@
+#include <algorithm>
+#include <cstring>
+
+#include "base/scratch.h"
+#include "kernels/trials.h"
+#include "support/random.h"
+
+namespace jetpeg::test {
+namespace {
+
+Trial fdct_trial(size_t count, uint32_t seed) {
+  Random random(seed);
+  QuantTable table{};
+  for (uint16_t& step : table) step = random.between(1, seed % 2 == 0 ? 2 : 255);
+  const size_t pitch = count * kBlockSide + kRowSlack;
+  const size_t bytes = count * kBlockSize * sizeof(int16_t);
+  return bytes_trial(
+      noise(kBlockSide * pitch, seed), bytes + 128, bytes + 128,
+      [=, divisors = Divisors(table)](const Kernels& kernels, const uint8_t* in, uint8_t* out) {
+        kernels.fdct({in, pitch}, count, divisors, reinterpret_cast<int16_t*>(out));
+      });
+}
+
+// The tokens of a run of blocks, then their bits under made-up codes.
+Trial tokens_trial(size_t count, uint32_t seed) {
+  Random random(seed);
+  count = std::min(count, kMostBlocksPerRun);
+  const auto memory = std::make_shared<Scratch>();
+  auto* blocks = memory->reserve<int16_t>(count * kBlockSize);
+  for (size_t i = 0; i < count * kBlockSize; ++i) {
+    const bool is_set = random.one_in(1 + i % kBlockSize * (seed % 3) / 4);
+    blocks[i] = static_cast<int16_t>(
+        is_set ? static_cast<int>(random.below(2047) - 1023) >> random.below(10) : 0);
+  }
+  const auto codes = std::make_shared<TokenCodes>();
+  for (size_t symbol = 0; symbol < codes->size(); ++symbol)
+    (*codes)[symbol] = uint64_t{5} << (symbol % 16 + 8) | (symbol % 16 + 3 + symbol % 7);
+  const McuRun run = {{{{blocks, kBlockSize, 1, static_cast<uint8_t>(seed % 2)}}}, 1, count};
+  const size_t room = count * kMostTokensPerBlock + kTokenSlack;
+  return bytes_trial(
+      {}, 8 * room, 4 * room,
+      [memory, run, codes, room](const Kernels& kernels, const uint8_t*, uint8_t* out) {
+        const TokenList tokens = {reinterpret_cast<uint16_t*>(out + 4 * room),
+                                  reinterpret_cast<uint16_t*>(out + 6 * room)};
+        Predictors predictors{};
+        BitPacker packer = {out};
+        kernels.tokens.pack(tokens, kernels.tokens.tokenise(run, predictors, tokens), *codes,
+                            packer);
+      });
+}
+
+using RowCall = std::function<void(const Kernels&, const uint8_t* in, size_t count, uint8_t* out)>;
+
+KernelCase row_case(const std::string& name, size_t bytes_in, size_t rows_out, size_t slack,
+                    const RowCall& call) {
+  return {name, "sample", [=](size_t count, uint32_t seed) {
+            return bytes_trial(noise(count * bytes_in + slack, seed), rows_out * count + kRowSlack,
+                               rows_out * count + kRowSlack - std::min(slack, kRowSlack),
+                               [=](const Kernels& kernels, const uint8_t* in, uint8_t* out) {
+                                 call(kernels, in, count, out);
+                               });
+          }};
+}
+
+}  // namespace
+
+std::vector<KernelCase> encode_cases() {
+  std::vector<KernelCase> cases = {{"fdct", "block", fdct_trial, 64},
+                                   {"tokenise and pack", "block", tokens_trial, kMostBlocksPerRun}};
+  for (size_t layout = 0; layout < kRgbLayouts; ++layout) {
+    cases.push_back(row_case(
+        "YCbCr from layout " + std::to_string(layout), layout / 2 == 1 ? 4 : 3, 3, 0,
+        [=](const Kernels& kernels, const uint8_t* in, size_t n, uint8_t* out) {
+          kernels.ycc_from_rgb[layout]({in, in + n, in + 2 * n}, n, {out, out + n, out + 2 * n});
+        }));
+  }
+  for (size_t i = 0; i < 4; ++i) {
+    cases.push_back(row_case("downsample " + std::to_string(i), 4, 1, 2 * kRowSlack,
+                             [=](const Kernels& kernels, const uint8_t* in, size_t n,
+                                 uint8_t* out) { kernels.downsample[i](in, in + 2 * n, n, out); }));
+    cases.push_back(row_case("pick every " + std::to_string(i + 1), i + 1, 1, 0,
+                             [=](const Kernels& kernels, const uint8_t* in, size_t n,
+                                 uint8_t* out) { kernels.pick(in + i, i + 1, n, out); }));
+  }
+  cases.push_back(row_case(
+      "mix", 3, 1, 0, [](const Kernels& kernels, const uint8_t* in, size_t n, uint8_t* out) {
+        kernels.mix({in, in + n, in + 2 * n}, n, {76309, -25675, -53279, 8000000}, out);
+      }));
+  return cases;
+}
+
+}  // namespace jetpeg::test
