@@ -32,7 +32,8 @@ TEST(Names, Statuses) {
                           {JETPEG_ERROR_DAMAGED, 23, "damaged"},
                           {JETPEG_ERROR_BAD_REGION, 30, "bad_region"},
                           {JETPEG_ERROR_BUFFER_TOO_SMALL, 31, "buffer_too_small"},
-                          {JETPEG_ERROR_TOO_MANY_PIXELS, 40, "too_many_pixels"},
+                          {JETPEG_ERROR_BAD_SIZE, 32, "bad_size"},
+{JETPEG_ERROR_TOO_MANY_PIXELS, 40, "too_many_pixels"},
                           {JETPEG_ERROR_TOO_MANY_SCANS, 41, "too_many_scans"},
                           {JETPEG_ERROR_DEVICE_UNAVAILABLE, 50, "device_unavailable"},
                           {JETPEG_ERROR_DEVICE_FAILED, 51, "device_failed"}}) {
@@ -73,7 +74,7 @@ TEST(Names, Paths) {
 TEST(Names, FormatsSetTheLayoutAndTheStepsOnly) {
   struct Format {
     std::string name;
-    uint32_t layout, step;
+    uint32_t layout, step_x = 0, step_y = 0;
   };
   const std::vector<Format> formats = {{"rgb", JETPEG_LAYOUT_RGB, 0},
                                        {"bgr", JETPEG_LAYOUT_BGR, 0},
@@ -83,20 +84,25 @@ TEST(Names, FormatsSetTheLayoutAndTheStepsOnly) {
                                        {"bgr_planar", JETPEG_LAYOUT_BGR_PLANAR, 0},
                                        {"y", JETPEG_LAYOUT_Y, 0},
                                        {"yuv_planar", JETPEG_LAYOUT_YUV_PLANAR, 0},
-                                       {"nv12", JETPEG_LAYOUT_YUV_SEMIPLANAR, 2},
-                                       {"i420", JETPEG_LAYOUT_YUV_PLANAR, 2},
-                                       {"yuyv", JETPEG_LAYOUT_YUYV, 0},
+                                       {"nv12", JETPEG_LAYOUT_YUV_SEMIPLANAR, 2, 2},
+ {"i420", JETPEG_LAYOUT_YUV_PLANAR, 2, 2},
+ {"i422", JETPEG_LAYOUT_YUV_PLANAR, 2, 1},
+ {"i444", JETPEG_LAYOUT_YUV_PLANAR, 1, 1},
+ {"yuyv", JETPEG_LAYOUT_YUYV, 0},
+ {"uyvy", JETPEG_LAYOUT_UYVY, 0},
+ {"yuv", JETPEG_LAYOUT_YUV, 0},
+ {"yuva", JETPEG_LAYOUT_YUVA, 0},
                                        {"native", JETPEG_LAYOUT_NATIVE, 0}};
   auto request = make<jetpeg_request>();
   request.flags = JETPEG_STRICT;
   request.crop.right = 7;
   for (size_t i = 0; i < formats.size(); ++i) {
-    const auto& [name, layout, step] = formats[i];
+    const auto& [name, layout, step_x, step_y] = formats[i];
     EXPECT_STREQ(jetpeg_format_name(i), name.c_str());
     ASSERT_EQ(jetpeg_request_set_format(&request, name.c_str()), JETPEG_OK);
     EXPECT_THAT(std::tie(request.layout, request.chroma_step_x, request.chroma_step_y,
                          request.flags, request.crop.right),
-                testing::FieldsAre(layout, step, step, JETPEG_STRICT, 7));
+                testing::FieldsAre(layout, step_x, step_y, JETPEG_STRICT, 7));
   }
   EXPECT_EQ(jetpeg_format_name(formats.size()), nullptr);
   EXPECT_EQ(jetpeg_format_name(SIZE_MAX), nullptr);

@@ -1,4 +1,7 @@
 // Decoding files whose header only the device reads.
+#include <algorithm>
+#include <cstring>
+
 #include "conformance/choices.h"
 #include "support/segments.h"
 

@@ -1,7 +1,10 @@
 // Encoding, JPEG to JPEG, and video's colour spaces.
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <cmath>
+#include <cstring>
+#include <map>
 
 #include "conformance/choices.h"
 #include "conformance/device_mirror.h"

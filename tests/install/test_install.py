@@ -86,6 +86,8 @@ def check_example(program, shared, **variables):
         ("c++", "c++", "c++11", "cuda.h"),
         ("cc", "c", "c99", "opencl.h"),
         ("c++", "c++", "c++11", "opencl.h"),
+        ("cc", "c", "c99", "encode.h"),
+        ("c++", "c++", "c++11", "encode.h"),
         ("c++", "c++", "c++20", "jetpeg.hpp"),
     ],
 )
@@ -103,7 +105,7 @@ def test_exports_are_the_listed_ones(libdir):
 
 
 def test_every_declared_function_is_listed():
-    header = (ROOT / "include/jetpeg/jetpeg.h").read_text()
+    header = "".join(path.read_text() for path in (ROOT / "include/jetpeg").glob("*.h"))
     declared = re.findall(r"^JETPEG_API [^(]*?(\w+)\(", header, re.MULTILINE)
     assert sorted(declared) == (Path(__file__).parent / "exports.txt").read_text().split()
 
@@ -154,6 +156,14 @@ def test_opencl_example(cmake_build):
     for path in SAMPLES:
         assert run(program, path).stdout.splitlines() == [description(path)]
     assert "JPEG" in run(program, ROOT / "LICENSE", status=1).stderr
+
+
+def test_chain_example(cmake_build):
+    line = run(cmake_build / "example_chain_opencl").stdout
+    pattern = r"ok: 640x480 through (\d+) bytes, off by at most (\d+)\n"
+    size, error = map(int, re.fullmatch(pattern, line).groups())
+    assert 5000 < size < 50000
+    assert error < 8
 
 
 def test_only_the_static_library_needs_highway(prefix, tmp_path):
