@@ -80,6 +80,8 @@ JP_KERNEL(jp_write_file) {
   JP_SHARED SumSpace space;
   const Tile tile = jp_find_tile(arena, kByCodedTile, JP_GROUP);
   const JP_GLOBAL CodingJob* job = JP_CODING(tile.job);
+  const uint32_t before =
+      jp_sum_group(&space, jp_stuff_block(arena, job, tile.index, arena, false)).before;
   const uint64_t place = JP_AT(const FileState, job->file)->place;
   if (place == 0) return;
   JP_GLOBAL uint8_t* out =
@@ -87,8 +89,6 @@ JP_KERNEL(jp_write_file) {
   const uint32_t header_bytes = tile.index == 0 ? job->header_bytes : 0;
   for (uint32_t i = JP_ITEM; i < header_bytes; i += kGroupItems)
     (out - header_bytes)[i] = arena[job->header + i];
-  const uint32_t before =
-      jp_sum_group(&space, jp_stuff_block(arena, job, tile.index, out, false)).before;
   jp_stuff_block(arena, job, tile.index, out + before, true);
 }
 

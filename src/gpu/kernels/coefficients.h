@@ -99,6 +99,7 @@ JP_KERNEL(jp_write_coefficients) {
   const uint32_t block = jp_accumulate(JP_AT(Range, scan->ranges)[tile.index].blocks, sums.before);
   if (JP_ITEM < places) jp_write_chunk(arena, tile.job, &stream, chunk, block & ~JP_FRESH);
   if (JP_ITEM == 0) jp_count_work(JP_STATE(tile.job), places, 1);
+  JP_REJOIN();
 }
 
 #endif

@@ -47,6 +47,7 @@ JP_KERNEL(jp_sum_dc) {
       JP_AT(uint32_t, scan->dc_carries)[tile.index * 4 + part] = jp_wrap_dc(sums.total);
     }
   }
+  JP_REJOIN();
 }
 
 // One group for each scan.
@@ -66,6 +67,7 @@ JP_KERNEL(jp_carry_dc) {
       carry = jp_wrap_dc(jp_accumulate(carry, sums.total));
     }
   }
+  JP_REJOIN();
 }
 
 JP_FUNCTION int16_t jp_dc_value(const JP_GLOBAL uint8_t* arena, const JP_GLOBAL ScanJob* scan,

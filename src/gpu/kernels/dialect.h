@@ -15,6 +15,9 @@
 #define JP_GROUP ((uint32_t)get_group_id(0) + first_group)
 #define JP_BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
 #define JP_GLOBAL_BARRIER() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+// Ends every kernel whose group can return before a barrier. Without it PoCL 3.1 sends all the
+// work-items down the branches that the first one takes after the last barrier.
+#define JP_REJOIN() JP_BARRIER()
 #define JP_ATOMIC_ADD atomic_add
 #define JP_ATOMIC_MIN atomic_min
 #define JP_ATOMIC_MAX atomic_max
@@ -39,6 +42,7 @@ constexpr bool same_name(const char* a, const char* b) {
 #define JP_GROUP (blockIdx.x + first_group)
 #define JP_BARRIER() __syncthreads()
 #define JP_GLOBAL_BARRIER() __syncthreads()
+#define JP_REJOIN()
 #define JP_ATOMIC_ADD atomicAdd
 #define JP_ATOMIC_MIN atomicMin
 #define JP_ATOMIC_MAX atomicMax

@@ -27,6 +27,7 @@ JP_KERNEL(jp_count_bytes) {
     JP_AT(FileTile, scan->file_tiles)[tile.index].bytes = counts & 0xFFFF;
     JP_AT(FileTile, scan->file_tiles)[tile.index].markers = counts >> 16;
   }
+  JP_REJOIN();
 }
 
 // The end of the file closes a segment as a marker would.
@@ -71,6 +72,7 @@ JP_KERNEL(jp_prepare_scans) {
     total.markers += markers.total;
   }
   if (JP_ITEM == 0) jp_close_data(arena, JP_GROUP, total);
+  JP_REJOIN();
 }
 
 #endif

@@ -86,12 +86,9 @@ JP_KERNEL(jp_repair) {
     jp_zero_16_bytes(arena + scan->coefficients + at);
   }
   JP_GLOBAL_BARRIER();
-  if (JP_ITEM != 0) return;
-  if (needs_repair) {
-    jp_repair_scan(arena, JP_GROUP);
-  } else {
-    jp_close_scan(arena, JP_GROUP);
-  }
+  if (JP_ITEM == 0 && needs_repair) jp_repair_scan(arena, JP_GROUP);
+  if (JP_ITEM == 0 && !needs_repair) jp_close_scan(arena, JP_GROUP);
+  JP_REJOIN();
 }
 
 #endif

@@ -109,6 +109,7 @@ JP_KERNEL(jp_synchronise) {
     const Range range = {board.entries[lead_in], 0, blocks};
     JP_AT(Range, scan->ranges)[tile.index] = range;
   }
+  JP_REJOIN();
 }
 
 typedef struct Walk {
@@ -179,6 +180,7 @@ JP_KERNEL(jp_stitch) {
     if (i < range_count) ranges[i].blocks = jp_accumulate(blocks, sums.before);
     blocks = jp_accumulate(blocks, sums.total);
   }
+  JP_REJOIN();
 }
 
 #endif

@@ -61,6 +61,7 @@ JP_KERNEL(jp_unstuff) {
       ((JP_GLOBAL uint8_t*)out)[jp_swapped(i)] = staged_bytes[jp_swapped(i)];
     }
   }
+  JP_REJOIN();
 }
 
 #endif
