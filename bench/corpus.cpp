@@ -52,7 +52,12 @@ Bytes peer_pixels(File file) {
 Bytes convert(Bytes file, const Conversion& conversion) {
   checked_size(file);
   if (conversion.cut != 0) file = Peer().cut_middle(file, conversion.cut);
-  if (conversion.resave) file = Peer().encode_420(peer_pixels(file), checked_size(file), 75);
+  if (conversion.resave) {
+    const Frame frame = {"", peer_pixels(file), checked_size(file)};
+    file.resize(Peer::file_bound(frame.size));
+    file.resize(Peer().encode(frame, kQualities[0], file).size());
+    file.shrink_to_fit();
+  }
   if (conversion.progressive) file = Peer().to_progressive(file);
   return file;
 }
@@ -84,7 +89,7 @@ size_t Group::largest_rgb_bytes() const {
 }
 
 Corpus load_corpus(const std::vector<std::string>& inputs, const Conversion& conversion) {
-  Corpus corpus{{{"baseline", {}}, {"progressive", {}}}, {}};
+  Corpus corpus{{{"baseline", {}}, {"progressive", {}}}, {}, {}};
   Ours ours(1);
   for (const fs::path& path : list_files(inputs)) {
     try {
@@ -104,6 +109,29 @@ Corpus load_corpus(const std::vector<std::string>& inputs, const Conversion& con
         fmt::format("no file that both decoders accept ({} left out)", corpus.left_out.size()));
   }
   return corpus;
+}
+
+Corpus load_frames(const std::vector<std::string>& inputs) {
+  Corpus corpus;
+  for (const fs::path& path : list_files(inputs)) {
+    try {
+      const Bytes file = read_file(path);
+      const bool is_jpeg = !file.empty() && file[0] == 0xFF;
+      corpus.frames.push_back(is_jpeg ? Frame{path.string(), peer_pixels(file), checked_size(file)}
+                                      : Peer().load(path.string()));
+    } catch (const jetpeg::Error& error) {
+      corpus.left_out.push_back({path.string(), "jetpeg", error.what()});
+    } catch (const PeerError& error) {
+      corpus.left_out.push_back({path.string(), "libjpeg-turbo", error.what()});
+    }
+  }
+  if (corpus.frames.empty()) throw std::runtime_error("no JPEG, PNG or PPM file can be read");
+  return corpus;
+}
+
+void require_same_file(std::string_view name, File actual, File expected) {
+  if (std::ranges::equal(actual, expected)) return;
+  throw std::runtime_error(fmt::format("the files made of {:?} differ", name));
 }
 
 void require_same_pixels(std::string_view name, File actual, File expected) {

@@ -38,12 +38,17 @@ struct Refusal {
 struct Corpus {
   std::vector<Group> groups;  // baseline, then progressive; none is empty
   std::vector<Refusal> left_out;
+  std::vector<Frame> frames;  // in place of the groups, for encoding
 };
 
 // Inputs are files and folders. Throws if the pixels of any file differ, or if no file is left.
 Corpus load_corpus(const std::vector<std::string>& inputs, const Conversion& conversion);
 
+// The pixels of JPEG, PNG and PPM files.
+Corpus load_frames(const std::vector<std::string>& inputs);
+
 // Throws, naming the picture, unless the two are equal.
 void require_same_pixels(std::string_view name, File actual, File expected);
+void require_same_file(std::string_view name, File actual, File expected);
 
 }  // namespace bench

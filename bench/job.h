@@ -49,7 +49,8 @@ enum Takes : unsigned {
   kTakesThreads = 4,
   kTakesBatch = 8,
   kTakesDevice = 16,  // with its own threads and batch
-  kTakesNvjpeg = 32
+  kTakesNvjpeg = 32,
+  kTakesPixels = 64  // in place of files
 };
 
 struct Job {

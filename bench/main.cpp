@@ -16,12 +16,14 @@ void add_options(CLI::App& command, unsigned takes, Settings& settings) {
                                      int high) {
     command.add_option(names, value, help)->check(CLI::Range(low, high))->capture_default_str();
   };
-  if ((takes & kTakesFiles) != 0) {
-    Conversion& conversion = settings.conversion;
+  if ((takes & (kTakesFiles | kTakesPixels)) != 0) {
     command.add_option("INPUT", settings.inputs, "Files and folders")
         ->required()
         ->check(CLI::ExistingPath);
     add_number("-n,--rounds", settings.timing.rounds, "Timed passes over the files", 1, 100000);
+  }
+  if ((takes & kTakesFiles) != 0) {
+    Conversion& conversion = settings.conversion;
     command.add_option("--cut", conversion.cut, "First cut each to its middle N x N, losslessly")
         ->check(CLI::Range(1, 65535));
     command.add_flag("--resave", conversion.resave, "First re-save each at quality 75, 4:2:0");
@@ -69,6 +71,8 @@ Row describe_setup(const Job& job, const Settings& settings) {
             {"simd", "SIMD", cpu.driver}};
   if ((job.takes & kTakesFiles) != 0) {
     setup.push_back({"conversion", "conversion", describe(settings.conversion)});
+  }
+  if ((job.takes & (kTakesFiles | kTakesPixels)) != 0) {
     setup.push_back({"rounds", "rounds", settings.timing.rounds});
     setup.push_back({"clock", "clock", settings.timing.cpu_time ? "cpu" : "wall"});
   }
@@ -83,14 +87,15 @@ Row describe_setup(const Job& job, const Settings& settings) {
 
 Report measure(const Job& job, const Settings& settings) {
   Row setup = describe_setup(job, settings);
-  const Corpus corpus =
-      (job.takes & kTakesFiles) != 0 ? load_corpus(settings.inputs, settings.conversion) : Corpus{};
+  Corpus corpus;
+  if ((job.takes & kTakesFiles) != 0) corpus = load_corpus(settings.inputs, settings.conversion);
+  if ((job.takes & kTakesPixels) != 0) corpus = load_frames(settings.inputs);
   return {std::move(setup), job.run(settings, corpus), corpus.left_out};
 }
 
 int run(int argc, char** argv) {
   CLI::App app(
-      "Measures jetpeg against its rivals, and exits with 1 if its pixels are not "
+      "Measures jetpeg against its rivals, and exits with 1 if its bytes are not "
       "libjpeg-turbo's.\n"
       "Rates are the median round's. Ratios are the median, then the range over the rounds.");
   app.require_subcommand(1);

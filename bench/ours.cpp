@@ -11,7 +11,36 @@ jetpeg_context_options with_threads(uint32_t threads) {
 
 }  // namespace
 
+jetpeg_encoding encoding_of(const Quality& quality) {
+  auto encoding = jetpeg::make<jetpeg_encoding>();
+  encoding.quality = quality.number;
+  encoding.subsampling = quality.halves_chroma ? JETPEG_SUBSAMPLING_420 : JETPEG_SUBSAMPLING_444;
+  return encoding;
+}
+
+jetpeg_encode_item encode_item(const Frame& frame, const jetpeg_encoding& encoding,
+                               std::span<uint8_t> room) {
+  auto item = jetpeg::make<jetpeg_encode_item>();
+  item.width = frame.size.width;
+  item.height = frame.size.height;
+  item.planes[0].data = const_cast<uint8_t*>(frame.rgb.data());
+  item.planes[0].capacity = frame.rgb.size();
+  item.encoding = &encoding;
+  item.file.data = room.data();
+  item.file.capacity = room.size();
+  return item;
+}
+
 Ours::Ours(uint32_t threads) : context_(with_threads(threads)) {}
+
+File Ours::encode(const Frame& frame, const Quality& quality, std::span<uint8_t> room) {
+  const jetpeg_encoding encoding = encoding_of(quality);
+  const jetpeg_encode_item item = encode_item(frame, encoding, room);
+  results_.resize(1, jetpeg::make<jetpeg_result>());
+  jetpeg::check(jetpeg_encode(context_.get(), &item, results_.data(), 1, nullptr));
+  if (results_[0].status != JETPEG_OK) throw jetpeg::Error(results_[0].status, results_[0].message);
+  return room.first(results_[0].file_size);
+}
 
 void Ours::decode_rgb(std::span<const Task> tasks, const jetpeg_rect& crop) {
   auto request = jetpeg::make<jetpeg_request>();

@@ -15,6 +15,10 @@ struct Task {
   std::span<uint8_t> pixels;
 };
 
+jetpeg_encoding encoding_of(const Quality& quality);
+jetpeg_encode_item encode_item(const Frame& frame, const jetpeg_encoding& encoding,
+                               std::span<uint8_t> room);
+
 class Ours {
  public:
   explicit Ours(uint32_t threads);
@@ -22,6 +26,8 @@ class Ours {
   // One batch, from reading the headers on. Throws jetpeg::Error if any image fails.
   void decode_rgb(std::span<const Task> tasks, const jetpeg_rect& crop = {});
   void decode_rgb(const Task& task, const jetpeg_rect& crop = {}) { decode_rgb({&task, 1}, crop); }
+
+  File encode(const Frame& frame, const Quality& quality, std::span<uint8_t> room);
 
   [[nodiscard]] const jetpeg::Context& context() const { return context_; }
 

@@ -24,14 +24,22 @@ void Peer::decode_rgb(File file, std::span<uint8_t> pixels) {
   check(tj3Decompress8(handle_.get(), file.data(), file.size(), pixels.data(), 0, TJPF_RGB));
 }
 
-Bytes Peer::encode_420(const Bytes& rgb, Size size, int quality) && {
-  check(tj3Set(handle_.get(), TJPARAM_QUALITY, quality));
-  check(tj3Set(handle_.get(), TJPARAM_SUBSAMP, TJSAMP_420));
-  uint8_t* file = nullptr;
-  size_t bytes = 0;
-  const int status =
-      tj3Compress8(handle_.get(), rgb.data(), size.width, 0, size.height, TJPF_RGB, &file, &bytes);
-  return take(status, file, bytes);
+File Peer::encode(const Frame& frame, const Quality& quality, std::span<uint8_t> room) {
+  check(tj3Set(handle_.get(), TJPARAM_NOREALLOC, 1));
+  check(tj3Set(handle_.get(), TJPARAM_QUALITY, quality.number));
+  check(tj3Set(handle_.get(), TJPARAM_SUBSAMP, quality.halves_chroma ? TJSAMP_420 : TJSAMP_444));
+  uint8_t* file = room.data();
+  size_t bytes = room.size();
+  check(tj3Compress8(handle_.get(), frame.rgb.data(), frame.size.width, 0, frame.size.height,
+                     TJPF_RGB, &file, &bytes));
+  return room.first(bytes);
+}
+
+Frame Peer::load(const std::string& path) && {
+  Size size{};
+  int format = TJPF_RGB;
+  uint8_t* rgb = tj3LoadImage8(handle_.get(), path.c_str(), &size.width, 1, &size.height, &format);
+  return {path, take(rgb != nullptr ? 0 : -1, rgb, size.rgb_bytes()), size};
 }
 
 Bytes Peer::to_progressive(File file) && {

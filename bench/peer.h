@@ -21,6 +21,22 @@ struct Size {
   [[nodiscard]] size_t rgb_bytes() const { return pixels() * 3; }
 };
 
+struct Frame {
+  std::string name;
+  Bytes rgb;
+  Size size;
+};
+
+struct Quality {
+  int number;
+  bool halves_chroma;
+  [[nodiscard]] std::string name() const {
+    return "quality " + std::to_string(number) + (halves_chroma ? " 4:2:0" : " 4:4:4");
+  }
+};
+
+constexpr Quality kQualities[] = {{75, true}, {95, false}};
+
 // Also for a warning, which the API reports as a failure.
 struct PeerError : std::runtime_error {
   using std::runtime_error::runtime_error;
@@ -36,8 +52,13 @@ class Peer {
   // Reads the header first, as a caller who has to find room for the pixels must.
   void decode_rgb(File file, std::span<uint8_t> pixels);
 
+  static size_t file_bound(Size size) {
+    return tj3JPEGBufSize(size.width, size.height, TJSAMP_444);
+  }
+  File encode(const Frame& frame, const Quality& quality, std::span<uint8_t> room);
+
   // These change the handle's parameters, so they use it up.
-  Bytes encode_420(const Bytes& rgb, Size size, int quality) &&;
+  Frame load(const std::string& path) &&;
   Bytes to_progressive(File file) &&;
   Bytes cut_middle(File file, int side) &&;
 

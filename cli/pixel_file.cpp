@@ -9,6 +9,8 @@
 namespace jetpeg::cli {
 namespace {
 
+constexpr int64_t kMostPixels = int64_t{1} << 31;  // that the library lays out
+
 Pixels parse_png(std::string_view file) {
   const std::unique_ptr<spng_ctx, void (*)(spng_ctx*)> png(spng_ctx_new(0), spng_ctx_free);
   if (!png) throw std::bad_alloc();
@@ -79,8 +81,12 @@ Pixels::Pixels(int64_t width, int64_t height, const std::string& format_name)
     throw std::runtime_error(fmt::format("cannot encode {}x{}: a side is from 1 to {}", width,
                                          height, JETPEG_MAX_ENCODED_SIDE));
   }
+  if (width * height > kMostPixels) {
+    throw std::runtime_error(
+        fmt::format("cannot encode {}x{}: that is over {} pixels", width, height, kMostPixels));
+  }
   format.crop = {0, 0, static_cast<int32_t>(width), static_cast<int32_t>(height)};
-  format.max_pixels = UINT64_MAX;
+  format.max_pixels = kMostPixels;
   shape = get_output(format);
 }
 

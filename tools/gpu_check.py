@@ -24,8 +24,8 @@ TOOLKIT = Path("/usr/local/cuda")
 LIMITS = {
     "devices": 15,
     "small-cases": 15,
-    "conformance": 90,
-    "cuda-tests": 30,
+    "conformance": 80,
+    "cuda-tests": 20,
     "memcheck": 25,
     "racecheck": 40,
     "initcheck": 25,
@@ -33,9 +33,10 @@ LIMITS = {
     "large": 15,
     "perf": 15,
     "tensor": 20,
-    "torchvision": 40,
-    "torchvision-tensor": 25,
-    "nvjpeg": 95,
+    "encode": 40,
+    "torchvision": 35,
+    "torchvision-tensor": 20,
+    "nvjpeg": 85,
 }
 SANITIZERS = ("memcheck", "racecheck", "initcheck")
 EVERY_STEP = "--draft --resize 70x50 --center 80x40 --pad 9 --flip x --type float16"
@@ -106,8 +107,8 @@ class Plan:
         step.prints_json = True
         return step
 
-    def decode_cases(self, name: str) -> list[object]:
-        return ["decode", self.pack / "cases", "-o", self.scratch / name, "-D", self.device]
+    def run_cases(self, name: str, command: str = "decode") -> list[object]:
+        return [command, self.pack / "cases", "-o", self.scratch / name, "-D", self.device]
 
     def judge_pixels(self, name: str, output: Output) -> Verdict:
         if output.status != 0:
@@ -119,7 +120,7 @@ class Plan:
         return "passed", f"{len(expected)} files have the CPU's bytes"
 
     def tests(self) -> Iterator[Step]:
-        cases = self.step("small-cases", "jetpeg", *self.decode_cases("small-cases"))
+        cases = self.step("small-cases", "jetpeg", *self.run_cases("small-cases"))
         cases.judge = partial(self.judge_pixels, cases.name)
         on_device = f"--gtest_filter=*/{self.device.replace(':', '_')}"
         conformance = self.step("conformance", "jetpeg_conformance_tests", on_device)
@@ -131,9 +132,12 @@ class Plan:
     def sanitizers(self) -> Iterator[Step]:
         program = Path(shutil.which("compute-sanitizer") or TOOLKIT / "bin/compute-sanitizer")
         for tool in SANITIZERS:
-            plain = shlex.join(map(str, [self.pack / "bin/jetpeg", *self.decode_cases(tool)]))
+            plain, again = (
+                shlex.join(map(str, [self.pack / "bin/jetpeg", *self.run_cases(tool, command)]))
+                for command in ("decode", "thumbnail")
+            )
             flags = ["--tool", tool, "--error-exitcode", 9, "--target-processes", "all"]
-            script = f"{plain} && {plain} {EVERY_STEP}"
+            script = f"{plain} && {plain} {EVERY_STEP} && {again}"
             step = self.step(tool, program.absolute(), *flags, "/bin/sh", "-c", script)
             step.judge, step.obstacle = judge_sanitizer, self.needs_cuda
             yield step
@@ -148,14 +152,15 @@ class Plan:
             "perf", "photos", "jetpeg", "perf", "--json", *passes, "-fmt=rgb", "-i"
         )
         yield self.measurement("tensor", "photos", "jetpeg-bench", "tensor", "--json", *rounds)
+        library = find_nvjpeg(self.pack)
+        racing = ["--json", *rounds, *(["--library", library] if library else [])]
+        yield self.measurement("encode", "photos", "jetpeg-bench", "device-encode", *racing)
 
         script = self.pack / "torchvision_decode.py"
         torchvision = self.measurement("torchvision", "photos", sys.executable, script, *rounds)
         flags = [script, "--tensor", "-b", 256, *rounds]
         resizing = self.measurement("torchvision-tensor", "photos", sys.executable, *flags)
-        library = find_nvjpeg(self.pack)
-        flags = ["--json", *rounds, *(["--library", library] if library else [])]
-        nvjpeg = self.measurement("nvjpeg", "photos", "jetpeg-bench", "nvjpeg", *flags)
+        nvjpeg = self.measurement("nvjpeg", "photos", "jetpeg-bench", "nvjpeg", *racing)
         for rival in (torchvision, resizing, nvjpeg):
             rival.obstacle = rival.obstacle or self.needs_cuda
             yield rival

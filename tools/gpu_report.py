@@ -102,6 +102,19 @@ def targets(figures: Figures) -> Iterator[tuple[str, str, bool | None]]:
             name = f"Host work for a random crop and resize under {MOST_HOST_PERCENT_TO_RESIZE}%"
             yield name, f"{cell(share)}%", share < MOST_HOST_PERCENT_TO_RESIZE
     yield speed_target(figures)
+    yield from encode_targets(figures)
+
+
+def encode_targets(figures: Figures) -> Iterator[tuple[str, str, bool | None]]:
+    rows = results(figures, "encode")
+    for setting in dict.fromkeys(row["setting"] for row in rows):
+        name = f"Encoding at {setting} at least {LEAST_RATIO}x nvJPEG"
+        raced = [row for row in rows if row["setting"] == setting and row["ratio"]]
+        if best := max(raced, key=lambda row: row["rival_images_per_second"], default=None):
+            ratio = best["ratio"]["median"]
+            yield name, f"{ratio:.2f}x {best['rival']}", ratio >= LEAST_RATIO
+        else:
+            yield name, "nvJPEG was not measured", None
 
 
 def speed_target(figures: Figures) -> tuple[str, str, bool | None]:
@@ -141,6 +154,9 @@ def figure_tables(figures: Figures) -> Iterator[str]:
         yield table("jetpeg perf", ["", "photos"], ([v, perf[k]] for k, v in PERF_FIGURES.items()))
     yield table("Rivals on photos", ["Rival", "Images/s", "jetpeg's ratio", ""], rivals(figures))
     yield table("Photos to a tensor", ["", "Images/s", "jetpeg's ratio"], tensor_rows(figures))
+    keys = ("setting", "jetpeg_images_per_second", "rival", "rival_images_per_second")
+    encoded = ([row[key] for key in keys] for row in results(figures, "encode"))
+    yield table("Encoding photos", ["", "Images/s", "Rival", "Its images/s"], encoded)
 
 
 def as_markdown(manifest: gpu_manifest.Manifest, device: str, outcomes: list[Outcome]) -> str:

@@ -18,7 +18,9 @@ Bytes make_file(Size size) {
   Bytes rgb(size.rgb_bytes());
   std::minstd_rand random(1);
   std::generate(rgb.begin(), rgb.end(), [&random] { return 112 + random() % 32; });
-  return Peer().encode_420(rgb, size, 90);
+  Bytes room(Peer::file_bound(size));
+  const File file = Peer().encode({"", std::move(rgb), size}, {90, true}, room);
+  return {file.begin(), file.end()};
 }
 
 // The most memory that the process has had in use since the last restart of the count (proc(5)).

@@ -46,11 +46,6 @@ std::string describe(const Setup& setup) {
   return fmt::format("{}", fmt::join(roles, " + "));
 }
 
-int card_of(const jetpeg_device_info& device) {
-  const std::string id = device.id;
-  return device.backend == JETPEG_BACKEND_CUDA ? std::stoi(id.substr(id.find(':') + 1)) : 0;
-}
-
 struct Outcome {
   Setup setup;
   size_t batch;
@@ -143,7 +138,7 @@ class Contest {
 
 Table run(const Settings& settings, const Corpus& corpus) {
   const jetpeg::Context context = settings.device.open();
-  const nvjpeg::Library library(settings.nvjpeg_library, card_of(context.device()));
+  const nvjpeg::Library library(settings.nvjpeg_library, nvjpeg::card_of(context.device()));
   const auto setups = setups_for(Ours(settings.device.threads).context().device().compute_units);
   Table table;
   for (const Group& group : corpus.groups) {

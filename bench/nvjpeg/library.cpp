@@ -41,7 +41,8 @@ BENCH_NVJPEG_CALLS(BENCH_CHECK)
 BENCH_CUDA_CALLS(BENCH_CHECK)
 static_assert(int{kHybrid} == NVJPEG_BACKEND_HYBRID && int{kHardware} == NVJPEG_BACKEND_HARDWARE);
 static_assert(int{kGpuHybrid} == NVJPEG_BACKEND_GPU_HYBRID);
-static_assert(kInterleavedRgb == NVJPEG_OUTPUT_RGBI);
+static_assert(kInterleavedRgb == NVJPEG_OUTPUT_RGBI && kInterleavedRgb == NVJPEG_INPUT_RGBI);
+static_assert(int{k444} == NVJPEG_CSS_444 && int{k420} == NVJPEG_CSS_420);
 static_assert(kNonBlockingStream == CU_STREAM_NON_BLOCKING);
 static_assert(offsetof(Image, pitch) == offsetof(nvjpegImage_t, pitch));
 static_assert(MAJOR_VERSION == 0 && MINOR_VERSION == 1 && PATCH_LEVEL == 2);
@@ -72,6 +73,11 @@ void resolve(void* library, Call<Arguments...>& call) {
 
 CallFailed::CallFailed(const char* name, int status)
     : std::runtime_error(fmt::format("{} gave status {}", name, status)) {}
+
+int card_of(const jetpeg_device_info& device) {
+  const std::string id = device.id;
+  return device.backend == JETPEG_BACKEND_CUDA ? std::stoi(id.substr(id.find(':') + 1)) : 0;
+}
 
 Library::Library(const std::string& path, int card) {
 #define BENCH_RESOLVE(name, ...) resolve(library, name);

@@ -2,6 +2,8 @@
 // and library.cpp holds these declarations against NVIDIA's headers wherever those are installed.
 #pragma once
 
+#include <jetpeg/jetpeg.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -11,6 +13,7 @@
 namespace bench::nvjpeg {
 
 enum Backend : int { kHybrid = 1, kGpuHybrid = 2, kHardware = 3 };
+enum Subsampling : int { k444 = 0, k420 = 2 };
 constexpr int kInterleavedRgb = 5;
 constexpr unsigned kNonBlockingStream = 1;
 
@@ -53,7 +56,16 @@ using Owned = std::shared_ptr<void>;
   X(nvjpegStateAttachDeviceBuffer, Handle, Handle)                                           \
   X(nvjpegDecodeJpegHost, Handle, Handle, Handle, Handle, Handle)                            \
   X(nvjpegDecodeJpegTransferToDevice, Handle, Handle, Handle, Handle, Handle)                \
-  X(nvjpegDecodeJpegDevice, Handle, Handle, Handle, Image*, Handle)
+  X(nvjpegDecodeJpegDevice, Handle, Handle, Handle, Image*, Handle)                          \
+  X(nvjpegEncoderStateCreate, Handle, Handle*, Handle)                                       \
+  X(nvjpegEncoderStateDestroy, Handle)                                                       \
+  X(nvjpegEncoderParamsCreate, Handle, Handle*, Handle)                                      \
+  X(nvjpegEncoderParamsDestroy, Handle)                                                      \
+  X(nvjpegEncoderParamsSetQuality, Handle, int, Handle)                                      \
+  X(nvjpegEncoderParamsSetOptimizedHuffman, Handle, int, Handle)                             \
+  X(nvjpegEncoderParamsSetSamplingFactors, Handle, int, Handle)                              \
+  X(nvjpegEncodeImage, Handle, Handle, Handle, const Image*, int, int, int, Handle)          \
+  X(nvjpegEncodeRetrieveBitstream, Handle, Handle, unsigned char*, size_t*, Handle)
 
 #define BENCH_CUDA_CALLS(X)                         \
   X(cuInit, unsigned)                               \
@@ -90,6 +102,9 @@ Owned create(const Create& call, const Call<Handle>& destroy, Arguments... argum
   call(arguments..., &handle);
   return {handle, destroy.address};
 }
+
+// The card to race a device on.
+int card_of(const jetpeg_device_info& device);
 
 // The libraries and the card's primary context are kept until the process ends.
 class Library {

@@ -38,7 +38,7 @@ JP_FUNCTION uint32_t jp_pack_quantiser(uint32_t quantiser) {
 
 // The DCT leaves its results 8 times too large.
 JP_FUNCTION int32_t jp_quantise(int32_t value, uint32_t packed) {
-  const uint32_t rounded = ((uint32_t)(value < 0 ? -value : value) + 4 * (packed & 0xFF)) >> 3;
+  const uint32_t rounded = (jp_abs(value) + 4 * (packed & 0xFF)) >> 3;
   const int32_t size = (int32_t)(rounded * (packed >> 8) >> 19);
   return value < 0 ? -size : size;
 }

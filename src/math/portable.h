@@ -31,6 +31,14 @@ typedef ulong uint64_t;
 #define JP_UNROLL _Pragma("GCC unroll 8")
 #endif
 
+JP_FUNCTION uint32_t jp_abs(int32_t value) {
+#if defined(__OPENCL_VERSION__)
+  return abs(value);  // LLVM turns the other form into an intrinsic that Oclgrind lacks
+#else
+  return (uint32_t)(value < 0 ? -value : value);
+#endif
+}
+
 JP_FUNCTION int32_t jp_clamp(int32_t value, int32_t low, int32_t high) {
   return value < low ? low : (value > high ? high : value);
 }

@@ -33,7 +33,7 @@ TEST(Names, Statuses) {
                           {JETPEG_ERROR_BAD_REGION, 30, "bad_region"},
                           {JETPEG_ERROR_BUFFER_TOO_SMALL, 31, "buffer_too_small"},
                           {JETPEG_ERROR_BAD_SIZE, 32, "bad_size"},
-{JETPEG_ERROR_TOO_MANY_PIXELS, 40, "too_many_pixels"},
+                          {JETPEG_ERROR_TOO_MANY_PIXELS, 40, "too_many_pixels"},
                           {JETPEG_ERROR_TOO_MANY_SCANS, 41, "too_many_scans"},
                           {JETPEG_ERROR_DEVICE_UNAVAILABLE, 50, "device_unavailable"},
                           {JETPEG_ERROR_DEVICE_FAILED, 51, "device_failed"}}) {
@@ -85,13 +85,13 @@ TEST(Names, FormatsSetTheLayoutAndTheStepsOnly) {
                                        {"y", JETPEG_LAYOUT_Y, 0},
                                        {"yuv_planar", JETPEG_LAYOUT_YUV_PLANAR, 0},
                                        {"nv12", JETPEG_LAYOUT_YUV_SEMIPLANAR, 2, 2},
- {"i420", JETPEG_LAYOUT_YUV_PLANAR, 2, 2},
- {"i422", JETPEG_LAYOUT_YUV_PLANAR, 2, 1},
- {"i444", JETPEG_LAYOUT_YUV_PLANAR, 1, 1},
- {"yuyv", JETPEG_LAYOUT_YUYV, 0},
- {"uyvy", JETPEG_LAYOUT_UYVY, 0},
- {"yuv", JETPEG_LAYOUT_YUV, 0},
- {"yuva", JETPEG_LAYOUT_YUVA, 0},
+                                       {"i420", JETPEG_LAYOUT_YUV_PLANAR, 2, 2},
+                                       {"i422", JETPEG_LAYOUT_YUV_PLANAR, 2, 1},
+                                       {"i444", JETPEG_LAYOUT_YUV_PLANAR, 1, 1},
+                                       {"yuyv", JETPEG_LAYOUT_YUYV, 0},
+                                       {"uyvy", JETPEG_LAYOUT_UYVY, 0},
+                                       {"yuv", JETPEG_LAYOUT_YUV, 0},
+                                       {"yuva", JETPEG_LAYOUT_YUVA, 0},
                                        {"native", JETPEG_LAYOUT_NATIVE, 0}};
   auto request = make<jetpeg_request>();
   request.flags = JETPEG_STRICT;

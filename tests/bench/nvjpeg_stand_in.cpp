@@ -24,6 +24,7 @@ struct Object {
   int batch = 0;
   int format = 0;
   File file;
+  std::vector<uint8_t> encoded;
   Object* pinned = nullptr;
   Object* scratch = nullptr;
   bool busy = false;  // a pinned buffer, from its transfer until its stream is synchronised
@@ -160,6 +161,31 @@ int nvjpegDecodeJpegTransferToDevice(Object*, Object*, Object* state, Object* he
 }
 int nvjpegDecodeJpegDevice(Object*, Object* decoder, Object* state, Image* image, Object* stream) {
   return state->pinned->busy ? enqueue(decoder, state->file, *image, stream) : kInvalidParameter;
+}
+
+int nvjpegEncoderStateCreate(Object*, Object** it, Object*) { return create(it); }
+int nvjpegEncoderParamsCreate(Object*, Object** it, Object*) { return create(it); }
+int nvjpegEncoderStateDestroy(Object* it) { return destroy(it); }
+int nvjpegEncoderParamsDestroy(Object* it) { return destroy(it); }
+int nvjpegEncoderParamsSetQuality(Object*, int quality, Object*) { return require(quality > 0); }
+int nvjpegEncoderParamsSetOptimizedHuffman(Object*, int is_on, Object*) {
+  return require(is_on == 0);
+}
+int nvjpegEncoderParamsSetSamplingFactors(Object*, int, Object*) { return 0; }
+
+int nvjpegEncodeImage(Object*, Object* state, Object*, const Image* image, int format, int width,
+                      int height, Object*) {
+  auto item = jetpeg::make<jetpeg_encode_item>();
+  item.width = width;
+  item.height = height;
+  item.planes[0] = {image->channel[0], 0, image->pitch[0], image->pitch[0] * height, {}};
+  state->encoded = jetpeg::Context().encode_image(item);
+  return require(format == bench::nvjpeg::kInterleavedRgb);
+}
+int nvjpegEncodeRetrieveBitstream(Object*, Object* state, uint8_t* file, size_t* length, Object*) {
+  if (*length < state->encoded.size()) return kInvalidParameter;
+  if (!mode_is("idle")) std::memcpy(file, state->encoded.data(), state->encoded.size());
+  return set(*length, state->encoded.size());
 }
 }
 // NOLINTEND(readability-identifier-naming)

@@ -69,6 +69,24 @@ def test_different_pixels_are_an_error(tmp_path):
     assert 'hills_420.jpg" differ' in done.stderr
 
 
+def test_encoding_is_measured_at_both_settings(tmp_path):
+    (tmp_path / "a.ppm").write_bytes(b"P6 20 10 255 " + bytes(range(200)) * 3)
+    (tmp_path / "notes.txt").write_text("no picture")
+    measured = report("encode", tmp_path, SAMPLES / "hills_420.jpg", "-n", "1")
+    low, high = measured["results"]
+    assert (low["files"], len(measured["left_out"])) == (2, 1)
+    assert low["bits_per_pixel"] < high["bits_per_pixel"]
+
+
+def test_different_files_are_an_error(tmp_path):
+    source = tmp_path / "idle_peer.c"
+    source.write_text("int tj3Compress8(void) { return 0; }\n")
+    subprocess.run(["cc", "-shared", "-fPIC", source, "-o", tmp_path / "peer.so"], check=True)
+    done = bench("encode", SAMPLES, LD_PRELOAD=str(tmp_path / "peer.so"))
+    assert (done.returncode, done.stdout) == (1, "")
+    assert 'hills_420.jpg" differ' in done.stderr
+
+
 def test_option_that_a_job_would_ignore_is_refused():
     assert bench("decode", SAMPLES, "--threads", "2").returncode == 2
 

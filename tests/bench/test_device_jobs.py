@@ -91,3 +91,30 @@ def test_without_nvjpeg_the_job_is_skipped():
     done = bench(*RACE, "--library=/nonexistent/libnvjpeg.so")
     assert (done.returncode, done.stdout) == (77, "")
     assert done.stderr.startswith("skipped: cannot load nvJPEG")
+
+
+ENCODE = ["device-encode", SAMPLES / "ripples_odd_size.jpg", "-t2", "-b2", "--images=5", "-n1"]
+
+
+def test_encoding_is_raced_against_nvjpeg_at_both_settings(stand_in):
+    rows = report(*ENCODE, "-Dcpu", **stand_in)["results"]
+    assert [(row["setting"], row["rival"]) for row in rows] == [
+        (setting, f"nvJPEG 0.1.2 x{threads}")
+        for setting in ("quality 75 4:2:0", "quality 95 4:4:4")
+        for threads in (1, 2)
+    ]
+    for row in rows:
+        ratio = row["jetpeg_images_per_second"] / row["rival_images_per_second"]
+        assert row["ratio"]["median"] == pytest.approx(ratio)
+
+
+def test_a_rival_that_writes_no_file_gets_no_rate(stand_in):
+    done = bench(*ENCODE, "-Dcpu", **stand_in, STAND_IN="idle")
+    assert (done.returncode, done.stdout) == (1, "")
+
+
+def test_without_nvjpeg_encoding_is_timed_alone():
+    require_opencl()
+    first, _ = report(*ENCODE, "-Dopencl", "--library=/nonexistent/libnvjpeg.so")["results"]
+    assert (first["images"], first["ratio"]) == (5, None)
+    assert first["rival"].startswith("cannot load nvJPEG")

@@ -174,3 +174,19 @@ def test_the_ratio_is_to_the_best_of_all_rivals(pack, torchvision_rate, verdict)
     assert f"| At least 2x the best rival | {verdict} |" in text
     assert "| 12 and 24 | missed |" in text
     assert "absent, batch 8 | - | - | status 7 |" in text
+
+
+def test_encoding_is_held_against_the_fastest_use_of_nvjpeg(pack):
+    rows = [
+        {
+            "setting": "q",
+            "jetpeg_images_per_second": 900,
+            "rival": rival,
+            "rival_images_per_second": rate,
+            "ratio": {"median": 900 / rate},
+        }
+        for rival, rate in (("x1", 100), ("x4", 600))
+    ]
+    pack.add("jetpeg-bench", f"echo '{json.dumps({'results': rows})}'")
+    text = pack.check("--only", "encode", status=0)
+    assert "| Encoding at q at least 2x nvJPEG | 1.50x x4 | missed |" in text

@@ -101,7 +101,8 @@ def test_yuv_layouts_agree():
         (bytes(350), "", "need --size"),
         (encode(), "", "a JPEG already"),
         (pnm(RGB)[:-1], "", "cut off"),
-        (b"P6 60000 60000 255\n", "", "cut off"),
+        (b"P6 40000 40000 255\n", "", "cut off"),
+        (b"P6 60000 60000 255\n", "", "cannot encode 60000x60000"),
         (b"P6 65501 1 255\n", "", "65501x1"),
         (b"P2 1 1 9 10", "", "maximum of 9"),
         (b"P2 1 1 0 0", "", "maximum of 1 to"),
@@ -113,7 +114,7 @@ def test_yuv_layouts_agree():
         (npy(RGB), "--fmt rgba", "does not hold rgba"),
         (npy(RGB)[:-1], "", "cut off"),
     ],
-    ids=range(15),
+    ids=range(16),
 )
 def test_a_bad_file_fails_alone(data, flags, cause):
     inputs = put("bad", data), put("good.ppm", pnm(RGB))

@@ -42,7 +42,7 @@ JP_FUNCTION void jp_put_bits(BitWriter* writer, uint32_t bits, uint32_t length, 
 // `codes` are those of a run's sizes.
 JP_FUNCTION void jp_put_value(BitWriter* writer, const JP_LOCAL uint32_t* codes, int32_t value,
                               bool writes) {
-  const uint32_t size = 32 - JP_LEADING_ZEROS(value < 0 ? -value : value);
+  const uint32_t size = 32 - JP_LEADING_ZEROS(jp_abs(value));
   const uint32_t bits = (uint32_t)(value + (value >> 31)) & ((1U << size) - 1);
   jp_put_bits(writer, codes[size] >> 5 << size | bits, (codes[size] & 31) + size, writes);
 }

@@ -1,0 +1,149 @@
+#include <fmt/format.h>
+
+#include <deque>
+#include <optional>
+#include <set>
+
+#include "job.h"
+#include "nvjpeg/encoders.h"
+#include "ours.h"
+#include "steps.h"
+
+namespace bench {
+namespace {
+
+constexpr size_t kBatchesInFlight = 3;
+constexpr size_t kMostMeanError = 16;  // of a rival's file, which has other bytes than ours
+
+using Rooms = std::vector<std::span<uint8_t>>;
+
+// A round takes the frames from a device's memory, repeated as needed, to files in host memory.
+class Contest {
+ public:
+  Contest(const jetpeg::Context& context, const std::vector<Frame>& frames, const Quality& quality,
+          const Settings& settings)
+      : context_(context),
+        frames_(frames),
+        quality_(quality),
+        settings_(settings),
+        files_(settings.device.images != 0 ? settings.device.images : frames.size()) {
+    for (const Frame& frame : frames) {
+      pixels_.emplace_back(context.allocate(frame.rgb.size())).write(0, frame.rgb);
+    }
+    for (size_t i = 0; i < files_.size(); ++i) files_[i].resize(frame(i).rgb.size() + 2048);
+    const Rooms written = encode();
+    Ours cpu(1);
+    for (size_t i = 0; i < std::min(files_.size(), frames.size()); ++i) {
+      Bytes room(files_[i].size());
+      require_same_file(frame(i).name, written[i], cpu.encode(frame(i), quality, room));
+    }
+  }
+
+  Row alone(const std::string& note) {
+    const Series seconds = race({[&](size_t) { encode(); }}, 1, settings_.timing).front();
+    return row(seconds, nullptr, note);
+  }
+
+  Row against(const nvjpeg::Library& library, size_t threads) {
+    const nvjpeg::Encoders rival(library, frames_, quality_, threads);
+    for (Bytes& file : files_) file[0] = 0;
+    Rooms written = rooms();
+    rival.encode(written);
+    for (size_t i = 0; i < std::min(files_.size(), frames_.size()); ++i) {
+      require_close(frame(i), written[i]);
+    }
+    const Contestant by_rival = [&](size_t) { rival.encode(written = rooms()); };
+    const auto seconds = race({[&](size_t) { encode(); }, by_rival}, 1, settings_.timing);
+    return row(seconds[0], &seconds[1], fmt::format("nvJPEG {} x{}", library.version(), threads));
+  }
+
+ private:
+  [[nodiscard]] const Frame& frame(size_t image) const { return frames_[image % frames_.size()]; }
+  Rooms rooms() { return {files_.begin(), files_.end()}; }
+
+  static void require_close(const Frame& frame, File file) {
+    Bytes pixels(frame.rgb.size());
+    Peer().decode_rgb(file, pixels);
+    size_t error = 0;
+    for (size_t i = 0; i < pixels.size(); ++i) error += std::abs(pixels[i] - frame.rgb[i]);
+    if (error <= kMostMeanError * pixels.size()) return;
+    throw std::runtime_error(fmt::format("nvJPEG's file is no picture of {:?}", frame.name));
+  }
+
+  Rooms encode() {
+    const jetpeg_encoding encoding = encoding_of(quality_);
+    Rooms written = rooms();
+    auto next_written = written.begin();
+    std::deque<jetpeg::Job> jobs;
+    const auto finish_oldest = [&] {
+      const auto& results = jobs.front().wait();
+      require_success(results);
+      for (const jetpeg_result& result : results) {
+        *next_written = next_written->first(result.file_size);
+        ++next_written;
+      }
+      jobs.pop_front();
+    };
+    std::vector<jetpeg_encode_item> items;
+    for (size_t i = 0; i < files_.size(); ++i) {
+      jetpeg_encode_item& item = items.emplace_back(encode_item(frame(i), encoding, files_[i]));
+      const jetpeg::Memory& pixels = pixels_[i % pixels_.size()];
+      item.memory = pixels.kind();
+      item.planes[0].data = pixels.get();
+      if (items.size() < settings_.device.batch && i + 1 < files_.size()) continue;
+      if (jobs.size() == kBatchesInFlight) finish_oldest();
+      jobs.push_back(context_.encode_async(items));
+      items.clear();
+    }
+    while (!jobs.empty()) finish_oldest();
+    return written;
+  }
+
+  [[nodiscard]] Row row(const Series& ours, const Series* rival, const std::string& name) const {
+    const auto images = static_cast<double>(files_.size());
+    const bool raced = rival != nullptr;
+    return {{"setting", "setting", quality_.name()},
+            {"images", "images", files_.size()},
+            {"jetpeg_images_per_second", "jetpeg images/s", per_second(images, ours)},
+            {"rival_images_per_second", "rival's", raced ? per_second(images, *rival) : Value()},
+            {"ratio", "ratio", raced ? speedup(*rival, ours) : Value()},
+            {"rival", "rival, threads", name}};
+  }
+
+  const jetpeg::Context& context_;
+  const std::vector<Frame>& frames_;
+  Quality quality_;
+  const Settings& settings_;
+  std::vector<jetpeg::Memory> pixels_;
+  std::vector<Bytes> files_;
+};
+
+Table run(const Settings& settings, const Corpus& corpus) {
+  const jetpeg::Context context = settings.device.open();
+  std::optional<nvjpeg::Library> library;
+  std::string absence;
+  try {
+    library.emplace(settings.nvjpeg_library, nvjpeg::card_of(context.device()));
+  } catch (const Unavailable& error) {
+    absence = error.what();
+  }
+  const size_t threads = Ours(settings.device.threads).context().device().compute_units;
+  Table table;
+  for (const Quality& quality : kQualities) {
+    Contest contest(context, corpus.frames, quality, settings);
+    if (!library) {
+      table.push_back(contest.alone(absence));
+      continue;
+    }
+    for (const size_t count : std::set{(threads + 3) / 4, threads}) {
+      table.push_back(contest.against(*library, count));
+    }
+  }
+  return table;
+}
+
+const Registration kJob({"device-encode", "RGB in a device's memory to files, against any nvJPEG",
+                         kTakesPixels | kTakesDevice | kTakesNvjpeg, run});
+
+}  // namespace
+}  // namespace bench
