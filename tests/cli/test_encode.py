@@ -217,12 +217,12 @@ def test_thumbnails_never_replace_their_photos():
 
 
 def test_perf_times_encoding():
-    put("in/a.jpg")
-    put("in/cut.jpg", cut_off())
+    put("photos/a.jpg")
+    put("photos/cut.jpg", cut_off())
     flags = ["--encode", "--strict", "-q", 90, "-n", 2, "-D", "cpu"]
-    report = json.loads(jetpeg("perf", "-i", "in", "-o", "out", "--json", *flags).out)
+    report = json.loads(jetpeg("perf", "-i", "photos", "-o", "out", "--json", *flags).out)
     assert (report["operation"], report["images"], report["skipped"]) == ("encode", 2, 1)
-    expected = encoded(jetpeg("decode", "in/a.jpg", "-o", "-").raw, "-q", 90)
+    expected = encoded(jetpeg("decode", "photos/a.jpg", "-o", "-").raw, "-q", 90)
     assert Path("out/a_40x24_encoded.jpg").read_bytes() == expected
-    assert "Total encoded images: 2" in jetpeg("perf", "-i", "in", *flags).out
-    jetpeg("perf", "-i", "in", "-q", 90, status=2)
+    assert "Total encoded images: 2" in jetpeg("perf", "-i", "photos", *flags).out
+    jetpeg("perf", "-i", "photos", "-q", 90, status=2)
