@@ -164,7 +164,17 @@ int convert(const Files& files, const WorkOptions& work, const Conversion& conve
     if (conversion.extension.empty()) return files.output;
     return files.output / fs::path(input.name).replace_extension(conversion.extension);
   };
-  const Survey found = survey(files.inputs, output_path, conversion.sought);
+  const OutputPath checked_path = [&](const Input& input) {
+    std::string path = output_path(input);
+    for (const std::string& other : conversion.other_inputs) {
+      if (id_of(path) && id_of(path) == id_of(other)) {
+        throw UsageError(fmt::format("the output {} would overwrite the input {}; nothing written",
+                                     printable(path), printable(other)));
+      }
+    }
+    return path;
+  };
+  const Survey found = survey(files.inputs, checked_path, conversion.sought);
   Pipeline pipeline(context, work, conversion, output_path, found.images);
   walk(
       files.inputs, [&](const Input& input) { pipeline.add(input); }, conversion.sought);

@@ -28,6 +28,7 @@ struct Conversion {
   Sought sought;
   std::string extension;  // of the results in a folder; empty if OUT is the one result
   std::function<std::unique_ptr<BatchWork>()> make_batch;
+  std::vector<std::string> other_inputs{};  // that no result may replace either
 };
 
 // Whether OUT names the one result, and not a folder for the results.

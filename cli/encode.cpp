@@ -1,6 +1,7 @@
 #include "conversion.h"
 #include "new_files.h"
 #include "pixel_file.h"
+#include "terminal.h"
 
 namespace jetpeg::cli {
 namespace {
@@ -18,6 +19,8 @@ class EncodeBatch final : public BatchWork {
     const bool keeps_colors =
         entry.pixels.format.layout == JETPEG_LAYOUT_Y ? turns_gray || !turns_color : !turns_gray;
     if (encoding_.icc.size == 0 && keeps_colors) entry.encoding.icc = {icc.data(), icc.size()};
+    if (encoding_.exif.size == 0) entry.encoding.exif = {entry.pixels.exif.data(), entry.pixels.exif.size()};
+    check_hints(path, entry.pixels);
     const size_t bytes = entry.pixels.bytes.size() + files_.add(encode_bound(make_item(entry)));
     entries_.push_back(std::move(entry));
     return bytes;
@@ -47,6 +50,17 @@ class EncodeBatch final : public BatchWork {
     jetpeg_encoding encoding;
   };
 
+  void check_hints(const std::string& path, const Pixels& pixels) const {
+    for (const std::string& warning : pixels.warnings) warn(path, warning);
+    const jetpeg_output& shape = pixels.shape;
+    if (hints_.size && *hints_.size != std::pair<int32_t, int32_t>(shape.width, shape.height)) {
+      warn(path, "--size does not apply, since the file has a size of its own");
+    }
+    if (!hints_.format.empty() && make_request(hints_.format).layout != pixels.format.layout) {
+      warn(path, "--fmt does not apply, since the file has a format of its own");
+    }
+  }
+
   static jetpeg_encode_item make_item(const Entry& entry) {
     const Pixels& pixels = entry.pixels;
     return make_encode_item(pixels.format, pixels.shape, pixels.bytes.bytes(), &entry.encoding);
@@ -61,13 +75,17 @@ class EncodeBatch final : public BatchWork {
 }  // namespace
 
 int run_encode(const EncodeOptions& options) {
+  if (!options.work.format.empty() && !can_be_encoded(options.work.format)) {
+    throw UsageError("--fmt " + options.work.format +
+                     " is only for decoding; planar YUV is i420, i422 or i444");
+  }
   const ChosenEncoding encoding(options.encoding);
   const PixelHints hints = {options.size, options.work.format,
                             options.work.request.yuv_color_space};
   return convert(options.files, options.work,
                  {"Encoding", options.size ? Sought::kPixelsOrRaw : Sought::kPixels,
                   jpeg_extension(options.files),
-                  [&] { return std::make_unique<EncodeBatch>(hints, encoding.get()); }});
+                  [&] { return std::make_unique<EncodeBatch>(hints, encoding.get()); }, encoding.paths()});
 }
 
 }  // namespace jetpeg::cli

@@ -40,7 +40,8 @@ class Words {
 
   // One space ends a header. A program that writes text on Windows makes two of it.
   std::string_view binary(uint64_t bytes) {
-    skip(rest_.starts_with("\r\n") && rest_.size() == bytes + 2 ? 2 : 1);
+    if (rest_.starts_with('#')) skip(rest_.find_first_of("\r\n"));
+    skip(rest_.starts_with("\r\n") && rest_.size() >= bytes + 2 ? 2 : 1);
     require_bytes(rest_.size(), bytes);
     return rest_;
   }

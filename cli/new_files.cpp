@@ -39,12 +39,31 @@ void read_quant_tables(const jetpeg_bytes& file, jetpeg_encoding& encoding) {
   std::copy_n(values.end() - 64, 64, encoding.quant_tables[1]);
 }
 
+std::string_view as_text(const jetpeg_bytes& bytes) {
+  return {static_cast<const char*>(bytes.data), bytes.size};
+}
+
+// The likely slip is to name the photo that holds them.
+void check_metadata(const EncodingOptions& options, const jetpeg_encoding& encoding) {
+  using namespace std::string_view_literals;
+  std::string_view exif = as_text(encoding.exif);
+  if (exif.starts_with("Exif\0\0"sv)) exif.remove_prefix(6);
+  if (!options.exif.empty() && !exif.starts_with("II*\0"sv) && !exif.starts_with("MM\0*"sv)) {
+    throw UsageError(printable(options.exif) + " is not EXIF data; jetpeg info --dump exif takes it from a photo");
+  }
+  const std::string_view icc = as_text(encoding.icc);
+  if (!options.icc.empty() && (icc.size() < 40 || icc.substr(36, 4) != "acsp")) {
+    throw UsageError(printable(options.icc) + " is not an ICC profile; jetpeg info --dump icc takes one from a photo");
+  }
+}
+
 }  // namespace
 
 ChosenEncoding::ChosenEncoding(const EncodingOptions& options) : encoding_(options.encoding) {
   encoding_.exif = hold(options.exif);
   encoding_.xmp = hold(options.xmp);
   encoding_.icc = hold(options.icc);
+  check_metadata(options, encoding_);
   encoding_.comment = {options.comment.data(), options.comment.size()};
   if (!options.quant_tables.empty()) read_quant_tables(hold(options.quant_tables), encoding_);
   // An encoding that is wrong is so for any picture.
@@ -57,6 +76,7 @@ ChosenEncoding::ChosenEncoding(const EncodingOptions& options) : encoding_(optio
 
 jetpeg_bytes ChosenEncoding::hold(const std::string& path) {
   if (path.empty()) return {};
+  paths_.push_back(path);
   Buffer& buffer = held_.emplace_back();
   try {
     read_whole(path, buffer);
@@ -64,6 +84,10 @@ jetpeg_bytes ChosenEncoding::hold(const std::string& path) {
     throw UsageError(fmt::format("{}: {}", printable(path), cause_of(error)));
   }
   return {buffer.bytes().data(), buffer.size()};
+}
+
+bool can_be_encoded(const std::string& format) {
+  return format != "native" && format != "yuv_planar" && format != "cmyk" && format != "components";
 }
 
 std::string jpeg_extension(const Files& files) {

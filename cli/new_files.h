@@ -14,13 +14,17 @@ class ChosenEncoding {
   explicit ChosenEncoding(const EncodingOptions& options);
 
   [[nodiscard]] const jetpeg_encoding& get() const { return encoding_; }
+  [[nodiscard]] const std::vector<std::string>& paths() const { return paths_; }
 
  private:
   jetpeg_bytes hold(const std::string& path);
 
   jetpeg_encoding encoding_;
   std::deque<Buffer> held_;
+  std::vector<std::string> paths_;
 };
+
+bool can_be_encoded(const std::string& format);
 
 // The extension of results in a folder, or none if OUT is the result. Throws UsageError.
 std::string jpeg_extension(const Files& files);

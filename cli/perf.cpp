@@ -34,7 +34,7 @@ std::string choose_device(const PerfOptions& options) {
 
 std::string choose_format(const PerfOptions& options) {
   const WorkOptions& work = options.work;
-  if (options.encodes && (work.format == "native" || work.format == "yuv_planar" ||
+  if (options.encodes && (!can_be_encoded(work.format) ||
                           sample_type_of(work) != JETPEG_SAMPLE_UINT8)) {
     throw UsageError("--encode needs 8-bit samples, in a format that does not depend on the file");
   }

@@ -10,6 +10,29 @@ namespace jetpeg::cli {
 namespace {
 
 constexpr int64_t kMostPixels = int64_t{1} << 31;  // that the library lays out
+constexpr size_t kMostExifBytes = 65527;
+
+// `file` is the whole PNG, and `png` has decoded it.
+void take_png_metadata(Pixels& pixels, std::string_view file, spng_ctx* png) {
+  const std::string_view space = pixels.format.layout == JETPEG_LAYOUT_Y ? "GRAY" : "RGB ";
+  if (spng_iccp icc{}; spng_get_iccp(png, &icc) == 0) {
+    const std::string_view profile(icc.profile, icc.profile_len);
+    if (profile.size() >= 20 && profile.substr(16, 4) == space) {
+      pixels.icc.assign(profile.begin(), profile.end());
+    }
+  }
+  if (pixels.icc.empty() && file.find("iCCP") < file.find("IDAT")) {
+    pixels.warnings.emplace_back("its ICC profile is broken or for other colours, and is left out");
+  }
+  spng_decode_chunks(png);  // EXIF may follow the pixels, and a fault there costs only that
+  if (spng_exif exif{}; spng_get_exif(png, &exif) == 0) {
+    if (exif.length <= kMostExifBytes) {
+      pixels.exif.assign(exif.data, exif.data + exif.length);
+    } else {
+      pixels.warnings.emplace_back("its EXIF data is too long for a JPEG file, and is left out");
+    }
+  }
+}
 
 Pixels parse_png(std::string_view file) {
   const std::unique_ptr<spng_ctx, void (*)(spng_ctx*)> png(spng_ctx_new(0), spng_ctx_free);
@@ -19,6 +42,7 @@ Pixels parse_png(std::string_view file) {
       throw std::runtime_error(fmt::format("cannot read the PNG: {}", spng_strerror(error)));
   };
   spng_ihdr header{};
+  require(spng_set_option(png.get(), SPNG_CHUNK_COUNT_LIMIT, INT32_MAX));
   require(spng_set_png_buffer(png.get(), file.data(), file.size()));
   require(spng_get_ihdr(png.get(), &header));
   const bool is_gray = header.color_type == SPNG_COLOR_TYPE_GRAYSCALE ||
@@ -32,9 +56,7 @@ Pixels parse_png(std::string_view file) {
   require(spng_decode_image(png.get(), bytes.data(), bytes.size(), SPNG_FMT_RGB8, 0));
   for (size_t i = 0; is_gray && i < count; ++i) bytes[i] = bytes[3 * i];
   pixels.bytes.resize(pixels.shape.total_bytes);
-  if (spng_iccp icc{}; spng_get_iccp(png.get(), &icc) == 0) {
-    pixels.icc.assign(icc.profile, icc.profile + icc.profile_len);
-  }
+  take_png_metadata(pixels, file, png.get());
   return pixels;
 }
 

@@ -14,7 +14,8 @@ struct Pixels {
   jetpeg_request format;  // its layout, chroma steps and colour space
   jetpeg_output shape;
   Buffer bytes;  // plane after plane, without padding
-  std::vector<uint8_t> icc;
+  std::vector<uint8_t> icc, exif;
+  std::vector<std::string> warnings;
 };
 
 // What a file does not say by itself.

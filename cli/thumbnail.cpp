@@ -82,7 +82,7 @@ int run_thumbnail(const ThumbnailOptions& options) {
   pattern.flags = options.flags;
   return convert(options.files, options.work,
                  {"Resizing", Sought::kJpeg, jpeg_extension(options.files),
-                  [&] { return std::make_unique<ThumbnailBatch>(pattern); }});
+                  [&] { return std::make_unique<ThumbnailBatch>(pattern); }, encoding.paths()});
 }
 
 }  // namespace jetpeg::cli

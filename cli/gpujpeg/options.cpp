@@ -60,6 +60,8 @@ constexpr FileKind kFileKinds[] = {{".raw", "444-u8-p012", false, false},
                                    {".pam", "444-u8-p012", false, true},
                                    {".png", "444-u8-p012", false, true}};
 
+constexpr std::string_view kRefusedFileKinds[] = {".bmp", ".tga", ".gif", ".y4m", ".tst"};
+
 // Those from `segment-info` on are refused.
 constexpr option kOptions[] = {{"encode", no_argument, nullptr, 'e'},
                                {"decode", no_argument, nullptr, 'd'},
@@ -216,7 +218,10 @@ Files: {}
 }
 
 RawSide raw_side(const Options& options, const std::string& path, uint32_t unnamed_color) {
-  const FileKind& kind = find(kFileKinds, lowercase_extension(path), "file type");
+  const std::string extension = lowercase_extension(path);
+  const bool is_raw = !options.pixel_format.empty() && !is_pixel_name(path) &&
+                      std::ranges::count(kRefusedFileKinds, extension) == 0;
+  const FileKind& kind = find(kFileKinds, is_raw ? ".raw" : extension, "file type");
   const PixelFormat& format =
       find(kPixelFormats, options.pixel_format.empty() ? kind.pixel_format : options.pixel_format,
            "pixel format");
@@ -229,6 +234,10 @@ RawSide raw_side(const Options& options, const std::string& path, uint32_t unnam
   }
   return {std::string(format.name), color == JETPEG_COLOR_RGB ? format.as_rgb : format.as_yuv,
           color, kind.has_header};
+}
+
+bool is_pixel_name(const std::string& path) {
+  return std::ranges::count(kFileKinds, lowercase_extension(path), &FileKind::name) != 0;
 }
 
 bool is_jpeg_name(const std::string& path) {

@@ -39,5 +39,6 @@ RawSide raw_side(const Options& options, const std::string& path,
                  uint32_t unnamed_color = JETPEG_COLOR_RGB);
 
 bool is_jpeg_name(const std::string& path);
+bool is_pixel_name(const std::string& path);
 
 }  // namespace jetpeg::cli::gpujpeg

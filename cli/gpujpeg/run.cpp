@@ -38,7 +38,15 @@ std::vector<Task> list_tasks(const Options& options) {
       throw UsageError("the extensions do not tell whether to encode or decode; give -e or -d");
     }
     const bool encodes = options.encodes || (!options.decodes && is_jpeg_name(out));
-    raw_side(options, encodes ? in : out);
+    const RawSide side = raw_side(options, encodes ? in : out);
+    if (encodes ? is_pixel_name(out) : is_jpeg_name(out)) {
+      throw UsageError(fmt::format("the result is {}, and should not be named {}",
+                                   encodes ? "a JPEG file" : "pixels", printable(out)));
+    }
+    const bool is_packed = side.format == "y" || side.format.starts_with("yuv") || side.format == "rgb" || side.format == "rgba";
+    if (!encodes && side.has_header && !is_packed) {
+      throw UsageError(fmt::format("{} cannot hold the pixel format {}; a raw file can", printable(out), side.pixel_format));
+    }
     tasks.push_back({encodes ? Direction::kEncode : Direction::kDecode, in, out});
     if (encodes && options.decodes)
       tasks.push_back({Direction::kDecode, out, out + ".decoded" + lowercase_extension(in)});

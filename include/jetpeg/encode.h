@@ -156,7 +156,8 @@ typedef struct jetpeg_buffer_item {
 
 /* Decodes 8-bit sequential Huffman files of one or three components, at full size. A kernel reads
  * the header, so with a queue the async form only enqueues: it can follow jetpeg_encode_async with
- * no wait in between. Any other file gets a status in its report, as well as in its result. */
+ * no wait in between. Any other file gets a status in its report, as well as in its result.
+ * A fifth call in flight on one context waits until the first is done. */
 JETPEG_API jetpeg_status jetpeg_decode_buffers(jetpeg_context* context,
                                                const jetpeg_buffer_item* items,
                                                jetpeg_result* results, size_t count,

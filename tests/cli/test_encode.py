@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from cli_support import cut_off, encode, files_in, jetpeg, pnm, put
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
 RGB = np.random.default_rng(1).integers(0, 256, (9, 13, 3), dtype=np.uint8)
 GRAY = RGB[..., 0].copy()
@@ -27,6 +27,13 @@ def by_pillow(array):
 
 def png(array):
     return saved(Image.fromarray(array), "PNG")
+
+
+def png_with_texts(count):
+    texts = PngImagePlugin.PngInfo()
+    for number in range(count):
+        texts.add_text(f"key{number}", "text")
+    return saved(Image.fromarray(RGB), "PNG", pnginfo=texts)
 
 
 def npy(array, version=None):
@@ -57,6 +64,9 @@ FORMS = {
     "pgm": (pnm(GRAY), GRAY),
     "ppm with comments": (b"P6# a\r\n# b\n 13\t9 #c\n255\n" + RGB.tobytes(), RGB),
     "ppm with CRLF": (b"P6\r\n13 9\r\n255\r\n" + RGB.tobytes(), RGB),
+    "ppm with CRLF at its end too": (b"P6\r\n13 9\r\n255\r\n" + RGB.tobytes() + b"\r\n", RGB),
+    "ppm with a last comment": (b"P6 13 9 255# a\n" + RGB.tobytes(), RGB),
+    "png with many chunks": (png_with_texts(1200), RGB),
     "16-bit ppm": (b"P6 13 9 65535\n" + np.repeat(RGB, 2).tobytes(), RGB),
     "plain ppm": (b"P3\r\n13 9\r\n255\r\n" + plain(RGB), RGB),
     "pgm up to 15": (b"P2 13 9 15\n" + plain(GRAY // 16), GRAY // 16 * 17),
@@ -142,6 +152,10 @@ def test_a_folder_is_mirrored_and_other_files_are_passed_over():
         "--progressive --scan-per-component",
         "--icc absent",
         "--qtables a.ppm",
+        "--icc a.ppm",
+        "--exif a.ppm",
+        "--fmt yuv_planar",
+        "--fmt native",
         "-o a.png",
     ],
 )
@@ -157,7 +171,7 @@ def test_quantisers_as_an_editor_saves_them():
 
 
 def profile(space=b"RGB "):
-    return bytes(16) + space + bytes(range(256)) * 300
+    return bytes(16) + space + bytes(16) + b"acsp" + bytes(range(256)) * 300
 
 
 def exif_with_gps():
@@ -178,6 +192,27 @@ def test_metadata_is_written():
         io.BytesIO(encoded(saved(Image.fromarray(RGB), "PNG", icc_profile=profile())))
     ) as image:
         assert image.info["icc_profile"] == profile()
+
+
+def test_a_png_keeps_its_orientation_and_only_a_profile_that_fits():
+    data = saved(Image.fromarray(GRAY), "PNG", exif=exif_with_gps(), icc_profile=profile())
+    outcome = jetpeg("encode", put("a.png", data), "-o", "-")
+    with Image.open(io.BytesIO(outcome.raw)) as image:
+        assert (image.getexif()[0x0112], "icc_profile" in image.info) == (6, False)
+    assert "ICC profile" in outcome.err
+
+
+def test_flags_that_a_file_overrules_are_reported():
+    outcome = jetpeg("encode", put("a.ppm", pnm(RGB)), "-o", "-", "-s", "5x5", "--fmt", "bgr")
+    assert outcome.raw == by_pillow(RGB)
+    assert "--size" in outcome.err
+    assert "--fmt" in outcome.err
+
+
+def test_a_file_of_settings_is_never_replaced():
+    flags = ["--icc", put("p", profile()), "-o", "p"]
+    assert "overwrite" in jetpeg("encode", put("a.ppm", pnm(RGB)), *flags, status=2).err
+    assert Path("p").read_bytes() == profile()
 
 
 def thumbnail(*flags, **options):

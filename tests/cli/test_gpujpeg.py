@@ -129,3 +129,18 @@ def test_a_bad_pair_fails_alone():
     words = [put("a.rgb", bytes(10)), "a.jpg", put("b.ppm", pnm(SMOOTH)), "b.jpg"]
     assert "has 10 bytes, and 2x2 as rgb takes 12" in tool("-s", "2x2", *words, status=1).err
     assert files_in() == ["a.rgb", "b.jpg", "b.ppm"]
+
+
+def test_pixels_are_never_replaced_by_a_jpeg():
+    picture = b"P5 1 1 255\nx"
+    names = put("a.pgm", picture), put("b.pgm", picture)
+    assert "should not be named" in jetpeg("gpujpeg", "-e", *names, status=2).err
+    assert names[1].read_bytes() == picture
+
+
+def test_any_name_is_raw_once_its_format_is_given():
+    flags = ["-D", "cpu", "-f", "420-u8-p0p1p2"]
+    jetpeg("gpujpeg", "-e", "-s", "4x4", *flags, put("frame.bin", bytes([128] * 24)), "a.jpg")
+    jetpeg("gpujpeg", "-d", *flags, "a.jpg", "back")
+    assert Path("back").read_bytes() == bytes([128] * 24)
+    assert "a raw file can" in jetpeg("gpujpeg", "-d", *flags, "a.jpg", "a.ppm", status=2).err
