@@ -33,13 +33,6 @@ enum {
   JETPEG_SCAN_PER_COMPONENT = 1 << 2
 };
 
-typedef struct jetpeg_bytes {
-  const void* data; /* in host memory */
-  size_t size;
-} jetpeg_bytes;
-
-enum { JETPEG_DENSITY_RATIO = 0, JETPEG_DENSITY_PER_INCH = 1, JETPEG_DENSITY_PER_CM = 2 };
-
 typedef struct jetpeg_encoding {
   size_t struct_size;
   uint32_t quality;     /* 1 to 100; 0 for 75 */

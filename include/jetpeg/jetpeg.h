@@ -67,6 +67,7 @@ enum {
 
   JETPEG_ERROR_TOO_MANY_PIXELS = 40,
   JETPEG_ERROR_TOO_MANY_SCANS = 41,
+  JETPEG_ERROR_TOO_MUCH_MEMORY = 42,
 
   JETPEG_ERROR_DEVICE_UNAVAILABLE = 50,
   JETPEG_ERROR_DEVICE_FAILED = 51 /* a driver call failed; the message names it */
@@ -76,7 +77,7 @@ enum {
 enum {
   JETPEG_WARNING_TRUNCATED = 1 << 0,       /* the file ends before its end marker */
   JETPEG_WARNING_SCAN_ENDS_EARLY = 1 << 1, /* a marker comes before the last block's data */
-  JETPEG_WARNING_BAD_CODE = 1 << 2,        /* bits that are in no Huffman table */
+  JETPEG_WARNING_BAD_CODE = 1 << 2,        /* bits that stand for nothing */
   JETPEG_WARNING_BAD_RESTART = 1 << 3,     /* a restart marker is missing or out of order */
   JETPEG_WARNING_STRAY_BYTES = 1 << 4,     /* bytes that belong to nothing, before a marker */
   JETPEG_WARNING_BAD_PROGRESSION = 1 << 5, /* progressive scans in an impossible order */
@@ -137,11 +138,42 @@ typedef struct jetpeg_info {
   uint32_t orientation;
   uint32_t upright_width, upright_height; /* under JETPEG_ORIENT */
   uint32_t is_interleaved;                /* the first scan holds every component */
+  uint32_t scan_count;
+  uint32_t has_dnl_height; /* the height follows the first scan, in a DNL marker */
 } jetpeg_info;
 
-/* Reads the header, up to the first scan. It also describes files that cannot be decoded, such as
- * arithmetic-coded ones: jetpeg_get_output refuses those. */
+/* Reads the header, up to the first scan, and goes on only to count scans or to find a DNL marker.
+ * It also describes files that are past a limit: jetpeg_get_output refuses those. */
 JETPEG_API jetpeg_status jetpeg_read_info(const void* data, size_t size, jetpeg_info* info);
+
+typedef struct jetpeg_bytes {
+  const void* data; /* in host memory */
+  size_t size;
+} jetpeg_bytes;
+
+enum { JETPEG_DENSITY_RATIO = 0, JETPEG_DENSITY_PER_INCH = 1, JETPEG_DENSITY_PER_CM = 2 };
+
+enum { JETPEG_BROKEN_EXIF = 1 << 0, JETPEG_BROKEN_ICC = 1 << 1 };
+
+/* What lies before the first scan. The bytes point into your file, and are empty if absent. */
+typedef struct jetpeg_metadata {
+  size_t struct_size;
+  jetpeg_bytes exif; /* from its TIFF header on */
+  jetpeg_bytes xmp;  /* the main packet */
+  jetpeg_bytes comment;
+  size_t icc_size; /* a profile may lie in many pieces, which jetpeg_read_icc joins */
+  /* Pixels per unit, from JFIF or, where that names no unit, from EXIF. 0 if neither has any. */
+  double density_x, density_y;
+  uint32_t density_unit; /* JETPEG_DENSITY_* */
+  uint32_t broken;       /* JETPEG_BROKEN_* bits; they never keep a picture from decoding */
+} jetpeg_metadata;
+
+JETPEG_API jetpeg_status jetpeg_read_metadata(const void* data, size_t size,
+                                              jetpeg_metadata* metadata);
+
+/* Writes the ICC profile's `icc_size` bytes. */
+JETPEG_API jetpeg_status jetpeg_read_icc(const void* data, size_t size, void* profile,
+                                         size_t capacity);
 
 /* ---- What to make of it --------------------------------------------------------------------- */
 
@@ -163,7 +195,12 @@ enum {
   JETPEG_LAYOUT_NATIVE = 10,
   JETPEG_LAYOUT_UYVY = 11, /* as YUYV, but U Y V Y */
   JETPEG_LAYOUT_YUV = 12,  /* one plane, Y U V */
-  JETPEG_LAYOUT_YUVA = 13
+  JETPEG_LAYOUT_YUVA = 13,
+  /* One plane, C M Y K, as libjpeg-turbo gives them: the highest value is no ink. A file without
+   * inks gives its R G B and no black. */
+  JETPEG_LAYOUT_CMYK = 14,
+  /* One plane with each of the file's components for every pixel, in the file's colour space. */
+  JETPEG_LAYOUT_COMPONENTS = 15
 };
 
 enum {
@@ -204,10 +241,15 @@ enum {
 
 /* In the machine's byte order, at any alignment. */
 enum {
-  JETPEG_SAMPLE_UINT8 = 0,
+  JETPEG_SAMPLE_UINT8 = 0, /* samples of another depth are scaled to 0 to 255 */
   JETPEG_SAMPLE_FLOAT16 = 1,
   JETPEG_SAMPLE_BFLOAT16 = 2,
-  JETPEG_SAMPLE_FLOAT32 = 3
+  JETPEG_SAMPLE_FLOAT32 = 3,
+  /* The file's own values, so 0 to 4095 from a 12-bit file. Not in layouts with alpha or chroma. */
+  JETPEG_SAMPLE_UINT16 = 4,
+  /* By the file: its own values, in 8 bits if they fit and else in 16. In layouts with alpha or
+   * chroma it stands for JETPEG_SAMPLE_UINT8. */
+  JETPEG_SAMPLE_STORED = 5
 };
 
 typedef struct jetpeg_rect {
@@ -216,6 +258,7 @@ typedef struct jetpeg_rect {
 
 #define JETPEG_DEFAULT_MAX_PIXELS (UINT64_C(1) << 28)
 #define JETPEG_DEFAULT_MAX_SCANS 1000
+#define JETPEG_DEFAULT_MAX_MEMORY (UINT64_C(1) << 32)
 #define JETPEG_MAX_RESIZED_SIDE (1 << 20)
 
 /* The steps, each of them optional, come in this order: reduce, orient, crop, resize, window, flip,
@@ -235,6 +278,9 @@ typedef struct jetpeg_request {
   /* Of the file, whatever the crop, and of the output. 0 for JETPEG_DEFAULT_MAX_PIXELS. */
   uint64_t max_pixels;
   uint64_t max_scans; /* 0 for JETPEG_DEFAULT_MAX_SCANS */
+  /* Bytes for the output and for what must be held whole on the way to it, reckoned alike on every
+   * device: see docs/formats.md. 0 for JETPEG_DEFAULT_MAX_MEMORY. */
+  uint64_t max_memory;
 
   /* 2, 4 or 8: decode at that fraction of the size, rounded up, as `djpeg -scale` does. */
   uint32_t reduce;
@@ -258,7 +304,7 @@ typedef struct jetpeg_request {
 
 /* Sets a request's layout and chroma steps from a name: "rgb", "bgr", "rgba", "bgra",
  * "rgb_planar", "bgr_planar", "y", "yuv_planar", "nv12", "i420", "i422", "i444", "yuyv", "uyvy",
- * "yuv", "yuva" or "native". */
+ * "yuv", "yuva", "native", "cmyk" or "components". */
 JETPEG_API jetpeg_status jetpeg_request_set_format(jetpeg_request* request, const char* name);
 
 /* Those names, from index 0; NULL after the last. */
@@ -275,11 +321,12 @@ typedef struct jetpeg_output {
   uint32_t plane_count;
   jetpeg_plane_size planes[JETPEG_MAX_PLANES];
   size_t total_bytes;   /* of all planes, without padding */
-  uint32_t sample_type; /* JETPEG_SAMPLE_* */
+  uint32_t sample_type; /* never JETPEG_SAMPLE_STORED, but what that stands for */
   /* What the request came to, for moving boxes and masks along with the picture. */
   uint32_t reduce; /* 1, 2, 4 or 8 */
   uint32_t resized_width, resized_height;
   jetpeg_rect window;
+  uint32_t bits_per_sample; /* samples run from 0 to 2^bits - 1, before any scale and offset */
 } jetpeg_output;
 
 /* What decoding a file with this header will write, or why it cannot be decoded. A NULL request is
@@ -453,7 +500,9 @@ enum {
   JETPEG_PATH_CPU_CAREFUL = 2, /* the serial decoder, for damaged or unusual data */
   JETPEG_PATH_CPU_PROGRESSIVE = 3,
   JETPEG_PATH_DEVICE_PARALLEL = 4,
-  JETPEG_PATH_DEVICE_REPAIR = 5 /* one work-item, for a scan with wrong restart markers */
+  JETPEG_PATH_DEVICE_REPAIR = 5, /* one work-item, for a scan with wrong restart markers */
+  JETPEG_PATH_CPU_ARITHMETIC = 6,
+  JETPEG_PATH_CPU_LOSSLESS = 7
 };
 
 /* A static name, such as "cpu_fast". */
@@ -550,7 +599,7 @@ typedef struct jetpeg_resize_item {
   uint32_t source_memory; /* JETPEG_MEMORY_* */
   jetpeg_plane source_planes[JETPEG_MAX_PLANES];
   /* As for decoding, in a layout up to JETPEG_LAYOUT_Y, and without what only a file has: `reduce`,
-   * `max_scans`, `yuv_color_space` and the strict, orient and draft flags. Its crop is the source
+   * `max_scans`, `max_memory`, `yuv_color_space` and the strict, orient and draft flags. Its crop is the source
    * region. */
   const jetpeg_request* request;
   jetpeg_plane planes[JETPEG_MAX_PLANES]; /* must not overlap any source of the batch */

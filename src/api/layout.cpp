@@ -1,4 +1,4 @@
-// The calls that need no context: headers, formats and plane sizes.
+// Formats and plane sizes, which need no context.
 #include <algorithm>
 
 #include "api/entry.h"
@@ -33,7 +33,9 @@ constexpr NamedFormat kFormats[] = {{"rgb", JETPEG_LAYOUT_RGB},
                                     {"uyvy", JETPEG_LAYOUT_UYVY},
                                     {"yuv", JETPEG_LAYOUT_YUV},
                                     {"yuva", JETPEG_LAYOUT_YUVA},
-                                    {"native", JETPEG_LAYOUT_NATIVE}};
+                                    {"native", JETPEG_LAYOUT_NATIVE},
+{"cmyk", JETPEG_LAYOUT_CMYK},
+{"components", JETPEG_LAYOUT_COMPONENTS}};
 
 const NamedFormat& find_format(std::string_view name) {
   std::string names;
@@ -45,14 +47,6 @@ const NamedFormat& find_format(std::string_view name) {
 }
 
 }  // namespace
-
-jetpeg_status jetpeg_read_info(const void* data, size_t size, jetpeg_info* info) {
-  return guarded([&] {
-    checked_size(info, "info");
-    if (data == nullptr && size != 0) fail(JETPEG_ERROR_INVALID_ARGUMENT, "the data is null");
-    write_struct(info, describe(Parser({static_cast<const uint8_t*>(data), size}), true), "info");
-  });
-}
 
 const char* jetpeg_format_name(size_t index) {
   return index < std::size(kFormats) ? kFormats[index].name : nullptr;

@@ -21,9 +21,10 @@ struct FirstSize;
     /* NOLINTNEXTLINE(bugprone-sizeof-expression): a field may be a pointer */        \
     static constexpr size_t kValue = offsetof(Struct, field) + sizeof(Struct::field); \
   }
-JETPEG_FIRST_ENDED_WITH(jetpeg_info, is_interleaved);
+JETPEG_FIRST_ENDED_WITH(jetpeg_info, has_dnl_height);
+JETPEG_FIRST_ENDED_WITH(jetpeg_metadata, broken);
 JETPEG_FIRST_ENDED_WITH(jetpeg_request, offset);
-JETPEG_FIRST_ENDED_WITH(jetpeg_output, window);
+JETPEG_FIRST_ENDED_WITH(jetpeg_output, bits_per_sample);
 JETPEG_FIRST_ENDED_WITH(jetpeg_device_info, memory_bytes);
 JETPEG_FIRST_ENDED_WITH(jetpeg_context_options, opencl_device);
 JETPEG_FIRST_ENDED_WITH(jetpeg_counters, repaired_scans);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "entropy/arithmetic.h"
 #include "jetpeg/jetpeg.h"
 
 namespace jetpeg {
@@ -127,6 +128,11 @@ ScanEnd ProgressiveDecoder::decode_scan(const Parser& parser, uint32_t mcu_rows)
   const Scan& scan = parser.scan();
   ScanState state;
   state.warnings = note_progression(scan);
+  if (parser.frame().coding == JETPEG_CODING_ARITHMETIC) {
+    reached_mcu_rows_ = parser.frame().mcus_down;
+    const ScanEnd end = decode_arithmetic(parser.file(), scan, stores_);
+    return {end.position, end.warnings | state.warnings};
+  }
   const StretchDecoder decode = prepare(scan, state);
   const uint32_t rows_per_mcu_row =
       scan.component_count == 1 ? parser.frame().components[scan.components[0].index].v : 1;

@@ -10,7 +10,7 @@
 
 namespace jetpeg {
 
-// Progressive Huffman scans (T.81 annex G). One object serves image after image.
+// Progressive scans (T.81 annex G). One object serves image after image.
 class ProgressiveDecoder {
  public:
   // `allow_extensions` lets it use AVX2 and BMI2, where the processor runs them well.
@@ -20,7 +20,7 @@ class ProgressiveDecoder {
   void start(const Frame& frame, const CoefficientPlanes& planes);
 
   // Adds the parser's current scan. Only the first `mcu_rows` of the frame's MCU rows are wanted:
-  // with fewer than all, the rest of the data is passed over unread and unjudged.
+  // with fewer than all, the rest of Huffman data is passed over unread and unjudged.
   ScanEnd decode_scan(const Parser& parser, uint32_t mcu_rows);
 
   // After the last scan: completes the planes, and estimates what missing scans would have brought,

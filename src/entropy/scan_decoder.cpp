@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "base/failure.h"
+#include "entropy/arithmetic.h"
 #include "entropy/bit_reader.h"
 #include "entropy/careful_decoder.h"
+#include "entropy/scan_budget.h"
 
 namespace jetpeg {
 namespace {
@@ -34,20 +35,29 @@ class PlaneFiller final : public McuSink {
   const CoefficientPlanes& planes_;
 };
 
+// Gives `decode` the file and the scan, or the stand-ins for a scan that starts in an end marker.
+template <class Decode>
+ScanEnd with_data(const Parser& parser, Decode decode) {
+  if (!parser.scan().starts_in_end_marker) return decode(parser.file(), parser.scan());
+  constexpr uint8_t kData[] = {kEndMarker};
+  Scan scan = parser.scan();
+  scan.data_offset = 0;
+  return {parser.file().size(), decode(kData, scan).warnings};
+}
+
 }  // namespace
 
 ScanEnd ScanDecoder::decode_sequential(const Parser& parser, uint32_t mcu_count, McuSink& sink,
                                        ScanReport& report) {
-  if (parser.scan().starts_in_end_marker) {
-    report.path = JETPEG_PATH_CPU_CAREFUL;
-    constexpr uint8_t kData[] = {kEndMarker};
-    Scan scan = parser.scan();
-    scan.data_offset = 0;
-    return {parser.file().size(), decode_carefully(kData, scan, mcu_count, sink).warnings};
+  const bool is_arithmetic = parser.frame().coding == JETPEG_CODING_ARITHMETIC;
+  if (!is_arithmetic && !parser.scan().starts_in_end_marker) {
+    if (const auto end = fast_.decode(parser.file(), parser.scan(), mcu_count, sink)) return *end;
   }
-  if (const auto end = fast_.decode(parser.file(), parser.scan(), mcu_count, sink)) return *end;
-  report.path = JETPEG_PATH_CPU_CAREFUL;
-  return decode_carefully(parser.file(), parser.scan(), mcu_count, sink);
+  report.path = is_arithmetic ? JETPEG_PATH_CPU_ARITHMETIC : JETPEG_PATH_CPU_CAREFUL;
+  return with_data(parser, [&](Bytes file, const Scan& scan) {
+    return is_arithmetic ? decode_arithmetic(file, scan, mcu_count, sink)
+                         : decode_carefully(file, scan, mcu_count, sink);
+  });
 }
 
 ScanReport ScanDecoder::decode_only_scan(Parser& parser, uint32_t mcu_rows, McuSink& sink) {
@@ -71,13 +81,12 @@ ScanReport ScanDecoder::decode_all_scans(Parser& parser, uint32_t mcu_rows, uint
   if (is_progressive) progressive_.start(frame, planes_);
 
   ScanReport report{.path = is_progressive ? JETPEG_PATH_CPU_PROGRESSIVE : JETPEG_PATH_CPU_FAST};
+  if (frame.coding == JETPEG_CODING_ARITHMETIC) report.path = JETPEG_PATH_CPU_ARITHMETIC;
   ScanEnd end;
-  uint64_t scans = 0;
+  ScanBudget budget(parser, max_scans);
   do {
-    if (++scans > max_scans)
-      fail(JETPEG_ERROR_TOO_MANY_SCANS, "the file has more than the limit of ", max_scans,
-           " scans");
     const Scan& scan = parser.scan();
+    budget.spend(scan);
     PlaneFiller filler(scan, planes_);
     end = is_progressive
               ? progressive_.decode_scan(parser, frame_rows)
@@ -96,6 +105,29 @@ ScanReport ScanDecoder::decode_into_planes(Parser& parser, uint32_t mcu_rows, ui
   clear_planes(parser.frame());
   PlaneFiller filler(parser.scan(), planes_);
   return decode_only_scan(parser, mcu_rows, filler);
+}
+
+ScanReport ScanDecoder::decode_samples(Parser& parser, uint64_t max_scans,
+                                       const SamplePlanes& planes) {
+  const Frame& frame = parser.frame();
+  for (uint32_t i = 0; i < frame.component_count && !parser.has_one_scan(); ++i) {
+    std::fill_n(planes[i].samples, planes[i].pitch * frame.components[i].height,
+                static_cast<uint16_t>(1U << (frame.precision - 1)));
+  }
+  ScanReport report{.path = JETPEG_PATH_CPU_LOSSLESS};
+  ScanEnd end;
+  ScanBudget budget(parser, max_scans);
+  do {
+    budget.spend(parser.scan());
+    end = with_data(parser, [&](Bytes file, const Scan& scan) {
+      return decode_lossless(file, frame, scan, planes);
+    });
+    report.warnings |= end.warnings;
+  } while (!parser.has_one_scan() && parser.next_scan(end.position));
+  if (parser.has_one_scan()) parser.finish(end.position);
+  report.warnings |= parser.warnings();
+  report.bytes_consumed = parser.position();
+  return report;
 }
 
 void ScanDecoder::clear_planes(const Frame& frame) {

@@ -3,6 +3,7 @@
 #include "base/scratch.h"
 #include "entropy/coefficients.h"
 #include "entropy/fast_decoder.h"
+#include "entropy/lossless.h"
 #include "entropy/progressive.h"
 #include "format/parser.h"
 
@@ -29,6 +30,9 @@ class ScanDecoder {
 
   // The same for any image, with the report that the two above give.
   ScanReport decode_into_planes(Parser& parser, uint32_t mcu_rows, uint64_t max_scans);
+
+  // All of a lossless image. A component that no scan brings is left mid-grey.
+  static ScanReport decode_samples(Parser& parser, uint64_t max_scans, const SamplePlanes& planes);
 
   [[nodiscard]] const CoefficientPlanes& planes() const { return planes_; }
 

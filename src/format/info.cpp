@@ -1,6 +1,8 @@
 #include "format/info.h"
 
 #include "base/failure.h"
+#include "format/exif.h"
+#include "format/marker_search.h"
 #include "format/orientation.h"
 
 namespace jetpeg {
@@ -49,7 +51,36 @@ jetpeg_info describe(const Parser& parser, bool with_orientation) {
   const bool transposes = Orientation(info.orientation).transposes;
   info.upright_width = transposes ? frame.height : frame.width;
   info.upright_height = transposes ? frame.width : frame.height;
+  info.scan_count = parser.has_one_scan() ? 1 : count_scans(parser.file(), parser.scan().data_offset);
+  info.has_dnl_height = frame.has_dnl_height ? 1 : 0;
   return info;
+}
+
+jetpeg_metadata describe_metadata(Bytes file) {
+  std::vector<Bytes> icc_chunks;
+  const Parser parser(file, &icc_chunks);
+  const auto& [exif, xmp, comment, density] = parser.metadata();
+  const auto as_field = [](Bytes bytes) {
+    return jetpeg_bytes{bytes.empty() ? nullptr : bytes.data(), bytes.size()};
+  };
+  jetpeg_metadata found{};
+  found.exif = as_field(exif);
+  found.xmp = as_field(xmp);
+  found.comment = as_field(comment);
+  found.icc_size = join_icc_chunks(icc_chunks).size();
+  if (found.icc_size == 0 && !icc_chunks.empty()) found.broken |= JETPEG_BROKEN_ICC;
+
+  const ExifDirectory directory(exif);
+  if (!exif.empty() && !directory.is_whole()) found.broken |= JETPEG_BROKEN_EXIF;
+  Resolution resolution;
+  if (density.x != 0 && density.y != 0 && density.unit <= JETPEG_DENSITY_PER_CM) {
+    resolution = {density.unit, static_cast<double>(density.x), static_cast<double>(density.y)};
+  }
+  if (resolution.unit == JETPEG_DENSITY_RATIO) resolution = directory.resolution().value_or(resolution);
+  found.density_unit = resolution.unit;
+  found.density_x = resolution.x;
+  found.density_y = resolution.y;
+  return found;
 }
 
 }  // namespace jetpeg

@@ -3,8 +3,17 @@
 #include <algorithm>
 
 #include "base/scratch.h"
+#include "jetpeg/jetpeg.h"
 
 namespace jetpeg {
+namespace {
+
+uint32_t block_side(const Frame& frame) {
+  return frame.process == JETPEG_PROCESS_LOSSLESS ? 1 : kBlockSide;
+}
+
+}  // namespace
+
 
 void lay_out_frame(Frame& frame) {
   const std::span components(frame.components.data(), frame.component_count);
@@ -14,15 +23,15 @@ void lay_out_frame(Frame& frame) {
     component.width = divide_up(frame.width * component.h, frame.max_h);
     component.height = divide_up(frame.height * component.v, frame.max_v);
   }
-  frame.mcus_across = divide_up(frame.width, frame.max_h * kBlockSide);
-  frame.mcus_down = divide_up(frame.height, frame.max_v * kBlockSide);
+  frame.mcus_across = divide_up(frame.width, frame.max_h * block_side(frame));
+  frame.mcus_down = divide_up(frame.height, frame.max_v * block_side(frame));
 }
 
 void lay_out_scan(const Frame& frame, Scan& scan) {
   if (scan.component_count == 1) {
     const Component& component = frame.components[scan.components[0].index];
-    scan.mcus_across = divide_up(component.width, kBlockSide);
-    scan.mcus_down = divide_up(component.height, kBlockSide);
+    scan.mcus_across = divide_up(component.width, block_side(frame));
+    scan.mcus_down = divide_up(component.height, block_side(frame));
     scan.blocks_per_mcu = 1;
     return;
   }

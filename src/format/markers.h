@@ -31,6 +31,6 @@ enum : uint8_t {
 };
 
 // SPIFF's numbers for colour spaces (T.84, annex F).
-enum : uint8_t { kSpiffBt709 = 1, kSpiffBt601 = 4, kSpiffRgb = 10 };
+enum : uint8_t { kSpiffBt709 = 1, kSpiffYcbcr = 3, kSpiffBt601 = 4, kSpiffRgb = 10 };
 
 }  // namespace jetpeg::marker

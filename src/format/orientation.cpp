@@ -3,53 +3,23 @@
 #include <optional>
 #include <string_view>
 
+#include "format/exif.h"
+#include "format/metadata.h"
+
 namespace jetpeg {
 namespace {
 
-constexpr uint32_t kOrientationTag = 0x0112;
-constexpr uint32_t kShortType = 3;
-constexpr uint32_t kLongType = 4;
-constexpr size_t kEntryBytes = 12;
-
-// The value, and where its lowest byte is.
-struct Found {
-  uint32_t number;
-  size_t position;
-};
-
-std::optional<Found> exif_orientation(Bytes tiff) {
-  if (tiff.size() < 8 || tiff[0] != tiff[1] || (tiff[0] != 'I' && tiff[0] != 'M')) return {};
-  const auto number = [tiff](size_t at, size_t bytes) {
-    uint32_t value = 0;
-    for (size_t i = 0; i < bytes; ++i) {
-      value = value << 8 | tiff[at + (tiff[0] == 'M' ? i : bytes - 1 - i)];
-    }
-    return value;
-  };
-  size_t at = number(4, 4);
-  if (at + 2 > tiff.size()) return {};
-  uint32_t entries = number(at, 2);
-  for (at += 2; entries != 0 && at + kEntryBytes <= tiff.size(); --entries, at += kEntryBytes) {
-    if (number(at, 2) != kOrientationTag) continue;
-    const uint32_t type = number(at + 2, 2);
-    const uint32_t count = number(at + 4, 4);
-    const size_t bytes = type == kShortType ? 2 : 4;
-    if ((type != kShortType && type != kLongType) || count == 0 || count * bytes > 4) continue;
-    return Found{number(at + 8, bytes), at + 8 + (tiff[0] == 'M' ? bytes - 1 : 0)};
-  }
-  return {};
-}
-
-// As an attribute or as an element.
-std::optional<Found> xmp_orientation(Bytes packet) {
+// The first digit that follows the property's name and one of `openings`.
+std::optional<TaggedNumber> xmp_orientation(Bytes packet,
+                                            std::initializer_list<std::string_view> openings) {
   constexpr std::string_view kName = "tiff:Orientation";
-  std::string_view text(reinterpret_cast<const char*>(packet.data()), packet.size());
+  std::string_view text = as_text(packet);
   for (size_t at = text.find(kName); at != std::string_view::npos; at = text.find(kName)) {
     text.remove_prefix(at + kName.size());
-    for (const std::string_view opening : {"=\"", ">"}) {
+    for (const std::string_view opening : openings) {
       if (text.size() <= opening.size() || !text.starts_with(opening)) continue;
       const auto digit = static_cast<uint32_t>(text[opening.size()] - '0');
-      if (digit <= 9) return Found{digit, packet.size() - text.size() + opening.size()};
+      if (digit <= 9) return TaggedNumber{digit, packet.size() - text.size() + opening.size()};
     }
   }
   return {};
@@ -58,14 +28,18 @@ std::optional<Found> xmp_orientation(Bytes packet) {
 }  // namespace
 
 uint32_t find_orientation(Bytes exif, Bytes xmp) {
-  std::optional<Found> found = exif_orientation(exif);
-  if (!found) found = xmp_orientation(xmp);
+  std::optional<TaggedNumber> found = ExifDirectory(exif).orientation();
+  if (!found) found = xmp_orientation(xmp, {"=\"", ">"});
   return found && found->number >= 1 && found->number <= 8 ? found->number : 1;
 }
 
 void reset_orientation(std::span<uint8_t> exif, std::span<uint8_t> xmp) {
-  if (const auto found = exif_orientation(exif)) exif[found->position] = 1;
-  if (const auto found = xmp_orientation(xmp)) xmp[found->position] = '1';
+  const std::optional<TaggedNumber> in_exif = ExifDirectory(exif).orientation();
+  std::optional<TaggedNumber> in_xmp = xmp_orientation(xmp, {"=\"", ">"});
+  // Pillow does not read single quotes, so alone they turned nothing. Other programs do.
+  if (in_exif && !in_xmp) in_xmp = xmp_orientation(xmp, {"='"});
+  if (in_exif) exif[in_exif->position] = 1;
+  if (in_xmp) xmp[in_xmp->position] = '1';
 }
 
 }  // namespace jetpeg

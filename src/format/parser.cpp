@@ -6,6 +6,7 @@
 #include "base/failure.h"
 #include "format/file_type.h"
 #include "format/layout.h"
+#include "format/marker_search.h"
 #include "format/markers.h"
 #include "format/standard_tables.h"
 
@@ -29,13 +30,13 @@ template <class... Parts>
   broken("unexpected marker FF ", kDigits.substr(marker >> 4, 1), kDigits.substr(marker & 15, 1));
 }
 
-void check_prefix_code(const HuffmanSpec& spec, bool is_ac) {
+void check_prefix_code(const HuffmanSpec& spec, uint32_t largest_symbol) {
   uint32_t free_words = 1;
   for (const uint32_t count : spec.counts) {
     if (count >= 2 * free_words) broken("a Huffman table has more codes than its lengths allow");
     free_words = 2 * free_words - count;
   }
-  if (!is_ac && std::ranges::max(spec.symbols) > 15) broken("a DC table has a size above 15");
+  if (std::ranges::max(spec.symbols) > largest_symbol) { broken("a DC table has a size above ", largest_symbol); }
 }
 
 }  // namespace
@@ -127,7 +128,7 @@ bool Parser::read_to_scan() try {
     } else if (marker >= kJfif && marker <= kLastApplication) {
       read_application_segment(marker);
     } else if (marker == kArithmeticConditioning) {
-      check_conditioning();
+      read_conditioning();
     } else if (marker == kComment) {
       read_comment();
     } else if (marker == kNumberOfLines) {
@@ -179,9 +180,7 @@ void Parser::read_frame(uint8_t marker) {
                                                 : frame_.precision != 8 && frame_.precision != 12) {
     broken("samples cannot have ", frame_.precision, " bits");
   }
-  if (frame_.height == 0) {
-    fail(JETPEG_ERROR_UNSUPPORTED, "the height is 0: a height in a DNL marker is not supported");
-  }
+  
   if (count > kMaxComponents)
     fail(JETPEG_ERROR_UNSUPPORTED, count, " components are not supported");
 
@@ -224,13 +223,19 @@ void Parser::read_huffman_tables() {
   }
 }
 
-// One flipped bit turns a Huffman table's marker into this one, so its contents matter.
-void Parser::check_conditioning() {
+void Parser::read_conditioning() {
   for (Segment segment = read_segment("arithmetic conditioning"); segment.left() != 0;) {
     const uint32_t kind = segment.byte();
-    const uint32_t bounds = segment.byte();
+    const uint8_t bounds = segment.byte();
     if (kind >> 4 > 1 || (kind >> 4 == 0 && (bounds & 15) > bounds >> 4)) {
       broken("an arithmetic conditioning table is invalid");
+    }
+    Conditioning& slot = conditioning_slots_[kind & 15];
+    if (kind >> 4 == 0) {
+      slot.dc_lower = bounds & 15;
+      slot.dc_upper = bounds >> 4;
+    } else {
+      slot.ac_split = bounds;
     }
   }
 }
@@ -298,21 +303,58 @@ void Parser::read_scan() {
   scan_.restart_interval = restart_interval_;
   scan_.data_offset = position_;
   scan_.starts_in_end_marker = (segment.end() - position_) % 2 != 0;
+  if (frame_.height == 0) find_height();
   lay_out_scan(frame_, scan_);
   if (scan_.blocks_per_mcu > kMaxBlocksPerMcu) {
     broken("an MCU has ", scan_.blocks_per_mcu, " blocks, and at most 10 are allowed");
   }
-  if (frame_.process == JETPEG_PROCESS_LOSSLESS) return;
-
-  check_scan_band();
+  
+  const bool is_lossless = frame_.process == JETPEG_PROCESS_LOSSLESS;
+  if (is_lossless) {
+    check_lossless_scan();
+  } else {
+    check_scan_band();
+  }
   for (uint32_t i = 0; i < scan_.component_count; ++i) {
-    ScanComponent& component = scan_.components[i];
-    latch_quant(component.index);
-    if (frame_.coding != JETPEG_CODING_HUFFMAN) continue;
-    if (scan_.band_first == 0 && scan_.previous_shift == 0) {
-      component.dc_table = huffman_table(false, table_slots[i] >> 4);
-    }
-    if (scan_.band_last != 0) component.ac_table = huffman_table(true, table_slots[i] & 15);
+    if (!is_lossless) latch_quant(scan_.components[i].index);
+    choose_tables(scan_.components[i], table_slots[i] >> 4, table_slots[i] & 15);
+  }
+}
+
+void Parser::find_height() {
+  const Bytes dnl = file_.subspan(find_scan_end(file_, position_));
+  if (dnl.size() < 6 || dnl[1] != kNumberOfLines || dnl[2] != 0 || dnl[3] != 4) {
+    broken("the height is 0, and no DNL marker follows the first scan");
+  }
+  frame_.height = uint32_t{dnl[4]} << 8 | dnl[5];
+  if (frame_.height == 0) broken("the height in the DNL marker is 0");
+  frame_.has_dnl_height = true;
+  lay_out_frame(frame_);
+}
+
+void Parser::choose_tables(ScanComponent& component, uint32_t dc_slot, uint32_t ac_slot) const {
+  if (frame_.coding == JETPEG_CODING_ARITHMETIC) {
+    const Conditioning& dc = conditioning_slots_[dc_slot];
+    component.conditioning = {static_cast<uint8_t>(dc_slot), static_cast<uint8_t>(ac_slot),
+                              dc.dc_lower, dc.dc_upper, conditioning_slots_[ac_slot].ac_split};
+    return;
+  }
+  if (scan_.band_last == 0 ? scan_.previous_shift == 0 : scan_.band_first == 0) {
+    component.dc_table = huffman_table(false, dc_slot);
+  }
+  if (scan_.band_last != 0) component.ac_table = huffman_table(true, ac_slot);
+}
+
+void Parser::check_lossless_scan() const {
+  if (scan_.band_first < 1 || scan_.band_first > 7) {
+    broken("a lossless scan has predictor ", scan_.band_first);
+  }
+  if (scan_.band_last != 0 || scan_.previous_shift != 0) broken("a lossless scan has a band");
+  if (scan_.shift >= frame_.precision) {
+    broken("a lossless scan drops ", scan_.shift, " of ", frame_.precision, " bits");
+  }
+  if (scan_.restart_interval % scan_.mcus_across != 0) {
+    broken("a lossless scan restarts inside a row");
   }
 }
 
@@ -363,24 +405,36 @@ const HuffmanSpec* Parser::huffman_table(bool is_ac, uint32_t slot) const {
   const auto& slots = huffman_slots_[is_ac ? 1 : 0];
   if (slot >= slots.size()) broken("a scan names Huffman table ", slot);
   if (const std::optional<HuffmanSpec>& table = slots[slot]) {
-    check_prefix_code(*table, is_ac);
+    const uint32_t largest_size = frame_.process == JETPEG_PROCESS_LOSSLESS ? 16 : 15;
+ check_prefix_code(*table, is_ac ? UINT8_MAX : largest_size);
     return &*table;
   }
   if (slot > 1) broken(is_ac ? "AC" : "DC", " Huffman table ", slot, " is missing");
   return &standard_huffman_table(is_ac, slot == 1);
 }
 
+// Of three colours, which alpha may follow, as SPIFF and GPUJPEG mark them.
+uint32_t Parser::marked_color_space() const {
+  if (frame_.component_count < 3) return JETPEG_COLOR_UNKNOWN;
+  if (spiff_color_ == kSpiffRgb) return JETPEG_COLOR_RGB;
+  if (frame_.precision == 8) {
+    // FFmpeg writes that comment too, but its files keep the colours that libjpeg-turbo gives.
+    if (spiff_color_ == kSpiffBt601 || (claims_bt601_ && is_from_gpujpeg_)) {
+      return JETPEG_COLOR_BT601;
+    }
+    if (spiff_color_ == kSpiffBt709) return JETPEG_COLOR_BT709;
+  }
+  const bool has_alpha = frame_.component_count == 4 && spiff_color_ == kSpiffYcbcr;
+  return has_alpha ? JETPEG_COLOR_YCBCR : JETPEG_COLOR_UNKNOWN;
+}
+
 uint32_t Parser::choose_color_space() {
+  if (const uint32_t marked = marked_color_space()) return marked;
   const auto& components = frame_.components;
   switch (frame_.component_count) {
     case 1:
       return JETPEG_COLOR_GRAY;
     case 3:
-      // FFmpeg writes that comment too, but its files keep the colours that libjpeg-turbo gives.
-      if (spiff_color_ == kSpiffBt601 || (claims_bt601_ && is_from_gpujpeg_))
-        return JETPEG_COLOR_BT601;
-      if (spiff_color_ == kSpiffBt709) return JETPEG_COLOR_BT709;
-      if (spiff_color_ == kSpiffRgb) return JETPEG_COLOR_RGB;
       if (has_jfif_) return JETPEG_COLOR_YCBCR;
       if (adobe_transform_) {
         if (*adobe_transform_ > 1) warnings_ |= JETPEG_WARNING_ODD_HEADER;

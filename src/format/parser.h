@@ -45,16 +45,20 @@ class Parser {
   void read_frame(uint8_t marker);
   void read_quant_tables();
   void read_huffman_tables();
-  void check_conditioning();
+  void read_conditioning();
   void read_restart_interval();
   void read_application_segment(uint8_t marker);
   void read_comment();
   void read_scan();
   uint32_t find_scan_component(uint32_t id, uint32_t found_so_far) const;
+  void find_height();
   void check_scan_band();
+  void check_lossless_scan() const;
+  void choose_tables(ScanComponent& component, uint32_t dc_slot, uint32_t ac_slot) const;
   void latch_quant(uint32_t component);
   const HuffmanSpec* huffman_table(bool is_ac, uint32_t slot) const;
   uint32_t choose_color_space();
+  [[nodiscard]] uint32_t marked_color_space() const;
 
   Bytes file_;
   size_t position_ = 0;
@@ -71,6 +75,7 @@ class Parser {
   uint32_t restart_interval_ = 0;
   std::array<std::optional<QuantTable>, 4> quant_slots_;
   std::array<std::array<std::optional<HuffmanSpec>, 4>, 2> huffman_slots_;  // DC, then AC
+  std::array<Conditioning, kConditioningSlots> conditioning_slots_{};
   std::array<QuantTable, kMaxComponents> quant_{};
   std::array<bool, kMaxComponents> quant_latched_{};
 };

@@ -12,6 +12,7 @@ using Bytes = std::span<const uint8_t>;
 
 inline constexpr uint32_t kMaxComponents = 4;
 inline constexpr uint32_t kMaxBlocksPerMcu = 10;
+inline constexpr uint32_t kConditioningSlots = 16;
 inline constexpr uint32_t kBlockSide = 8;
 inline constexpr size_t kBlockSize = 64;
 
@@ -37,10 +38,19 @@ struct Frame {
   uint32_t color_space = 0;  // JETPEG_COLOR_*
   uint32_t precision = 0;
   uint32_t width = 0, height = 0;
+  bool has_dnl_height = false;
   uint32_t max_h = 1, max_v = 1;
   uint32_t mcus_across = 0, mcus_down = 0;  // of an interleaved scan
   uint32_t component_count = 0;
   std::array<Component, kMaxComponents> components{};
+};
+
+// How an arithmetic-coded scan adapts to a component (T.81 F.1.4.4). Components that name the same
+// slot share their statistics.
+struct Conditioning {
+  uint8_t dc_slot = 0, ac_slot = 0;
+  uint8_t dc_lower = 0, dc_upper = 1;  // L and U
+  uint8_t ac_split = 5;                // Kx
 };
 
 struct ScanComponent {
@@ -49,8 +59,11 @@ struct ScanComponent {
   // Null where the scan needs none. They point into the parser, until it reads the next scan.
   const HuffmanSpec* dc_table = nullptr;
   const HuffmanSpec* ac_table = nullptr;
+  Conditioning conditioning{};
 };
 
+// In a lossless scan a block is one sample, `band_first` is the predictor and `shift` is the point
+// transform.
 struct Scan {
   uint32_t component_count = 0;
   std::array<ScanComponent, kMaxComponents> components{};

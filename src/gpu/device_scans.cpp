@@ -1,10 +1,11 @@
 #include "gpu/device_scans.h"
 
-#include <cstring>
+#include <algorithm>
 #include <optional>
 #include <utility>
 
 #include "entropy/bit_reader.h"
+#include "format/marker_search.h"
 #include "plan/buffer_plan.h"
 
 namespace jetpeg::gpu {
@@ -15,29 +16,13 @@ constexpr size_t kMostBytesToRepair = 256 << 10;
 // Only noise at the highest quality needs more.
 constexpr size_t kPlausibleBlockBytes = 64;
 
-// The position of the next marker's FF, or the size.
-size_t find_marker(Bytes data, size_t from) {
-  while (from + 1 < data.size()) {
-    const void* found = std::memchr(data.data() + from, 0xFF, data.size() - 1 - from);
-    if (found == nullptr) break;
-    from = static_cast<size_t>(static_cast<const uint8_t*>(found) - data.data()) + 1;
-    if (data[from] != 0 && data[from] != 0xFF) return from - 1;
-  }
-  return data.size();
-}
-
-bool is_restart(uint8_t marker) { return (marker & ~7U) == kFirstRestartMarker; }
-
 // Leaves out a video or more frames after the picture. No decoder reads past the marker found.
 Bytes without_trailer(Bytes data, const Scan& scan) {
   const size_t blocks = size_t{scan.mcus_across} * scan.mcus_down * scan.blocks_per_mcu;
   if (data.empty() || (data.back() == kEndMarker && data.size() <= blocks * kPlausibleBlockBytes)) {
     return data;
   }
-  for (size_t at = find_marker(data, 0); at != data.size(); at = find_marker(data, at + 2)) {
-    if (data[at + 1] >= kFirstFrameMarker && !is_restart(data[at + 1])) return data.first(at + 2);
-  }
-  return data;
+  return data.first(std::min(find_scan_end(data, 0) + 2, data.size()));
 }
 
 bool add_scan(std::vector<DeviceScan>& scans, const Scan& scan, Bytes data, uint32_t mcu_rows) {
@@ -95,7 +80,7 @@ std::optional<size_t> find_certain_end(Bytes data, const Scan& scan) {
 
 std::vector<DeviceScan> find_device_scans(Parser& parser, const Plan& plan) {
   std::vector<DeviceScan> scans;
-  if (parser.frame().process == JETPEG_PROCESS_PROGRESSIVE) return scans;
+  if (parser.frame().process == JETPEG_PROCESS_PROGRESSIVE || parser.frame().coding == JETPEG_CODING_ARITHMETIC) { return scans; }
   const Scan& first = parser.scan();
   const bool suits_device =
       parser.has_one_scan()

@@ -1,0 +1,43 @@
+// What is in a file.
+#include <algorithm>
+
+#include "api/entry.h"
+#include "base/sized_struct.h"
+#include "format/info.h"
+
+using namespace jetpeg;  // NOLINT(google-build-using-namespace): the C API lies outside it
+
+namespace {
+
+Bytes as_file(const void* data, size_t size) {
+  refuse_if(data == nullptr && size != 0, "the data is null");
+  return {static_cast<const uint8_t*>(data), size};
+}
+
+}  // namespace
+
+jetpeg_status jetpeg_read_info(const void* data, size_t size, jetpeg_info* info) {
+  return guarded([&] {
+    checked_size(info, "info");
+    write_struct(info, describe(Parser(as_file(data, size)), true), "info");
+  });
+}
+
+jetpeg_status jetpeg_read_metadata(const void* data, size_t size, jetpeg_metadata* metadata) {
+  return guarded([&] {
+    checked_size(metadata, "metadata");
+    write_struct(metadata, describe_metadata(as_file(data, size)), "metadata");
+  });
+}
+
+jetpeg_status jetpeg_read_icc(const void* data, size_t size, void* profile, size_t capacity) {
+  return guarded([&] {
+    refuse_if(profile == nullptr && capacity != 0, "the buffer is null");
+    const std::vector<uint8_t> joined = read_icc(as_file(data, size));
+    if (joined.size() > capacity) {
+      fail(JETPEG_ERROR_BUFFER_TOO_SMALL, "the buffer has room for ", capacity,
+           " bytes, and needs ", joined.size());
+    }
+    std::ranges::copy(joined, static_cast<uint8_t*>(profile));
+  });
+}

@@ -1,0 +1,130 @@
+#include "entropy/lossless.h"
+
+#include <algorithm>
+
+#include "entropy/bit_reader.h"
+
+namespace jetpeg {
+namespace {
+
+template <uint32_t kPredictor>
+int32_t predict(int32_t left, int32_t above, int32_t corner) {
+  const int32_t choices[] = {left,
+                             above,
+                             corner,
+                             left + above - corner,
+                             left + ((above - corner) >> 1),
+                             above + ((left - corner) >> 1),
+                             (left + above) >> 1};
+  return choices[kPredictor - 1];
+}
+
+// Turns differences into samples, modulo 65536, from the second column on.
+template <uint32_t kPredictor>
+void add_predictions(uint16_t* row, const uint16_t* above, size_t width) {
+  for (size_t x = 1; x < width; ++x) {
+    row[x] = static_cast<uint16_t>(row[x] + predict<kPredictor>(row[x - 1], above[x], above[x - 1]));
+  }
+}
+
+constexpr std::array kPredictors = {add_predictions<1>, add_predictions<2>, add_predictions<3>,
+                                    add_predictions<4>, add_predictions<5>, add_predictions<6>,
+                                    add_predictions<7>};
+
+class LosslessScan {
+ public:
+  LosslessScan(Bytes file, const Frame& frame, const Scan& scan, const SamplePlanes& planes)
+      : file_(file.data()),
+        frame_(frame),
+        scan_(scan),
+        parts_(scan.components.data(), scan.component_count),
+        planes_(planes),
+        reader_(jp_start_reading(scan.data_offset, file.size())) {
+    for (size_t i = 0; i < parts_.size(); ++i) {
+      jp_build_code(&codes_[i], parts_[i].dc_table->counts.data(),
+                    parts_[i].dc_table->symbols.data());
+    }
+  }
+
+  ScanEnd run() {
+    const uint32_t rows_per_interval = scan_.restart_interval / scan_.mcus_across;
+    for (uint32_t y = 0; y < scan_.mcus_down; ++y) {
+      const bool restarts = y != 0 && rows_per_interval != 0 && y % rows_per_interval == 0;
+      if (restarts) jp_restart(&reader_, file_);
+      // As in libjpeg-turbo, a row that runs out of data ends on zero bits, and later ones are grey.
+      const bool has_data = !jp_is_starved(&reader_);
+      if (has_data) read_differences(y);
+      for (const ScanComponent& part : parts_) {
+        for (uint32_t row = 0; row < part.v; ++row) {
+          restore_row(part, y * part.v + row, row == 0 && (y == 0 || restarts), has_data);
+        }
+      }
+    }
+    for (const ScanComponent& part : parts_) undo_point_transform(part);
+    jp_finish_scan(&reader_, file_);
+    return {reader_.position, reader_.warnings};
+  }
+
+ private:
+  void read_differences(size_t y) {
+    BitReader reader = reader_;
+    for (size_t x = 0; x < scan_.mcus_across; ++x) {
+      for (size_t i = 0; i < parts_.size(); ++i) {
+        const ScanComponent& part = parts_[i];
+        for (size_t row = y * part.v; row < (y + 1) * part.v; ++row) {
+          for (uint16_t& difference : std::span(planes_[part.index].row(row) + x * part.h, part.h)) {
+            const uint32_t size = jp_read_symbol(&reader, file_, &codes_[i]);
+            difference = static_cast<uint16_t>(
+                size == 16 ? 0x8000 : jp_extend(jp_take_bits(&reader, size), size));
+          }
+        }
+      }
+    }
+    reader_ = reader;
+  }
+
+  void restore_row(const ScanComponent& part, uint32_t y, bool is_first, bool has_data) const {
+    const SamplePlane& plane = planes_[part.index];
+    const size_t width = frame_.components[part.index].width;
+    const auto middle = static_cast<uint16_t>(1U << (frame_.precision - scan_.shift - 1));
+    uint16_t* row = plane.row(y);
+    if (!has_data) {
+      std::fill_n(row, width, middle);
+    } else if (is_first) {
+      row[0] += middle;
+      add_predictions<1>(row, row, width);
+    } else {
+      row[0] += plane.row(y - 1)[0];
+      kPredictors[scan_.band_first - 1](row, plane.row(y - 1), width);
+    }
+  }
+
+  // Also drops the bits that only damage sets.
+  void undo_point_transform(const ScanComponent& part) const {
+    const Component& component = frame_.components[part.index];
+    const uint32_t shift = scan_.shift;
+    const uint32_t highest = (1U << frame_.precision) - 1;
+    for (size_t y = 0; y < component.height; ++y) {
+      for (uint16_t& sample : std::span(planes_[part.index].row(y), component.width)) {
+        sample = static_cast<uint16_t>(uint32_t{sample} << shift & highest);
+      }
+    }
+  }
+
+  const uint8_t* file_;
+  const Frame& frame_;
+  const Scan& scan_;
+  std::span<const ScanComponent> parts_;
+  const SamplePlanes& planes_;
+  BitReader reader_;
+  std::array<HuffmanCode, kMaxComponents> codes_;
+};
+
+}  // namespace
+
+ScanEnd decode_lossless(Bytes file, const Frame& frame, const Scan& scan,
+                        const SamplePlanes& planes) {
+  return LosslessScan(file, frame, scan, planes).run();
+}
+
+}  // namespace jetpeg

@@ -1,0 +1,39 @@
+#include "format/marker_search.h"
+
+#include <cstring>
+
+#include "format/markers.h"
+
+namespace jetpeg {
+
+size_t find_marker(Bytes data, size_t from) {
+  while (from + 1 < data.size()) {
+    const void* found = std::memchr(data.data() + from, 0xFF, data.size() - 1 - from);
+    if (found == nullptr) break;
+    from = static_cast<size_t>(static_cast<const uint8_t*>(found) - data.data()) + 1;
+    if (data[from] != 0 && data[from] != 0xFF) return from - 1;
+  }
+  return data.size();
+}
+
+size_t find_scan_end(Bytes data, size_t from) {
+  for (size_t at = find_marker(data, from); at != data.size(); at = find_marker(data, at + 2)) {
+    const uint8_t found = data[at + 1];
+    if (found >= marker::kFirstFrame && (found & ~7U) != marker::kFirstRestart) return at;
+  }
+  return data.size();
+}
+
+uint32_t count_scans(Bytes file, size_t data_offset) {
+  uint32_t count = 1;
+  size_t at = find_scan_end(file, data_offset);
+  while (at + 4 <= file.size() && count != UINT32_MAX) {
+    const uint8_t found = file[at + 1];
+    if (found == marker::kEndOfImage || found == marker::kStartOfImage) break;
+    if (found == marker::kStartOfScan) ++count;
+    at = find_scan_end(file, at + 2 + (size_t{file[at + 2]} << 8 | file[at + 3]));
+  }
+  return count;
+}
+
+}  // namespace jetpeg
