@@ -17,7 +17,9 @@ jetpeg_output shape_if_it_had_worked(const Batch::Image& image) {
     if (const auto* item = image.as<jetpeg_resize_item>()) {
       return pixel_output_shape({item->source_width, item->source_height}, image.request);
     }
-    return plan_output(describe(Parser(image.checked_file()), true), image.request).shape;
+    jetpeg_request request = image.request;
+    request.max_scans = request.max_memory = UINT64_MAX;
+    return plan_output(describe(Parser(image.checked_file()), true), request).shape;
   }
 }
 

@@ -7,7 +7,8 @@ namespace jetpeg {
 void PixelPipeline::start(const Parser& parser, const Plan& plan) {
   parser_ = &parser;
   plan_ = &plan;
-  strips_.start(plan);
+  if (!is_held_wide(plan.output.route)) strips_.start(plan);
+ if (plan.output.route == Route::kInks) inks_.start(plan, parser.frame().color_space);
 }
 
 void PixelPipeline::take(const int16_t* blocks, uint32_t first, uint32_t count) {
@@ -21,7 +22,7 @@ void PixelPipeline::take(const int16_t* blocks, uint32_t first, uint32_t count) 
     const uint32_t right = std::min(x + in_row, window.right);
     if (y >= window.top && y < window.bottom && left < right) {
       transform_mcus(blocks + (left - x) * mcu_size, left, y, right - left);
-      if (right == window.right) writer_.write_until(strips_.finish_mcu_row(y));
+      if (right == window.right) finish_mcu_row(y);
     }
     blocks += in_row * mcu_size;
     count -= in_row;
@@ -42,6 +43,10 @@ void PixelPipeline::transform_mcus(const int16_t* blocks, uint32_t x, uint32_t y
 }
 
 void PixelPipeline::take_all(const CoefficientPlanes& planes) {
+  if (is_held_wide(plan_->output.route)) {
+    wide_.transform(*parser_, *plan_, planes);
+    return write_wide_picture();
+  }
   writer_.start(*plan_);
   const Region& window = plan_->window;
   for (uint32_t mcu_row = window.top; mcu_row < window.bottom; ++mcu_row) {
@@ -54,8 +59,26 @@ void PixelPipeline::take_all(const CoefficientPlanes& planes) {
             parser_->quant(i), x, y);
       }
     }
-    writer_.write_until(strips_.finish_mcu_row(mcu_row));
+    finish_mcu_row(mcu_row);
   }
+}
+
+void PixelPipeline::take_all(const SamplePlanes& planes) {
+  wide_.adopt(*parser_, *plan_, planes);
+  write_wide_picture();
+}
+
+void PixelPipeline::finish_mcu_row(uint32_t mcu_row) {
+  writer_.write_until(strips_.finish_mcu_row(mcu_row), [this](uint32_t y) { return inks_.rgb_row(y); });
+}
+
+void PixelPipeline::write_wide_picture() {
+  if (plan_->output.route == Route::kWide) {
+    const StageScope scope(JETPEG_STAGE_COLOR);
+    return wide_writer_.write(*plan_, wide_, parser_->frame().precision);
+  }
+  writer_.start(*plan_);
+  writer_.write_until(plan_->height, [this](uint32_t y) { return wide_.narrow_row(y); });
 }
 
 }  // namespace jetpeg

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "base/stage_clock.h"
 #include "math/chroma.h"
 
 namespace jetpeg {
@@ -20,23 +19,24 @@ void RowWriter::start(const Plan& plan) {
   }
 }
 
-void RowWriter::write_until(uint32_t end) {
-  const StageScope scope(JETPEG_STAGE_COLOR);
-  for (end = std::min(end, plan_->source.bottom); next_row_ < end; ++next_row_) {
-    if (plan_->output.resize) {
-      feed_resizer(next_row_);
-    } else if (plan_->output.yuv_channel_count == 0) {
-      write_rgb_row(next_row_);
-    } else {
-      write_yuv_rows(next_row_);
-    }
+void RowWriter::write_row(uint32_t y) {
+  if (plan_->output.resize) {
+    feed_resizer(y);
+  } else if (plan_->output.yuv_channel_count == 0) {
+    write_rgb_row(y);
+  } else {
+    write_yuv_rows(y);
   }
+}
+
+const uint8_t* RowWriter::channel_pixels(uint32_t channel, uint32_t x, uint32_t y, uint32_t count, uint8_t* to) const {
+  return plan_->output.route == Route::kUsual ? strips_.pixels(channel, x, y, count, to) : given_[channel] + (x - plan_->source.left);
 }
 
 Rows RowWriter::component_pixels(uint32_t x, uint32_t y, uint32_t count) const {
   Rows rows{};
   for (uint32_t i = 0; i < rows.size(); ++i) {
-    rows[i] = i < plan_->component_count ? strips_.pixels(i, x, y, count, spare(kComponent + i))
+    rows[i] = i < plan_->output.channel_count ? channel_pixels(i, x, y, count, spare(kComponent + i))
                                          : rows[0];
   }
   return rows;
@@ -52,7 +52,7 @@ void RowWriter::convert_to_rgb(uint32_t y, uint32_t layout, const OutputRows& ou
     return kernels_.rgb_from_rgb[layout](rgb, crop.width(), out);
   }
   const auto& writers =
-      plan_->color_space == JETPEG_COLOR_YCBCR ? kernels_.rgb_from_ycc : kernels_.rgb_from_rgb;
+      plan_->output.color_space == JETPEG_COLOR_YCBCR ? kernels_.rgb_from_ycc : kernels_.rgb_from_rgb;
   writers[layout](component_pixels(crop.left, y, crop.width()), crop.width(), out);
 }
 
@@ -138,7 +138,7 @@ const uint8_t* RowWriter::yuv_pixels(uint32_t channel, uint32_t x, uint32_t y, u
     kernels_.mix(component_pixels(x, y, count), count, (*mix)[channel], to);
     return to;
   }
-  if (channel < plan_->component_count) return strips_.pixels(channel, x, y, count, to);
+  if (channel < plan_->output.channel_count) return channel_pixels(channel, x, y, count, to);
   std::memset(to, 128, count);
   return to;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/scratch.h"
+#include "base/stage_clock.h"
 #include "cpu/kernels/kernels.h"
 #include "cpu/resize/resizer.h"
 #include "cpu/strips.h"
@@ -17,8 +18,16 @@ class RowWriter {
 
   void start(const Plan& plan);
 
-  // Writes what is still missing of the rows that need no pixel row from `end` on.
-  void write_until(uint32_t end);
+  // Writes what is still missing of the rows that need no pixel row from `end` on. Off the usual
+  // route, `channels_of(y)` gives each row of the plan's source pixels in place of the strips.
+  template <class ChannelsOf>
+  void write_until(uint32_t end, ChannelsOf channels_of) {
+    const StageScope scope(JETPEG_STAGE_COLOR);
+    for (end = std::min(end, plan_->source.bottom); next_row_ < end; ++next_row_) {
+      if (plan_->output.route != Route::kUsual) given_ = channels_of(next_row_);
+      write_row(next_row_);
+    }
+  }
 
   [[nodiscard]] size_t scratch_bytes() const { return memory_.bytes() + resizer_.scratch_bytes(); }
 
@@ -35,6 +44,9 @@ class RowWriter {
   [[nodiscard]] uint8_t* spare(uint32_t index) const { return spares_ + index * spare_pitch_; }
   [[nodiscard]] Rows component_pixels(uint32_t x, uint32_t y, uint32_t count) const;
 
+  const uint8_t* channel_pixels(uint32_t channel, uint32_t x, uint32_t y, uint32_t count, uint8_t* to) const;
+
+ void write_row(uint32_t y);
   void feed_resizer(uint32_t y);
   void convert_to_rgb(uint32_t y, uint32_t layout, const OutputRows& out);
   void write_rgb_row(uint32_t y);
@@ -49,6 +61,7 @@ class RowWriter {
   Resizer resizer_;
   const Plan* plan_ = nullptr;
   uint32_t next_row_ = 0;
+  Rows given_{};
   Scratch memory_;
   uint8_t* spares_ = nullptr;
   size_t spare_pitch_ = 0;

@@ -13,7 +13,7 @@ void Strips::start(const Plan& plan) {
   for (uint32_t i = 0; i < plan.component_count; ++i) {
     if ((plan.components[i].enlarge & kEnlargeDown) != 0) rows_held_back_ = 1;
   }
-  std::array<size_t, 3> offsets{};
+  std::array<size_t, kMaxComponents> offsets{};
   size_t bytes = Scratch::kAlignment;
   for (uint32_t i = 0; i < plan.component_count; ++i) {
     const ComponentPlan& component = plan.components[i];

@@ -51,7 +51,7 @@ class Strips {
 
   const Kernels& kernels_;
   const Plan* plan_ = nullptr;
-  std::array<Strip, 3> strips_{};
+  std::array<Strip, kMaxComponents> strips_{};
   uint32_t rows_held_back_ = 0;
   Scratch memory_;
 };

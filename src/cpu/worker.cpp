@@ -20,10 +20,13 @@ void end_image(const Batch::Image& image, Batch& batch, const jetpeg_result& res
 }
 
 // As the kernels that read a header would have it.
-void require_one_scan_each(Bytes file) {
-  const Parser parser(file);
-  if (parser.frame().process == JETPEG_PROCESS_PROGRESSIVE || file.size() > kMostScanBytes) {
-    fail(JETPEG_ERROR_UNSUPPORTED, "a file in a buffer must be sequential, and at most 256 MiB");
+void require_plain_kind(const Parser& parser) {
+  const Frame& frame = parser.frame();
+  if (frame.process > JETPEG_PROCESS_EXTENDED || frame.coding != JETPEG_CODING_HUFFMAN ||
+      frame.precision != 8 || frame.component_count % 2 == 0 || frame.has_dnl_height ||
+      parser.file().size() > kMostScanBytes) {
+    fail(JETPEG_ERROR_UNSUPPORTED,
+         "a file in a buffer must be sequential 8-bit Huffman, grey or of three colours, with its height in its header, and at most 256 MiB");
   }
 }
 
@@ -83,8 +86,8 @@ jetpeg_result Worker::decode_buffer(const jetpeg_buffer_item& item) {
       fail(JETPEG_ERROR_BUFFER_TOO_SMALL, "the file's length is more than its buffer holds");
     }
     const Bytes file(buffers.file.row(0), length);
-    require_one_scan_each(file);
     Parser parser(file);
+ require_plain_kind(parser);
     jetpeg_request request{};
     request.layout = item.layout;
     Plan& plan = add_output(parser, nullptr, request).plan;
@@ -105,8 +108,7 @@ jetpeg_result Worker::decode_buffer(const jetpeg_buffer_item& item) {
 
 Worker::Output& Worker::add_output(const Parser& parser, const Batch::Image* image,
                                    const jetpeg_request& request) {
-  if (lanes_.size() == outputs_.size()) lanes_.emplace_back(kernels_);
-  return outputs_.emplace_back(Output{image, make_plan(parser, request, taps_), {}});
+    return outputs_.emplace_back(Output{image, make_plan(parser, request, taps_), {}});
 }
 
 void Worker::plan_output(const Parser& parser, const Batch::Image& image) {
@@ -121,26 +123,15 @@ void Worker::plan_output(const Parser& parser, const Batch::Image& image) {
   const jetpeg_output& shape = output.plan.output.shape;
   output.file = plan_transcode(parser, image.request, shape, image.extra->encoding, item->flags);
   check_room(item->file);
+  if (pictures_.size() < outputs_.size()) pictures_.resize(outputs_.size());
   output.plan.planes =
-      tight_planes(shape, lanes_[outputs_.size() - 1].picture.reserve<uint8_t>(shape.total_bytes));
+      tight_planes(shape, pictures_[outputs_.size() - 1].reserve<uint8_t>(shape.total_bytes));
 }
 
 ScanReport Worker::decode(Parser& parser) {
-  const StageScope scope(JETPEG_STAGE_ENTROPY);
-  uint32_t rows_to_read = 0;
-  for (size_t i = 0; i < outputs_.size(); ++i) {
-    lanes_[i].pipeline.start(parser, outputs_[i].plan);
-    rows_to_read = std::max(rows_to_read, outputs_[i].plan.rows_to_read);
-  }
-  if (parser.has_one_scan()) return scans_.decode_only_scan(parser, rows_to_read, *this);
-  const ScanReport report =
-      scans_.decode_all_scans(parser, rows_to_read, outputs_.front().plan.max_scans);
-  for (size_t i = 0; i < outputs_.size(); ++i) lanes_[i].pipeline.take_all(scans_.planes());
-  return report;
-}
-
-void Worker::take(const int16_t* blocks, uint32_t first, uint32_t count) {
-  for (size_t i = 0; i < outputs_.size(); ++i) lanes_[i].pipeline.take(blocks, first, count);
+  plans_.clear();
+  for (const Output& output : outputs_) plans_.push_back(&output.plan);
+  return decoder_.decode(parser, plans_);
 }
 
 jetpeg_result Worker::finish(const Output& output, const ScanReport& report,
@@ -166,8 +157,8 @@ jetpeg_result Worker::encode(const EncodePlan& plan, const PixelSource& source,
 }
 
 size_t Worker::scratch_bytes() const {
-  size_t bytes = scans_.scratch_bytes() + resizer_.scratch_bytes() + encoder_.scratch_bytes();
-  for (const Lane& lane : lanes_) bytes += lane.pipeline.scratch_bytes() + lane.picture.bytes();
+  size_t bytes = decoder_.scratch_bytes() + resizer_.scratch_bytes() + encoder_.scratch_bytes();
+  for (const Scratch& picture : pictures_) bytes += picture.bytes();
   return bytes;
 }
 

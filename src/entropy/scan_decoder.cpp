@@ -107,11 +107,11 @@ ScanReport ScanDecoder::decode_into_planes(Parser& parser, uint32_t mcu_rows, ui
   return decode_only_scan(parser, mcu_rows, filler);
 }
 
-ScanReport ScanDecoder::decode_samples(Parser& parser, uint64_t max_scans,
-                                       const SamplePlanes& planes) {
-  const Frame& frame = parser.frame();
+ScanReport ScanDecoder::decode_samples(Parser& parser, uint64_t max_scans) {
+ const Frame& frame = parser.frame();
+ place_samples(frame);
   for (uint32_t i = 0; i < frame.component_count && !parser.has_one_scan(); ++i) {
-    std::fill_n(planes[i].samples, planes[i].pitch * frame.components[i].height,
+    std::fill_n(samples_[i].samples, samples_[i].pitch * frame.components[i].height,
                 static_cast<uint16_t>(1U << (frame.precision - 1)));
   }
   ScanReport report{.path = JETPEG_PATH_CPU_LOSSLESS};
@@ -120,7 +120,7 @@ ScanReport ScanDecoder::decode_samples(Parser& parser, uint64_t max_scans,
   do {
     budget.spend(parser.scan());
     end = with_data(parser, [&](Bytes file, const Scan& scan) {
-      return decode_lossless(file, frame, scan, planes);
+      return decode_lossless(file, frame, scan, samples_);
     });
     report.warnings |= end.warnings;
   } while (!parser.has_one_scan() && parser.next_scan(end.position));
@@ -128,6 +128,18 @@ ScanReport ScanDecoder::decode_samples(Parser& parser, uint64_t max_scans,
   report.warnings |= parser.warnings();
   report.bytes_consumed = parser.position();
   return report;
+}
+
+void ScanDecoder::place_samples(const Frame& frame) {
+  const std::span components(frame.components.data(), frame.component_count);
+  const size_t mcus = size_t{frame.mcus_across} * frame.mcus_down;
+  size_t total = 0;
+  for (const Component& component : components) total += mcus * component.h * component.v;
+  auto* memory = plane_memory_.reserve<uint16_t>(total);
+  for (size_t i = 0; i < components.size(); ++i) {
+    samples_[i] = {memory, size_t{frame.mcus_across} * components[i].h};
+    memory += mcus * components[i].h * components[i].v;
+  }
 }
 
 void ScanDecoder::clear_planes(const Frame& frame) {

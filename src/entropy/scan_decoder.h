@@ -25,30 +25,31 @@ class ScanDecoder {
 
   ScanReport decode_only_scan(Parser& parser, uint32_t mcu_rows, McuSink& sink);
 
-  // Leaves the coefficients in `planes()`, until the next call.
-  ScanReport decode_all_scans(Parser& parser, uint32_t mcu_rows, uint64_t max_scans);
-
-  // The same for any image, with the report that the two above give.
+  // Leaves any DCT image's coefficients in `planes()`, until the next call.
   ScanReport decode_into_planes(Parser& parser, uint32_t mcu_rows, uint64_t max_scans);
 
-  // All of a lossless image. A component that no scan brings is left mid-grey.
-  static ScanReport decode_samples(Parser& parser, uint64_t max_scans, const SamplePlanes& planes);
+  // Leaves all of a lossless image in `samples()`. A component that no scan brings is mid-grey.
+  ScanReport decode_samples(Parser& parser, uint64_t max_scans);
 
   [[nodiscard]] const CoefficientPlanes& planes() const { return planes_; }
+  [[nodiscard]] const SamplePlanes& samples() const { return samples_; }
 
   [[nodiscard]] size_t scratch_bytes() const {
     return fast_.scratch_bytes() + progressive_.scratch_bytes() + plane_memory_.bytes();
   }
 
  private:
+  ScanReport decode_all_scans(Parser& parser, uint32_t mcu_rows, uint64_t max_scans);
   ScanEnd decode_sequential(const Parser& parser, uint32_t mcu_count, McuSink& sink,
                             ScanReport& report);
   void clear_planes(const Frame& frame);
+  void place_samples(const Frame& frame);
 
   FastDecoder fast_;
   ProgressiveDecoder progressive_;
   Scratch plane_memory_;
   CoefficientPlanes planes_{};
+  SamplePlanes samples_{};
 };
 
 }  // namespace jetpeg

@@ -6,14 +6,10 @@
 #include "jetpeg/jetpeg.h"
 
 namespace jetpeg {
-namespace {
 
 uint32_t block_side(const Frame& frame) {
   return frame.process == JETPEG_PROCESS_LOSSLESS ? 1 : kBlockSide;
 }
-
-}  // namespace
-
 
 void lay_out_frame(Frame& frame) {
   const std::span components(frame.components.data(), frame.component_count);

@@ -5,6 +5,9 @@
 
 namespace jetpeg {
 
+// In samples.
+uint32_t block_side(const Frame& frame);
+
 void lay_out_frame(Frame& frame);
 void lay_out_scan(const Frame& frame, Scan& scan);
 

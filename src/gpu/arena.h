@@ -63,6 +63,9 @@ class ArenaWriter {
     if (staging_ != nullptr && bytes != 0) std::memcpy(staging_ + offset, data, bytes);
   }
 
+  // In the uploaded zone, for the host to fill.
+  [[nodiscard]] uint8_t* at(uint64_t offset) const { return staging_ + offset; }
+
   // Faster for much data.
   void write_aligned(uint64_t offset, const void* data, size_t bytes) const {
     if (staging_ == nullptr || bytes == 0) return;

@@ -22,6 +22,10 @@ class FileWork {
 
   [[nodiscard]] uint32_t device_scan_count() const { return static_cast<uint32_t>(scans_.size()); }
 
+  // Then there are no blocks: `decode_on_host` makes every output's pixels.
+  [[nodiscard]] bool is_left_to_host() const { return is_left_to_host_; }
+  void decode_on_host(std::span<const Plan* const> plans, const Batch& batch, HostCoders& coders) noexcept;
+
   BlockSources measure(ArenaWriter& arena) const;
   // If the host's decoding fails, the jobs take their room all the same.
   BlockSources stage(ArenaWriter& arena, const Batch& batch, HostCoders& coders) noexcept;
@@ -36,6 +40,7 @@ class FileWork {
  private:
   Parser parser_;
   Plan needs_;  // of all outputs together
+  bool is_left_to_host_ = false;
   std::vector<DeviceScan> scans_;
   ScanReport host_report_;
   std::optional<jetpeg_result> failure_;

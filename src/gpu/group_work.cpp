@@ -34,7 +34,7 @@ GroupWork::GroupWork(Batch::Group group, const Planner& planner, const jetpeg_re
     : has_flat_addresses_(planner.runtime.has_flat_addresses()) {
   outputs_.reserve(group.size());
   for (const Batch::Image& image : group) {
-    Output& output = outputs_.emplace_back(Output{&image, {}, {image.memory}, {}, {}});
+    Output& output = outputs_.emplace_back(Output{&image, {}, {image.memory}, {}, {}, {}});
     try {
       if (failure != nullptr) {
         output.plan = *failure;
@@ -51,7 +51,8 @@ GroupWork::GroupWork(Batch::Group group, const Planner& planner, const jetpeg_re
     if (output.image->memory == planner.backend) choose_blanks(output, planner.runtime);
   }
   ArenaWriter measure;
-  add_outputs(measure, 0, file_ ? file_->measure(measure) : BlockSources{});
+  if (is_left_to_host()) place_host_pixels(measure);
+  add_outputs(measure, 0, file_ && !is_left_to_host() ? file_->measure(measure) : BlockSources{});
   usage_ = measure.position();
 }
 
@@ -145,7 +146,32 @@ bool GroupWork::ends_on_device_later() const {
 void GroupWork::stage(ArenaWriter arena, uint64_t arena_address, const Batch& batch,
                       HostCoders& coders) noexcept {
   first_scan_ = arena.position().jobs[kByRange];
-  add_outputs(arena, arena_address, file_ ? file_->stage(arena, batch, coders) : BlockSources{});
+  BlockSources blocks{};
+  if (file_ && file_->is_left_to_host()) {
+    place_host_pixels(arena);
+    file_->decode_on_host(host_plans_, batch, coders);
+  } else if (file_) {
+    blocks = file_->stage(arena, batch, coders);
+  }
+  add_outputs(arena, arena_address, blocks);
+}
+
+// The host writes host planes itself, and all others into the staging memory.
+void GroupWork::place_host_pixels(ArenaWriter& arena) {
+  for (Output& output : outputs_) {
+    Plan* plan = std::get_if<Plan>(&output.plan);
+    if (plan == nullptr) continue;
+    if (arena.only_measures()) host_plans_.push_back(plan);
+    Destination& destination = output.destination;
+    if (destination.memory == JETPEG_MEMORY_HOST && !destination.stays_in_arena) continue;
+    if (arena.only_measures() && !destination.stays_in_arena) output.uploaded_to = plan->planes;
+    for (uint32_t i = 0; i < plan->planes.count; ++i) {
+      const jetpeg_plane_size size = plan->planes[i].size;
+      destination.places[i] = arena.take(kUploaded, size.row_bytes * size.rows);
+      if (arena.only_measures()) continue;
+      plan->planes.planes[i] = {arena.at(destination.places[i]), 0, size.row_bytes, size};
+    }
+  }
 }
 
 void GroupWork::add_outputs(ArenaWriter& arena, uint64_t arena_address,
@@ -169,8 +195,13 @@ Verdict GroupWork::add_output(JobWriter& jobs, Output& output, const BlockSource
   const Plan* plan = std::get_if<Plan>(&output.plan);
   if (plan == nullptr || !file_) return {std::holds_alternative<jetpeg_result>(output.plan)};
   const bool has_blocks = !file_->failure();
+  if (!is_left_to_host()) {
   add_decoded(jobs, *plan, add_transforms(jobs.arena(), blocks, *plan, has_blocks), has_blocks,
               output.destination);
+  }
+  for (uint32_t i = 0; i < output.uploaded_to.count; ++i) {
+    jobs.add_rows_out(output.destination.places[i], output.uploaded_to[i], has_blocks);
+  }
   if (!has_blocks || !plan->strict || output.device_blanks.count == 0 ||
       jobs.arena().only_measures())
     return {!has_blocks};
@@ -207,7 +238,7 @@ void GroupWork::collect(const Downloads& downloads, Batch& batch, HostCoders& co
     batch.set_result(output.image->index, result);
     if (output.image->memory != JETPEG_MEMORY_HOST) continue;
     leave_outcome_on_host(*output.image, result);
-    if (result.status != JETPEG_OK || output.file) continue;
+    if (result.status != JETPEG_OK || output.file || is_left_to_host()) continue;
     const Plan* plan = std::get_if<Plan>(&output.plan);
     const CheckedPlanes& planes =
         plan != nullptr ? plan->planes : std::get<PixelPlan>(output.plan).planes;

@@ -47,12 +47,15 @@ class GroupWork {
     Destination destination;
     CheckedPlanes device_blanks;  // if it has failed, or still may
     std::unique_ptr<EncodeWork> file;
+    CheckedPlanes uploaded_to;  // the device planes of pixels that the host makes
   };
 
   void plan(Output& output, const Planner& planner);
   void plan_from_file(Output& output, const Planner& planner);
   void settle_file();
   void choose_blanks(Output& output, const Runtime& runtime) const noexcept;
+  [[nodiscard]] bool is_left_to_host() const { return file_ && file_->is_left_to_host(); }
+  void place_host_pixels(ArenaWriter& arena);
   void add_outputs(ArenaWriter& arena, uint64_t arena_address, const BlockSources& blocks);
   Verdict add_output(JobWriter& jobs, Output& output, const BlockSources& blocks);
   [[nodiscard]] jetpeg_result result_of(const Output& output, const Downloads& downloads,
@@ -61,6 +64,7 @@ class GroupWork {
   bool has_flat_addresses_;
   std::optional<FileWork> file_;
   std::vector<Output> outputs_;
+  std::vector<const Plan*> host_plans_;
   std::vector<Ticket> tickets_;
   Usage usage_;
   uint32_t first_scan_ = 0;

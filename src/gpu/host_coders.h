@@ -2,14 +2,14 @@
 
 #include "base/reusable.h"
 #include "cpu/encode/image_encoder.h"
-#include "entropy/scan_decoder.h"
+#include "cpu/file_decoder.h"
 
 namespace jetpeg::gpu {
 
-// For the entropy coding that the device does not do.
+// For the coding that the device does not do.
 struct HostCoders {
   const Kernels& kernels;
-  Reusable<ScanDecoder> decoders;
+  Reusable<FileDecoder> decoders;
   Reusable<ImageEncoder> encoders;
 };
 

@@ -4,6 +4,16 @@
 
 namespace jetpeg::gpu {
 
+namespace {
+
+// Files are far below their limit, and a group that runs out of bytes takes more.
+uint32_t count_copy_tiles(uint64_t most_bytes) {
+  constexpr uint64_t kTileBytes = 64 << 10;
+  return static_cast<uint32_t>(std::min<uint64_t>(divide_up(most_bytes, kTileBytes), 256));
+}
+
+}  // namespace
+
 StepKernel kernel_of(Step step) {
   constexpr StepKernel kCopy = {Kernel::kCopy, kByCopyTile, &Manifest::copies};
   constexpr StepKernel kResize = {Kernel::kResize, kByResizeTile, &Manifest::resizes};
@@ -38,13 +48,17 @@ uint32_t JobWriter::take_ticket(Step step, MemoryHandle buffer, uint64_t tiles, 
 
 uint64_t JobWriter::add_copy(Step step, uint64_t arena_offset, const CheckedPlane& plane,
                              uint64_t bytes, uint64_t most_bytes) {
-  // Files are far below their limit, and a group that runs out of bytes takes more.
-  constexpr uint64_t kTileBytes = 64 << 10;
-  const auto tiles =
-      static_cast<uint32_t>(std::min<uint64_t>(divide_up(most_bytes, kTileBytes), 256));
+  const uint32_t tiles = count_copy_tiles(most_bytes);
   const DeviceRows rows = on_device(plane);
   return add(step, rows.buffer, tiles,
-             CopyJob{arena_offset, rows.address, bytes, step == Step::kCopyOut ? 0U : 1U, tiles});
+             CopyJob{arena_offset, rows.address, bytes, step == Step::kCopyOut ? 0U : 1U, tiles, 0, 0});
+}
+
+void JobWriter::add_rows_out(uint64_t arena_offset, const CheckedPlane& plane, bool is_active) {
+  const uint32_t tiles = count_copy_tiles(plane.size.row_bytes * plane.size.rows);
+  const DeviceRows rows = on_device(plane);
+  add(Step::kCopyOut, rows.buffer, tiles,
+      CopyJob{arena_offset, rows.address, is_active ? plane.size.row_bytes : 0, 0, tiles, plane.size.rows, rows.pitch});
 }
 
 }  // namespace jetpeg::gpu

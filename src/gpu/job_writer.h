@@ -68,6 +68,8 @@ class JobWriter {
   }
   uint64_t add_copy(Step step, uint64_t arena_offset, const CheckedPlane& plane, uint64_t bytes,
                     uint64_t most_bytes);
+  // From rows without padding in the arena.
+  void add_rows_out(uint64_t arena_offset, const CheckedPlane& plane, bool is_active);
 
  private:
   uint32_t take_ticket(Step step, MemoryHandle buffer, uint64_t tiles, bool is_idle);

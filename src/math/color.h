@@ -6,16 +6,18 @@
 
 enum { kColorHalf = 1 << 15, kChromaBias = (128 << 16) + kColorHalf - 1 };
 
+enum { kRedFromCr = 91881, kGreenFromCb = -22554, kGreenFromCr = -46802, kBlueFromCb = 116130 };
+
 JP_FUNCTION int32_t jp_red(int32_t y, int32_t cr) {
-  return jp_clamp(y + ((91881 * (cr - 128) + kColorHalf) >> 16), 0, 255);
+  return jp_clamp(y + ((kRedFromCr * (cr - 128) + kColorHalf) >> 16), 0, 255);
 }
 
 JP_FUNCTION int32_t jp_green(int32_t y, int32_t cb, int32_t cr) {
-  return jp_clamp(y + ((-22554 * (cb - 128) - 46802 * (cr - 128) + kColorHalf) >> 16), 0, 255);
+  return jp_clamp(y + ((kGreenFromCb * (cb - 128) + kGreenFromCr * (cr - 128) + kColorHalf) >> 16), 0, 255);
 }
 
 JP_FUNCTION int32_t jp_blue(int32_t y, int32_t cb) {
-  return jp_clamp(y + ((116130 * (cb - 128) + kColorHalf) >> 16), 0, 255);
+  return jp_clamp(y + ((kBlueFromCb * (cb - 128) + kColorHalf) >> 16), 0, 255);
 }
 
 // One channel of any other conversion: see plan/color.h.

@@ -178,7 +178,8 @@ Size chroma_steps_of(const jetpeg_encode_item& item) {
 
 jetpeg_output shape_of_pixels(const jetpeg_encode_item& item) {
   const Size size = check_encoded_size(item.width, item.height);
-  refuse_if(item.layout == JETPEG_LAYOUT_NATIVE,
+  refuse_if(item.layout >= JETPEG_LAYOUT_CMYK && item.layout <= JETPEG_LAYOUT_COMPONENTS, "CMYK and bare components cannot be encoded");
+ refuse_if(item.layout == JETPEG_LAYOUT_NATIVE,
             "pixels to encode need a layout other than native");
   jetpeg_request request{};
   request.layout = item.layout;
@@ -256,7 +257,7 @@ PixelSource check_pixels(const jetpeg_encode_item& item) {
 }
 
 jetpeg_request transcode_request(jetpeg_request request, uint32_t layout) {
-  refuse_if(request.layout != JETPEG_LAYOUT_RGB || converts_samples(request),
+  refuse_if(request.layout != JETPEG_LAYOUT_RGB || converts_samples(request) || keeps_depth(request),
             "a request for a new JPEG file leaves the layout and the samples at their defaults");
   request.layout = layout;
   return request;
@@ -267,7 +268,7 @@ EncodePlan plan_transcode(const Parser& parser, const jetpeg_request& request,
                           uint32_t flags) {
   refuse_if(flags >= 2 * JETPEG_KEEP_METADATA, "the item's flags, ", flags,
             ", hold an unknown bit");
-  const bool stays_gray = parser.frame().component_count == 1 && is_jfif(encoding) &&
+  const bool stays_gray = parser.frame().component_count < 3 && is_jfif(encoding) &&
                           request.fill[0] == request.fill[1] && request.fill[0] == request.fill[2];
   EncodePlan plan =
       plan_coding(check_encoded_size(pixels.width, pixels.height), JETPEG_COLOR_RGB, false,

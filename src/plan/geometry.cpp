@@ -56,12 +56,12 @@ bool resizes_height_first(Size cropped, Size resized) {
 }
 
 // It can be far larger than both the source and the output.
-void check_picture_between_passes(Size cropped, Size resized, const jetpeg_request& request) {
+uint64_t check_picture_between_passes(Size cropped, Size resized, const jetpeg_request& request) {
   const Size between = resizes_height_first(cropped, resized) ? Size{cropped.width, resized.height}
                                                               : Size{resized.width, cropped.height};
   const uint64_t limit =
       std::clamp(pixel_limit(request), JETPEG_DEFAULT_MAX_PIXELS, uint64_t{1} << 32);
-  if (between.area() <= limit) return;
+  if (between.area() <= limit) return between.area();
   fail(JETPEG_ERROR_BAD_SIZE, "cannot resize ", to_text(cropped), " to ", to_text(resized),
        ": between its two passes the picture would be ", between.width, "x", between.height,
        ", which is over ", limit, " pixels");
@@ -93,11 +93,18 @@ void plan_steps(Geometry& geometry, const PlannedAxis& across, const PlannedAxis
       transposes,
       height_first != transposes,
       pads,
-      {request.fill[format.color_of(0)], request.fill[1], request.fill[format.color_of(2)]},
+      {request.fill[format.color_of(0)], request.fill[1], request.fill[format.color_of(2)], request.fill[3]},
       converts_samples(request) ? std::optional(Conversion(request)) : std::nullopt};
 }
 
 }  // namespace
+
+ResizePlan plain_copy(Size size) {
+  ResizePlan plan{};
+  plan.x.source_count = plan.x.count = size.width;
+  plan.y.source_count = plan.y.count = size.height;
+  return plan;
+}
 
 Geometry plan_geometry(Size stored, uint32_t orientation, const jetpeg_request& request,
                        TapCache* cache) {
@@ -113,8 +120,8 @@ Geometry plan_geometry(Size stored, uint32_t orientation, const jetpeg_request& 
   const jetpeg_rect window = geometry.window = place_window(resized, request);
   const uint32_t draft = has_flag(request, JETPEG_DRAFT) ? choose_draft(crop.size(), resized) : 1;
   geometry.reduce *= draft;
-  check_picture_between_passes({divide_up(crop.width(), draft), divide_up(crop.height(), draft)},
-                               resized, request);
+  const Size cropped = {divide_up(crop.width(), draft), divide_up(crop.height(), draft)};
+  geometry.largest_area = std::max({cropped.area(), check_picture_between_passes(cropped, resized, request), resized.area()});
   if (cache == nullptr) return geometry;
 
   const UprightAxis across = {

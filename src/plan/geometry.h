@@ -23,13 +23,16 @@ struct ResizePlan {
   bool transposes;  // stored rows become the output's columns
   bool resizes_y_first;
   bool pads;
-  std::array<uint8_t, 3> fill;  // as red, green and blue
+  std::array<uint8_t, 4> fill;  // as red, green, blue and any fourth channel
   std::optional<Conversion> conversion;
 };
+
+ResizePlan plain_copy(Size size);
 
 struct Geometry {
   uint32_t reduce = 1;
   Size resized;
+  uint64_t largest_area = 0;  // of the picture before, between and after the passes
   jetpeg_rect window{};
   Region source;                     // the pixels of the stored, reduced picture that are needed
   std::optional<ResizePlan> resize;  // none if those are the output

@@ -6,6 +6,7 @@
 
 #include "base/failure.h"
 #include "base/scratch.h"
+#include "plan/limits.h"
 #include "plan/request.h"
 #include "plan/sizes.h"
 
@@ -20,29 +21,54 @@ void check_info(const jetpeg_info& info) {
     return component.sampling_x - 1 < 4 && component.sampling_y - 1 < 4;
   };
   if (!is_side(info.width) || !is_side(info.height) || info.orientation > 8 ||
-      info.component_count - 1 >= JETPEG_MAX_PLANES ||
+      info.component_count - 1 >= JETPEG_MAX_PLANES || info.bits_per_sample - 2 > 14 || (holds_inks(info.color_space) && info.component_count != 4) ||
       !std::ranges::all_of(std::span(info.components, info.component_count), has_factors)) {
     fail(JETPEG_ERROR_INVALID_ARGUMENT, "the info was not filled by jetpeg_read_info");
   }
 }
 
 void check_supported(const jetpeg_info& info) {
-  const auto refuse = [](const auto&... kind) {
-    fail(JETPEG_ERROR_UNSUPPORTED, kind..., " is not supported");
-  };
-  if (info.process == JETPEG_PROCESS_LOSSLESS) refuse("lossless JPEG");
-  if (info.coding != JETPEG_CODING_HUFFMAN) refuse("arithmetic coding");
-  if (info.bits_per_sample != 8) refuse(info.bits_per_sample, "-bit JPEG");
-  if (info.component_count == 4) refuse("JPEG with four components (CMYK or YCCK)");
-  if (info.component_count == 2) refuse("JPEG with two components");
+  if (info.process == JETPEG_PROCESS_LOSSLESS && info.coding != JETPEG_CODING_HUFFMAN) {
+    fail(JETPEG_ERROR_UNSUPPORTED, "lossless JPEG with arithmetic coding is not supported");
+  }
 }
 
-void check_pixel_limit(const jetpeg_info& info, const jetpeg_request& request) {
-  const uint64_t limit = pixel_limit(request);
-  if (uint64_t{info.width} * info.height > limit) {
-    fail(JETPEG_ERROR_TOO_MANY_PIXELS, info.width, "x", info.height, " is over the limit of ",
-         limit, " pixels");
+// Without what depends on the file, and what the file cannot honour.
+jetpeg_request resolve_request(const jetpeg_info& info, jetpeg_request request) {
+  if (request.sample_type == JETPEG_SAMPLE_STORED) {
+    const bool is_deep = info.bits_per_sample > 8 && keeps_depth(request);
+    request.sample_type = is_deep ? JETPEG_SAMPLE_UINT16 : JETPEG_SAMPLE_UINT8;
   }
+  if (info.process == JETPEG_PROCESS_LOSSLESS) {
+    request.reduce = 0;
+    request.flags &= ~uint32_t{JETPEG_DRAFT};
+  }
+  return request;
+}
+
+Route choose_route(const jetpeg_info& info, const jetpeg_request& request) {
+  if (request.layout >= JETPEG_LAYOUT_CMYK || (keeps_depth(request) && info.bits_per_sample != 8)) {
+    return Route::kWide;
+  }
+  if (info.bits_per_sample != 8 || info.process == JETPEG_PROCESS_LOSSLESS) {
+    return Route::kWideToNarrow;
+  }
+  if (holds_inks(info.color_space)) return Route::kInks;
+  return info.component_count % 2 == 0 ? Route::kWideToNarrow : Route::kUsual;
+}
+
+// Off the usual route, the later steps get grey or three channels, each at the full size.
+jetpeg_info as_later_steps_see(jetpeg_info info, Route route, uint32_t layout) {
+  if (route == Route::kUsual) return info;
+  info.component_count = info.component_count < 3 ? 1 : 3;
+  for (jetpeg_component& component : info.components) component = {1, 1, info.width, info.height};
+  const bool wants_rgb = layout < JETPEG_LAYOUT_Y || layout == JETPEG_LAYOUT_CMYK;
+  if (info.component_count == 1) {
+    info.color_space = JETPEG_COLOR_GRAY;
+  } else if (holds_inks(info.color_space) || (wants_rgb && info.color_space == JETPEG_COLOR_YCBCR)) {
+    info.color_space = JETPEG_COLOR_RGB;
+  }
+  return info;
 }
 
 // The steps at which the file stores a YUV channel; 0 x 0 if it does not, or not at whole steps.
@@ -121,6 +147,12 @@ void add_yuv_planes(jetpeg_output& shape, const std::array<YuvChannel, 3>& yuv) 
   add_plane(shape, yuv[2].samples.size(), 1);
 }
 
+void add_unmixed_plane(jetpeg_output& shape, uint32_t component_count) {
+  const size_t channels = shape.layout == JETPEG_LAYOUT_CMYK ? 4 : component_count;
+  add_plane(shape, {shape.width, shape.height},
+            channels * (shape.sample_type == JETPEG_SAMPLE_UINT16 ? 2 : 1));
+}
+
 }  // namespace
 
 jetpeg_output shape_of(Size size, uint32_t layout, uint32_t sample_type) {
@@ -130,6 +162,7 @@ jetpeg_output shape_of(Size size, uint32_t layout, uint32_t sample_type) {
   shape.height = size.height;
   shape.layout = layout;
   shape.sample_type = sample_type;
+  shape.bits_per_sample = 8;
   if (layout > JETPEG_LAYOUT_Y) return shape;
   const PixelFormat format(layout, sample_type);
   for (uint32_t i = 0; i < format.planes; ++i) add_plane(shape, size, format.pixel_bytes);
@@ -151,16 +184,19 @@ jetpeg_output shape_of(const Geometry& geometry, const jetpeg_request& request) 
 jetpeg_output fixed_shape(const jetpeg_request& request) {
   check_request(request);
   const std::optional<Size> size = fixed_size(request);
-  const bool follows_file = request.layout > JETPEG_LAYOUT_Y &&
+  const bool keeps_chroma = request.layout > JETPEG_LAYOUT_Y &&
                             request.layout <= JETPEG_LAYOUT_NATIVE &&
                             request.layout != JETPEG_LAYOUT_YUYV && request.chroma_step_x == 0;
+  const bool is_stored = request.sample_type == JETPEG_SAMPLE_STORED;
+  const bool follows_file = keeps_chroma || request.layout == JETPEG_LAYOUT_COMPONENTS || (is_stored && keeps_depth(request));
   if (!size || follows_file) {
     fail(JETPEG_ERROR_INVALID_ARGUMENT,
          "the info is null, and the request does not give every file one valid shape");
   }
   check_size(size->width, size->height, *size, request);
-  jetpeg_output shape = shape_of(*size, request.layout, request.sample_type);
-  if (request.layout <= JETPEG_LAYOUT_Y) return shape;
+  jetpeg_output shape = shape_of(*size, request.layout, is_stored ? uint32_t{JETPEG_SAMPLE_UINT8} : request.sample_type);
+  if (request.layout == JETPEG_LAYOUT_CMYK) add_unmixed_plane(shape, 4);
+  if (!has_chroma(request.layout)) return shape;
   std::array<YuvChannel, 3> yuv;
   for (uint32_t i = 0; i < yuv.size(); ++i) {
     yuv[i] = plan_channel({0, 0, size->width, size->height},
@@ -174,28 +210,37 @@ OutputPlan plan_output(const jetpeg_info& info, const jetpeg_request& request, T
   check_info(info);
   check_request(request);
   check_supported(info);
-  check_pixel_limit(info, request);
+  check_file_limits(info, request);
 
-  Geometry geometry = plan_geometry({info.width, info.height}, info.orientation, request, cache);
   OutputPlan plan;
-  jetpeg_request resolved = request;
-  const uint32_t layout = resolved.layout = resolve_layout(info, request);
+  plan.route = choose_route(info, request);
+  const jetpeg_info seen = as_later_steps_see(info, plan.route, request.layout);
+  plan.color_space = seen.color_space;
+  jetpeg_request resolved = resolve_request(info, request);
+  const uint32_t layout = resolved.layout = resolve_layout(seen, request);
+  Geometry geometry = plan_geometry({info.width, info.height}, info.orientation, resolved, cache);
   plan.shape = shape_of(geometry, resolved);
+  if (keeps_depth(request)) plan.shape.bits_per_sample = info.bits_per_sample;
   plan.resize = std::move(geometry.resize);
+  plan.largest_area = geometry.largest_area;
   plan.crop =
       cache != nullptr ? geometry.source : Region{0, 0, plan.shape.width, plan.shape.height};
   // One channel is enough to resize a grey picture.
-  if (layout == JETPEG_LAYOUT_Y || (plan.resize && info.component_count == 1)) {
+  if (layout == JETPEG_LAYOUT_Y || (plan.resize && seen.component_count == 1)) {
     plan.yuv_channel_count = 1;
-  } else if (layout > JETPEG_LAYOUT_Y) {
+  } else if (has_chroma(layout)) {
     plan.yuv_channel_count = 3;
   }
-  plan.mix = choose_mix(info, plan.yuv_channel_count, request);
+  if (layout != JETPEG_LAYOUT_COMPONENTS) plan.mix = choose_mix(seen, plan.yuv_channel_count, request);
+  plan.channel_count = plan.yuv_channel_count == 1 && !plan.mix ? 1 : seen.component_count;
+  const bool may_be_stored = !plan.mix && plan.route == Route::kUsual;
   for (uint32_t i = 0; i < plan.yuv_channel_count; ++i) {
-    plan.yuv[i] = plan_channel(plan.crop, wanted_steps(info, request, layout, i),
-                               plan.mix ? Steps{} : stored_steps(info, i));
+    plan.yuv[i] = plan_channel(plan.crop, wanted_steps(seen, request, layout, i),
+                               may_be_stored ? stored_steps(info, i) : Steps{});
   }
-  if (layout > JETPEG_LAYOUT_Y) add_yuv_planes(plan.shape, plan.yuv);
+  if (has_chroma(layout)) add_yuv_planes(plan.shape, plan.yuv);
+  if (layout >= JETPEG_LAYOUT_CMYK) add_unmixed_plane(plan.shape, info.component_count);
+  check_memory_limit(info, request, plan);
   return plan;
 }
 

@@ -15,16 +15,34 @@ struct YuvChannel {
   Region samples;                   // the part that the crop takes
 };
 
+// How a file's samples reach the output. A GPU takes only the first, and leaves the rest to the host.
+enum class Route : uint8_t {
+  kUsual,
+  kInks,          // 8-bit CMYK or YCCK, mixed to RGB row by row
+  kWideToNarrow,  // held whole in 16 bits, then scaled to 8 for the usual steps
+  kWide           // in 16 bits all the way
+};
+
 struct OutputPlan {
+  Route route = Route::kUsual;
+  // What the later steps see of the file: inks as RGB, and no more than three channels.
+  uint32_t color_space = 0, channel_count = 0;
   jetpeg_output shape{};
   std::optional<ResizePlan> resize;
   // What is decoded: the output itself, or else what is resized, as RGB or as Y.
   Region crop;
+  uint64_t largest_area = 0;  // see Geometry
   uint32_t yuv_channel_count = 0;  // 0 for RGB
   std::array<YuvChannel, 3> yuv{};
   // From the file's colours to those; none if they are the same, or YCbCr and RGB.
   std::optional<ColorMatrix> mix;
 };
+
+inline bool holds_inks(uint32_t color_space) {
+  return color_space == JETPEG_COLOR_CMYK || color_space == JETPEG_COLOR_YCCK;
+}
+
+inline bool is_held_wide(Route route) { return route >= Route::kWideToNarrow; }
 
 // Throws if the file cannot be decoded, or the request is wrong or over a limit. Without a cache
 // only the shape is of use.

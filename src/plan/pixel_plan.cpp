@@ -39,13 +39,6 @@ CheckedPlanes check_part(const CallersPlanes& planes, const jetpeg_output& whole
   return part;
 }
 
-ResizePlan plain_copy(Size size) {
-  ResizePlan plan{};
-  plan.x.source_count = plan.x.count = size.width;
-  plan.y.source_count = plan.y.count = size.height;
-  return plan;
-}
-
 }  // namespace
 
 jetpeg_output pixel_output_shape(Size source, const jetpeg_request& request) {

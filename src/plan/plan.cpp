@@ -5,6 +5,7 @@
 #include "base/failure.h"
 #include "base/scratch.h"
 #include "format/info.h"
+#include "format/layout.h"
 #include "math/chroma.h"
 #include "plan/request.h"
 
@@ -12,21 +13,21 @@ namespace jetpeg {
 namespace {
 
 // In a reduced picture, a subsampled component is reduced less if that spares enlarging it.
-uint32_t choose_side(const Plan& plan, const ComponentPlan& component) {
-  uint32_t side = kBlockSide / plan.output.shape.reduce;
-  while (side < kBlockSide && plan.mcu_width % (2 * component.h * side) == 0 &&
+uint32_t choose_side(const Plan& plan, const ComponentPlan& component, uint32_t full_side) {
+  uint32_t side = full_side / plan.output.shape.reduce;
+  while (side < full_side && plan.mcu_width % (2 * component.h * side) == 0 &&
          plan.mcu_height % (2 * component.v * side) == 0) {
     side *= 2;
   }
   return side;
 }
 
-uint32_t choose_enlarge(const Plan& plan, const ComponentPlan& component) {
+uint32_t choose_enlarge(const Plan& plan, const ComponentPlan& component, uint32_t full_side) {
   const uint32_t enlarge =
       jp_choose_enlarge(component.h * component.side, component.v * component.side, plan.mcu_width,
                         plan.mcu_height, component.width);
-  // At an eighth of the size, libjpeg-turbo never interpolates.
-  return plan.output.shape.reduce == 8 && enlarge != kEnlargeNone ? uint32_t{kEnlargeRepeat}
+  // Where a block is one sample, libjpeg-turbo never interpolates.
+  return plan.output.shape.reduce == full_side && enlarge != kEnlargeNone ? uint32_t{kEnlargeRepeat}
                                                                   : enlarge;
 }
 
@@ -58,22 +59,23 @@ Region choose_window(const Plan& plan) {
 void plan_components(Plan& plan, const Frame& frame) {
   const OutputPlan& output = plan.output;
   const bool is_gray = frame.component_count == 1;
-  const uint32_t full_mcu_width = (is_gray ? 1 : frame.max_h) * kBlockSide;
-  const uint32_t full_mcu_height = (is_gray ? 1 : frame.max_v) * kBlockSide;
+  const uint32_t full_side = block_side(frame);
+const uint32_t full_mcu_width = (is_gray ? 1 : frame.max_h) * full_side;
+  const uint32_t full_mcu_height = (is_gray ? 1 : frame.max_v) * full_side;
   plan.mcu_width = full_mcu_width / output.shape.reduce;
   plan.mcu_height = full_mcu_height / output.shape.reduce;
   plan.mcus_across = divide_up(frame.width, full_mcu_width);
   plan.mcus_down = divide_up(frame.height, full_mcu_height);
-  const bool luma_is_enough = output.yuv_channel_count == 1 && !output.mix;
-  plan.component_count = luma_is_enough ? 1 : frame.component_count;
+  const bool needs_all = holds_inks(frame.color_space) || output.shape.layout == JETPEG_LAYOUT_COMPONENTS;
+  plan.component_count = needs_all ? frame.component_count : output.channel_count;
   for (uint32_t i = 0; i < frame.component_count; ++i) {
     const Component& source = frame.components[i];
     ComponentPlan& component = plan.components[i];
     component = {is_gray ? 1 : source.h, is_gray ? 1 : source.v};
-    component.side = choose_side(plan, component);
+    component.side = choose_side(plan, component, full_side);
     component.width = divide_up(frame.width * component.h * component.side, full_mcu_width);
     component.height = divide_up(frame.height * component.v * component.side, full_mcu_height);
-    if (!output.yuv[i].is_stored) component.enlarge = choose_enlarge(plan, component);
+    if (i >= output.yuv_channel_count || !output.yuv[i].is_stored) { component.enlarge = choose_enlarge(plan, component, full_side); }
   }
 }
 
@@ -85,12 +87,11 @@ Plan make_plan(const Parser& parser, const jetpeg_request& request, TapCache& ca
   plan.output = plan_output(describe(parser, has_flag(request, JETPEG_ORIENT)), request, &cache);
   plan.width = divide_up(frame.width, plan.output.shape.reduce);
   plan.height = divide_up(frame.height, plan.output.shape.reduce);
-  plan.color_space = frame.color_space;
-  plan_components(plan, frame);
+    plan_components(plan, frame);
   plan.source = source_pixels(plan);
   plan.window = choose_window(plan);
   plan.strict = has_flag(request, JETPEG_STRICT);
-  plan.max_scans = request.max_scans != 0 ? request.max_scans : JETPEG_DEFAULT_MAX_SCANS;
+  plan.max_scans = scan_limit(request);
   plan.rows_to_read = plan.strict ? plan.mcus_down : plan.window.bottom;
   return plan;
 }

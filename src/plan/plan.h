@@ -22,13 +22,12 @@ struct Plan {
   OutputPlan output;
   CheckedPlanes planes;
   uint32_t width = 0, height = 0;  // once reduced
-  uint32_t color_space = 0;
-
-  // A grey file's MCU is one block here, whatever factors it declares.
+  
+  // A grey file's MCU is one block here, whatever factors it declares. A lossless block is a sample.
   uint32_t mcu_width = 0, mcu_height = 0;  // in pixels
   uint32_t mcus_across = 0, mcus_down = 0;
   uint32_t component_count = 0;  // the first so many are all that the output needs
-  std::array<ComponentPlan, 3> components{};
+  std::array<ComponentPlan, kMaxComponents> components{};
   Region source;  // the pixels that the output is made from: the crop, out to whole chroma boxes
   Region window;  // the MCUs that those need
 

@@ -15,14 +15,14 @@ bool has_any(const Value (&values)[4]) {
 }
 
 void check_numbers(const jetpeg_request& request) {
-  refuse_if(request.layout > JETPEG_LAYOUT_YUVA, "there is no layout ", request.layout);
+  refuse_if(request.layout > JETPEG_LAYOUT_COMPONENTS, "there is no layout ", request.layout);
   refuse_if((request.flags & ~kAllFlags) != 0, "the request's flags, ", request.flags,
             ", hold an unknown bit");
   refuse_if(request.reduce > 8 || (request.reduce & (request.reduce - 1)) != 0,
             "reduce is 1, 2, 4 or 8, not ", request.reduce);
   refuse_if(request.fit > JETPEG_FIT_PIXELS, "there is no fit ", request.fit);
   refuse_if(request.filter > JETPEG_FILTER_NEAREST, "there is no filter ", request.filter);
-  refuse_if(request.sample_type > JETPEG_SAMPLE_FLOAT32, "there is no sample type ",
+  refuse_if(request.sample_type > JETPEG_SAMPLE_STORED, "there is no sample type ",
             request.sample_type);
   for (size_t i = 0; i < std::size(request.scale); ++i) {
     refuse_if(!std::isfinite(request.scale[i]) || !std::isfinite(request.offset[i]),
@@ -68,18 +68,29 @@ void check_window(const jetpeg_request& request) {
   refuse_if(has_any(request.fill) && !has_flag(request, JETPEG_PAD), "a fill colour needs padding");
 }
 
+bool has_alpha(uint32_t layout) { return layout == JETPEG_LAYOUT_RGBA || layout == JETPEG_LAYOUT_BGRA; }
+
+bool is_scaled(const jetpeg_request& request) { return has_any(request.scale) || has_any(request.offset); }
+
+void check_sample_type(const jetpeg_request& request) {
+  const bool is_files_own = request.sample_type >= JETPEG_SAMPLE_UINT16;
+  refuse_if(is_files_own && is_scaled(request), "the file's own samples take no scale or offset; choose uint8 or a float type");
+  refuse_if(request.sample_type == JETPEG_SAMPLE_UINT16 && !keeps_depth(request),
+            "16-bit samples come without alpha, chroma or a video colour space");
+  refuse_if(request.layout >= JETPEG_LAYOUT_CMYK && !is_files_own && converts_samples(request),
+            "CMYK and components come as whole numbers with no scale or offset");
+}
+
 void check_layout(const jetpeg_request& request) {
-  const bool has_alpha =
-      request.layout == JETPEG_LAYOUT_RGBA || request.layout == JETPEG_LAYOUT_BGRA;
-  refuse_if(has_alpha && converts_samples(request),
+  refuse_if(has_alpha(request.layout) && converts_samples(request),
             "a layout with alpha takes only 8-bit samples with no scale or offset");
-  refuse_if(request.yuv_color_space != 0 && request.layout < JETPEG_LAYOUT_Y,
+  refuse_if(request.yuv_color_space != 0 && request.layout != JETPEG_LAYOUT_Y && !has_chroma(request.layout),
             "a YUV colour space needs a Y or YUV layout");
   yuv_color_space(request.yuv_color_space);
   const bool only_crops = (request.flags & ~uint32_t{JETPEG_STRICT}) == 0 && request.reduce <= 1 &&
                           request.fit == JETPEG_FIT_NONE && !is_given(request.window) &&
                           !converts_samples(request);
-  refuse_if(request.layout > JETPEG_LAYOUT_Y && !only_crops,
+  refuse_if(has_chroma(request.layout) && !only_crops,
             "the YUV layouts can only be cropped; the other steps need RGB, BGR or Y");
 }
 
@@ -91,19 +102,25 @@ void check_request(const jetpeg_request& request) {
   check_fit(request);
   check_window(request);
   check_layout(request);
+  check_sample_type(request);
 }
 
 void check_request_for_pixels(const jetpeg_request& request) {
   check_request(request);
   refuse_if(request.layout > JETPEG_LAYOUT_Y, "pixels are resized to RGB, BGR or Y");
   refuse_if(has_flag(request, JETPEG_STRICT | JETPEG_ORIENT | JETPEG_DRAFT) || request.reduce > 1 ||
-                request.max_scans != 0 || request.yuv_color_space != 0,
-            "strict, orient, draft, reduce, max_scans and yuv_color_space need a file, not pixels");
+                request.max_scans != 0 || request.max_memory != 0 || request.yuv_color_space != 0,
+            "strict, orient, draft, reduce, max_scans, max_memory and yuv_color_space need a file, not pixels");
+  refuse_if(request.sample_type >= JETPEG_SAMPLE_UINT16, "pixels are resized to uint8 or a float type");
 }
 
 bool converts_samples(const jetpeg_request& request) {
-  return request.sample_type != JETPEG_SAMPLE_UINT8 || has_any(request.scale) ||
-         has_any(request.offset);
+  return (request.sample_type != JETPEG_SAMPLE_UINT8 && request.sample_type != JETPEG_SAMPLE_STORED) || is_scaled(request);
+}
+
+bool keeps_depth(const jetpeg_request& request) {
+  return request.sample_type >= JETPEG_SAMPLE_UINT16 && !has_alpha(request.layout) &&
+         !has_chroma(request.layout) && yuv_color_space(request.yuv_color_space) == JETPEG_COLOR_YCBCR;
 }
 
 std::optional<Size> fixed_size(const jetpeg_request& request) {

@@ -27,6 +27,7 @@ uint32_t to_float16(float value) {
 uint32_t to_bits(double value, uint32_t sample_type) {
   switch (sample_type) {
     case JETPEG_SAMPLE_UINT8:
+    case JETPEG_SAMPLE_UINT16:
       return static_cast<uint32_t>(std::lrint(std::clamp(value, 0.0, 255.0)));
     case JETPEG_SAMPLE_FLOAT16:
       return to_float16(static_cast<float>(value));
@@ -37,7 +38,7 @@ uint32_t to_bits(double value, uint32_t sample_type) {
   }
 }
 
-constexpr uint32_t kSampleBytes[] = {1, 2, 2, 4};
+constexpr uint32_t kSampleBytes[] = {1, 2, 2, 4, 2};
 
 }  // namespace
 

@@ -52,7 +52,7 @@ void Placer::start(const ResizePlan& plan, uint32_t channels, const jetpeg_outpu
 }
 
 void Placer::pad(const jetpeg_output& shape) {
-  for (size_t i = 0; i < plan_->fill.size(); ++i) {
+  for (size_t i = 0; i < std::tuple_size_v<Rows>; ++i) {
     std::memset(spare_.row(i), plan_->fill[i], shape.width);
   }
   const Rows fill = {spare_.row(0), spare_.row(1), spare_.row(2)};

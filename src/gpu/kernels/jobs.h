@@ -217,6 +217,7 @@ typedef struct CopyJob {
   uint64_t bytes;  // which an earlier kernel may set
   uint32_t to_arena;
   uint32_t tiles;
+  uint64_t rows, pitch;  // if not 0: so many rows of `bytes` each leave the arena
 } CopyJob;
 
 // JETPEG_ERROR_*

@@ -36,6 +36,14 @@ JP_KERNEL(jp_copy) {
   const JP_GLOBAL uint8_t* from =
       job.to_arena != 0 ? target + job.address : arena + job.arena_offset;
   JP_GLOBAL uint8_t* to = job.to_arena != 0 ? arena + job.arena_offset : target + job.address;
+  if (job.rows != 0) {
+    for (uint64_t row = tile.index; row < job.rows; row += job.tiles) {
+      for (uint64_t i = JP_ITEM; i < job.bytes; i += kGroupItems) {
+        to[row * job.pitch + i] = from[row * job.bytes + i];
+      }
+    }
+    return;
+  }
   // Kernels load the arena's data 16 bytes at a time.
   const uint64_t end = job.to_arena != 0 ? (job.bytes + 15) / 16 * 16 : job.bytes;
   for (uint64_t i = tile.index * kGroupItems + JP_ITEM; i < end; i += job.tiles * kGroupItems) {

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "cpu/strips.h"
+
+namespace jetpeg {
+
+// 8-bit CMYK and YCCK to RGB, as Pillow converts them: with no colour profile.
+class InkMixer {
+ public:
+  InkMixer(const Kernels& kernels, const Strips& strips) : kernels_(kernels), strips_(strips) {}
+
+  void start(const Plan& plan, uint32_t color_space);
+
+  // Of the plan's source pixels, until the next call.
+  Rows rgb_row(uint32_t y);
+
+  [[nodiscard]] size_t scratch_bytes() const { return memory_.bytes(); }
+
+ private:
+  const Kernels& kernels_;
+  const Strips& strips_;
+  Region source_;
+  bool is_ycck_ = false;
+  Scratch memory_;
+  MutableRows spare_{};  // one for each component, then red, green and blue
+};
+
+}  // namespace jetpeg

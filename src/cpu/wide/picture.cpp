@@ -1,0 +1,146 @@
+#include "cpu/wide/picture.h"
+
+#include <bit>
+
+#include "base/stage_clock.h"
+#include "cpu/wide/idct.h"
+#include "math/chroma.h"
+
+namespace jetpeg {
+
+void WidePicture::start(const Parser& parser, const Plan& plan, const Region& held_mcus) {
+  plan_ = &plan;
+  stored_color_space_ = parser.frame().color_space;
+  bits_ = parser.frame().precision;
+  held_mcus_ = held_mcus;
+  const size_t width = plan.source.width();
+  auto* spare = spare_.reserve<uint16_t>(width * rows_.size());
+  for (size_t i = 0; i < rows_.size(); ++i) rows_[i] = spare + i * width;
+}
+
+void WidePicture::adopt(const Parser& parser, const Plan& plan, const SamplePlanes& planes) {
+  start(parser, plan, {0, 0, plan.mcus_across, plan.mcus_down});
+  planes_ = planes;
+}
+
+void WidePicture::transform(const Parser& parser, const Plan& plan,
+                            const CoefficientPlanes& coefficients) {
+  const StageScope scope(JETPEG_STAGE_DCT);
+  const Region& window = plan.window;
+  start(parser, plan, window);
+  size_t samples_per_mcu = 0;
+  for (const ComponentPlan& part : std::span(plan.components).first(plan.component_count)) {
+    samples_per_mcu += size_t{part.h} * part.v * part.side * part.side;
+  }
+  auto* out = samples_.reserve<uint16_t>(samples_per_mcu * window.size().area());
+  for (uint32_t i = 0; i < plan.component_count; ++i) {
+    const ComponentPlan& part = plan.components[i];
+    planes_[i] = {out, size_t{window.width()} * part.h * part.side};
+    for (uint32_t y = window.top * part.v; y < window.bottom * part.v; ++y) {
+      transform_row(coefficients[i].block(window.left * part.h, y), i, parser.quant(i), out);
+      out += planes_[i].pitch * part.side;
+    }
+  }
+}
+
+void WidePicture::transform_row(const int16_t* blocks, uint32_t component, const QuantTable& quant,
+                                uint16_t* out) {
+  const uint32_t side = plan_->components[component].side;
+  const size_t width = planes_[component].pitch;
+  if (bits_ != 8) {
+    for (size_t x = 0; x < width; x += side, blocks += kBlockSize) {
+      deep_idct(blocks, quant, side, out + x, width);
+    }
+    return;
+  }
+  const size_t pitch = round_up(width + kRowSlack, Scratch::kAlignment);
+  auto* narrow = narrow_.reserve<uint8_t>(pitch * side);
+  kernels_.idct[std::countr_zero(side)]({blocks, width / side, 1, kBlockSize}, quant.data(), narrow,
+                                        pitch);
+  for (size_t y = 0; y < side; ++y) std::copy_n(narrow + y * pitch, width, out + y * width);
+}
+
+void WidePicture::enlarge(uint32_t component, uint32_t y, uint16_t* out) const {
+  const ComponentPlan& part = plan_->components[component];
+  const uint32_t across = part.h * part.side;
+  const uint32_t down = part.v * part.side;
+  const uint32_t left = held_mcus_.left * across;
+  const auto row = [&](uint32_t index) {
+    return planes_[component].row(index - held_mcus_.top * down);
+  };
+  const auto far = [](uint32_t position, uint32_t samples) {
+    return static_cast<uint32_t>(
+        jp_far_sample(static_cast<int32_t>(position), static_cast<int32_t>(samples)));
+  };
+  const auto fill = [&](auto sample_at) {
+    for (uint32_t x = plan_->source.left; x < plan_->source.right; ++x) {
+      *out++ = static_cast<uint16_t>(sample_at(x));
+    }
+  };
+  const uint16_t* near = row(y * down / plan_->mcu_height);
+  const uint16_t* other = (part.enlarge & kEnlargeDown) != 0 ? row(far(y, part.height)) : near;
+  const auto is_odd = [](uint32_t position) { return static_cast<int32_t>(position % 2); };
+  switch (part.enlarge) {
+    case kEnlargeNone:
+      std::copy_n(near + (plan_->source.left - left), plan_->source.width(), out);
+      return;
+    case kEnlargeAcross:
+      return fill([&](uint32_t x) {
+        return jp_enlarge_one_way(near[x / 2 - left], near[far(x, part.width) - left], is_odd(x));
+      });
+    case kEnlargeDown:
+      return fill([&](uint32_t x) {
+        return jp_enlarge_one_way(near[x - left], other[x - left], is_odd(y));
+      });
+    case kEnlargeBoth:
+      return fill([&](uint32_t x) {
+        const auto column = [&](uint32_t at) { return jp_weigh(near[at - left], other[at - left]); };
+        return jp_enlarge_both_ways(column(x / 2), column(far(x, part.width)), is_odd(x));
+      });
+    default:
+      return fill([&](uint32_t x) { return near[x * across / plan_->mcu_width - left]; });
+  }
+}
+
+WideRows WidePicture::color_row(uint32_t y) {
+  for (uint32_t i = 0; i < plan_->component_count; ++i) enlarge(i, y, rows_[i]);
+  const OutputPlan& output = plan_->output;
+  if (output.shape.layout == JETPEG_LAYOUT_COMPONENTS) return rows_;
+  const WideColor color(rows_, plan_->source.width(), bits_);
+  if (stored_color_space_ == JETPEG_COLOR_YCCK) {
+    color.rgb_from_ycc();
+    color.invert();
+  } else if (stored_color_space_ == JETPEG_COLOR_YCBCR && output.color_space == JETPEG_COLOR_RGB) {
+    color.rgb_from_ycc();
+  }
+  if (holds_inks(stored_color_space_) && output.shape.layout != JETPEG_LAYOUT_CMYK) color.darken();
+  return rows_;
+}
+
+WideRows WidePicture::wide_row(uint32_t y) {
+  WideRows rows = color_row(y);
+  const OutputPlan& output = plan_->output;
+  if (output.shape.layout == JETPEG_LAYOUT_COMPONENTS) return rows;
+  if (output.channel_count == 1) rows[1] = rows[2] = rows[0];
+  const WideColor color(rows, plan_->source.width(), bits_);
+  if (output.mix) color.mix(*output.mix, output.channel_count);
+  if (output.shape.layout == JETPEG_LAYOUT_CMYK && !holds_inks(stored_color_space_)) {
+    color.clear_black();
+  }
+  return rows;
+}
+
+Rows WidePicture::narrow_row(uint32_t y) {
+  const size_t width = plan_->source.width();
+  const size_t pitch = round_up(width + kRowSlack, Scratch::kAlignment);
+  auto* out = narrow_.reserve<uint8_t>(Scratch::kAlignment + 3 * pitch) + Scratch::kAlignment;
+  const WideColor color(color_row(y), width, bits_);
+  Rows rows{};
+  for (uint32_t i = 0; i < plan_->output.channel_count; ++i, out += pitch) {
+    color.narrow(i, out);
+    rows[i] = out;
+  }
+  return rows;
+}
+
+}  // namespace jetpeg

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "base/scratch.h"
+#include "cpu/kernels/kernels.h"
+#include "cpu/wide/color.h"
+#include "entropy/lossless.h"
+#include "plan/plan.h"
+
+namespace jetpeg {
+
+
+// A plan's window as 16-bit samples of any depth, and its rows of pixels in the colours that the
+// plan's later steps expect.
+class WidePicture {
+ public:
+  explicit WidePicture(const Kernels& kernels) : kernels_(kernels) {}
+
+  void transform(const Parser& parser, const Plan& plan, const CoefficientPlanes& coefficients);
+  // The planes stay in place while rows are read.
+  void adopt(const Parser& parser, const Plan& plan, const SamplePlanes& planes);
+
+  // Each gives the plan's source pixels, until the next call. The first has the layout's channels,
+  // red first, for Route::kWide; the second is for Route::kWideToNarrow.
+  WideRows wide_row(uint32_t y);
+  Rows narrow_row(uint32_t y);
+
+  [[nodiscard]] size_t scratch_bytes() const {
+    return samples_.bytes() + spare_.bytes() + narrow_.bytes();
+  }
+
+ private:
+  void start(const Parser& parser, const Plan& plan, const Region& held_mcus);
+  void transform_row(const int16_t* blocks, uint32_t component, const QuantTable& quant,
+                     uint16_t* out);
+  void enlarge(uint32_t component, uint32_t y, uint16_t* out) const;
+  WideRows color_row(uint32_t y);
+
+  const Kernels& kernels_;
+  const Plan* plan_ = nullptr;
+  uint32_t stored_color_space_ = 0, bits_ = 0;
+  Region held_mcus_;
+  SamplePlanes planes_{};
+  WideRows rows_{};
+  Scratch samples_, spare_, narrow_;
+};
+
+}  // namespace jetpeg

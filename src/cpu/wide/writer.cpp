@@ -1,0 +1,134 @@
+#include "cpu/wide/writer.h"
+
+#include <cstring>
+
+#include "base/stage_clock.h"
+#include "math/resample.h"
+
+namespace jetpeg {
+namespace {
+
+size_t position(const Axis& axis, uint32_t index) {
+  return axis.place + (axis.is_reversed ? axis.count - 1 - index : index);
+}
+
+// One output from samples that lie `step` apart.
+uint16_t weigh(const Taps& taps, size_t output, const uint16_t* samples, size_t step,
+               int64_t highest) {
+  int64_t sum = kResampleBias;
+  for (size_t tap = 0; tap < taps.width; ++tap) {
+    sum += int64_t{taps.weights[tap * taps.count() + output]} *
+           samples[(taps.starts[output] + tap) * step];
+  }
+  return static_cast<uint16_t>(std::clamp<int64_t>(sum >> kWeightBits, 0, highest));
+}
+
+uint16_t rescale(uint32_t sample, uint32_t from_bits, uint32_t to_bits) {
+  const uint32_t highest = (1U << from_bits) - 1;
+  return static_cast<uint16_t>((sample * ((1U << to_bits) - 1) + highest / 2) / highest);
+}
+
+}  // namespace
+
+void WideWriter::write(const Plan& plan, WidePicture& picture, uint32_t bits) {
+  const jetpeg_output& shape = plan.output.shape;
+  plan_ = &plan;
+  bits_ = bits;
+  sample_bytes_ = shape.sample_type == JETPEG_SAMPLE_UINT16 ? 2 : 1;
+  pixel_bytes_ = shape.planes[0].row_bytes / shape.width;
+  channels_ = static_cast<uint32_t>(pixel_bytes_ / sample_bytes_) * shape.plane_count;
+  const ResizePlan steps = plan.output.resize.value_or(plain_copy(plan.source.size()));
+  if (steps.pads) pad(steps);
+  if (!steps.x.taps && !steps.y.taps) {
+    for (uint32_t y = 0; y < steps.y.count; ++y) {
+      place_row(picture.wide_row(plan.source.top + y), y, steps);
+    }
+    return;
+  }
+  Pixels pixels = gather(picture);
+  const StageScope scope(JETPEG_STAGE_RESIZE);
+  for (const bool is_down : {steps.resizes_y_first, !steps.resizes_y_first}) {
+    pixels = resize(pixels, (is_down ? steps.y : steps.x).taps.get(), is_down);
+  }
+  for (uint32_t y = 0; y < steps.y.count; ++y) place_row(row_of(pixels, y), y, steps);
+}
+
+WideRows WideWriter::row_of(const Pixels& pixels, size_t y) const {
+  WideRows row{};
+  for (size_t i = 0; i < channels_; ++i) {
+    row[i] = pixels.samples + (y * channels_ + i) * pixels.size.width;
+  }
+  return row;
+}
+
+WideWriter::Pixels WideWriter::make_pixels(Size size) {
+  next_buffer_ ^= 1;
+  return {buffers_[next_buffer_].reserve<uint16_t>(size.area() * channels_), size};
+}
+
+WideWriter::Pixels WideWriter::gather(WidePicture& picture) {
+  next_buffer_ = 0;
+  const Pixels pixels = make_pixels(plan_->source.size());
+  for (uint32_t y = 0; y < pixels.size.height; ++y) {
+    const WideRows from = picture.wide_row(plan_->source.top + y);
+    const WideRows to = row_of(pixels, y);
+    for (size_t i = 0; i < channels_; ++i) std::copy_n(from[i], pixels.size.width, to[i]);
+  }
+  return pixels;
+}
+
+WideWriter::Pixels WideWriter::resize(const Pixels& source, const Taps* taps, bool is_down) {
+  if (taps == nullptr) return source;
+  const Pixels out = make_pixels(is_down ? Size{source.size.width, taps->count()}
+                                         : Size{taps->count(), source.size.height});
+  const int64_t highest = (1 << bits_) - 1;
+  const size_t pitch = size_t{source.size.width} * channels_;
+  for (size_t y = 0; y < out.size.height; ++y) {
+    const WideRows from = row_of(source, is_down ? 0 : y);
+    const WideRows to = row_of(out, y);
+    for (size_t i = 0; i < channels_; ++i) {
+      for (size_t x = 0; x < out.size.width; ++x) {
+        to[i][x] = is_down ? weigh(*taps, y, from[i] + x, pitch, highest)
+                           : weigh(*taps, x, from[i], 1, highest);
+      }
+    }
+  }
+  return out;
+}
+
+void WideWriter::pad(const ResizePlan& steps) const {
+  const jetpeg_output& shape = plan_->output.shape;
+  for (uint32_t i = 0; i < channels_; ++i) {
+    const uint16_t fill = rescale(steps.fill[i], 8, shape.bits_per_sample);
+    for (size_t y = 0; y < shape.height; ++y) {
+      for (size_t x = 0; x < shape.width; ++x) store(i, x, y, fill);
+    }
+  }
+}
+
+void WideWriter::place_row(const WideRows& row, uint32_t y, const ResizePlan& steps) const {
+  const uint32_t bits = plan_->output.shape.bits_per_sample;
+  const size_t line = position(steps.y, y);
+  for (uint32_t i = 0; i < channels_; ++i) {
+    for (uint32_t x = 0; x < steps.x.count; ++x) {
+      const uint16_t sample = bits == bits_ ? row[i][x] : rescale(row[i][x], bits_, bits);
+      const size_t along = position(steps.x, x);
+      store(i, steps.transposes ? line : along, steps.transposes ? along : line, sample);
+    }
+  }
+}
+
+void WideWriter::store(uint32_t channel, size_t x, size_t y, uint16_t sample) const {
+  const uint32_t layout = plan_->output.shape.layout;
+  if (layout == JETPEG_LAYOUT_BGR || layout == JETPEG_LAYOUT_BGR_PLANAR) channel = 2 - channel;
+  const CheckedPlanes& planes = plan_->planes;
+  uint8_t* out = x * pixel_bytes_ + (planes.count > 1 ? planes[channel].row(y)
+                                                      : planes[0].row(y) + channel * sample_bytes_);
+  if (sample_bytes_ == 1) {
+    *out = static_cast<uint8_t>(sample);
+  } else {
+    std::memcpy(out, &sample, sizeof sample);
+  }
+}
+
+}  // namespace jetpeg

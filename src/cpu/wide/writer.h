@@ -1,0 +1,36 @@
+#pragma once
+
+#include "cpu/wide/picture.h"
+
+namespace jetpeg {
+
+// Resizes and places a picture at its own depth, with up to four channels.
+class WideWriter {
+ public:
+  void write(const Plan& plan, WidePicture& picture, uint32_t bits);
+
+  [[nodiscard]] size_t scratch_bytes() const { return buffers_[0].bytes() + buffers_[1].bytes(); }
+
+ private:
+  // Each row holds its channels one after another.
+  struct Pixels {
+    uint16_t* samples;
+    Size size;
+  };
+
+  [[nodiscard]] WideRows row_of(const Pixels& pixels, size_t y) const;
+  Pixels make_pixels(Size size);
+  Pixels gather(WidePicture& picture);
+  Pixels resize(const Pixels& source, const Taps* taps, bool is_down);
+  void pad(const ResizePlan& steps) const;
+  void place_row(const WideRows& row, uint32_t y, const ResizePlan& steps) const;
+  void store(uint32_t channel, size_t x, size_t y, uint16_t sample) const;
+
+  const Plan* plan_ = nullptr;
+  uint32_t channels_ = 0, bits_ = 0;  // the depth before any scaling
+  size_t sample_bytes_ = 0, pixel_bytes_ = 0;
+  std::array<Scratch, 2> buffers_;
+  size_t next_buffer_ = 0;
+};
+
+}  // namespace jetpeg
