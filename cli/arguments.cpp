@@ -120,16 +120,17 @@ void add_window_flags(CLI::App& app, jetpeg_request& request) {
   add_value(app, "--pad", "V[,V,V]", "Let either reach outside, and fill that with this colour",
             [&](const auto& text) {
               std::ranges::copy(parse_color(text), request.fill);
+ request.fill[3] = UINT8_MAX;  // no black ink
               request.flags |= JETPEG_PAD;
             });
   add_choice(app, "--flip", {"x", "y", "xy"}, "Mirror left and right, top and bottom, or both",
              [&](uint32_t number) { request.flags |= (number + 1) * JETPEG_FLIP_X; });
 }
 
-void add_sample_flags(CLI::App& app, WorkOptions& work) {
+void add_sample_flags(CLI::App& app, WorkOptions& work, const char* default_type) {
   jetpeg_request& request = work.request;
-  add_choice(app, "--type", {"uint8", "float16", "bfloat16", "float32"},
-             "The samples' type (default: uint8; with --mean or --std, float32)",
+  add_choice(app, "--type", {"uint8", "float16", "bfloat16", "float32", "uint16", "stored"},
+             fmt::format("The samples' type (default: {}; with --mean or --std, float32)", default_type),
              [&](uint32_t number) { work.sample_type = number; });
   auto* scale =
       add_value(app, "--scale", "F[,F,F]", "Multiply each channel's samples by this",
@@ -205,11 +206,17 @@ void add_encoding_flags(CLI::App& app, EncodingOptions& options,
 }
 
 void add_limit_flags(CLI::App& app, jetpeg_request& request) {
-  add_bit(app, "--strict", request.flags, JETPEG_STRICT, "Fail a damaged file; do not warn");
   add_number(app, "--max-pixels", request.max_pixels, 1, kMaxLimit,
              fmt::format("Fail a file with more pixels (default: {})", JETPEG_DEFAULT_MAX_PIXELS));
   add_number(app, "--max-scans", request.max_scans, 1, kMaxLimit,
              fmt::format("Fail a file with more scans (default: {})", JETPEG_DEFAULT_MAX_SCANS));
+  add_value(app, "--max-memory", "MIB", fmt::format("Fail a file that needs more memory (default: {})", JETPEG_DEFAULT_MAX_MEMORY >> 20U),
+            [&](const auto& text) { request.max_memory = static_cast<uint64_t>(parse_number(text, 1, kMaxCount)) << 20U; });
+}
+
+void add_failure_flags(CLI::App& app, jetpeg_request& request) {
+  add_bit(app, "--strict", request.flags, JETPEG_STRICT, "Fail a damaged file; do not warn");
+  add_limit_flags(app, request);
 }
 
 void add_device_flags(CLI::App& app, WorkOptions& work, const char* default_device) {
@@ -261,10 +268,10 @@ void add_decode(CLI::App& root, Command& chosen) {
       ->type_name("TYPE")
       ->transform(CLI::IsMember(file_type_names(), CLI::ignore_case));
   add_format_flags(app, options.work, "rgb");
-  add_limit_flags(app, options.work.request);
+  add_failure_flags(app, options.work.request);
   add_device_flags(app, options.work, "cpu");
   add_step_flags(app, options.work.request);
-  add_sample_flags(app, options.work);
+  add_sample_flags(app, options.work, "as stored, so 16 bits from a deep file");
 }
 
 void add_encode(CLI::App& root, Command& chosen) {
@@ -290,7 +297,7 @@ void add_thumbnail(CLI::App& root, Command& chosen) {
   add_bit(app, "--keep-metadata", options.flags, JETPEG_KEEP_METADATA,
           "Keep EXIF (with any GPS position), XMP, the comment and the density");
   add_bit(app, "--drop-icc", options.flags, JETPEG_DROP_ICC, "Leave out the colour profile too");
-  add_limit_flags(app, options.work.request);
+  add_failure_flags(app, options.work.request);
   add_device_flags(app, options.work, "cpu");
   add_step_flags(app, options.work.request);
   add_encoding_flags(app, options.encoding);
@@ -305,7 +312,20 @@ void add_info(CLI::App& root, Command& chosen) {
   CLI::App& app = *root.add_subcommand("info", "Describe JPEG files from their headers");
   InfoOptions& options = bind(app, run_info, chosen);
   add_inputs(app, options.inputs);
-  app.add_flag("--json", options.json, "Print a JSON array, with an object per file");
+  auto* json = app.add_flag("--json", options.json, "Print a JSON array, with an object per file");
+  app.add_option("--dump", options.dump, "Or write these bytes of one file to standard output")
+      ->type_name("PART")
+      ->transform(CLI::IsMember({"exif", "xmp", "icc"}, CLI::ignore_case))
+      ->excludes(json);
+}
+
+void add_check(CLI::App& root, Command& chosen) {
+  CLI::App& app = *root.add_subcommand("check", "List the damaged, odd and misnamed files of a data set");
+  CheckOptions& options = bind(app, run_check, chosen);
+  add_inputs(app, options.inputs);
+  app.add_flag("--json", options.json, "Print a line of JSON for each such file");
+  add_limit_flags(app, options.work.request);
+  add_device_flags(app, options.work, "cpu");
 }
 
 void add_devices(CLI::App& root, Command& chosen) {
@@ -328,7 +348,7 @@ void add_perf(CLI::App& root, Command& chosen) {
              "Times to decode every file (default: 1)");
   app.add_flag("--encode", options.encodes, "Decode once, untimed, and time encoding");
   add_format_flags(app, options.work, "native; rgb with --encode or any step but --crop");
-  add_limit_flags(app, options.work.request);
+  add_failure_flags(app, options.work.request);
   add_device_flags(app, options.work, "auto");
   add_number(app, "-d,--gpu", options.gpu, 0, kMaxCount,
              "Use the Nth GPU, from 0; with no GPU, 0 warns and takes the CPU");
@@ -337,7 +357,7 @@ void add_perf(CLI::App& root, Command& chosen) {
       ->check(CLI::IsMember({"0"}));
   app.add_flag("--json", options.json, "Print one JSON object in place of the summary");
   add_step_flags(app, options.work.request);
-  add_sample_flags(app, options.work);
+  add_sample_flags(app, options.work, "uint8");
   add_encoding_flags(app, options.encoding, "With --encode");
   for (CLI::Option* option : app.get_options()) {
     if (option->get_group() == "With --encode") option->needs("--encode");
@@ -402,7 +422,7 @@ Command parse_arguments(const std::vector<std::string>& words) {
   app.require_subcommand(1);
   Command chosen;
   for (const auto add :
-       {add_decode, add_encode, add_thumbnail, add_gpujpeg, add_info, add_devices, add_perf})
+       {add_decode, add_encode, add_thumbnail, add_gpujpeg, add_info, add_check, add_devices, add_perf})
     add(app, chosen);
   if (words.empty()) {
     return [help = app.help()] {

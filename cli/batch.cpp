@@ -41,6 +41,7 @@ bool crop_fits(const jetpeg_info& info, const jetpeg_request& request) {
   only_crop.reduce = request.reduce;
   only_crop.crop = request.crop;
   only_crop.max_pixels = request.max_pixels;
+  only_crop.max_scans = request.max_scans;
   auto output = make<jetpeg_output>();
   return jetpeg_get_output(&info, &only_crop, &output) != JETPEG_ERROR_BAD_REGION;
 }

@@ -69,6 +69,13 @@ struct ThumbnailOptions {
 struct InfoOptions {
   std::vector<std::string> inputs;
   bool json = false;
+  std::string dump;  // "exif", "xmp" or "icc"; empty to describe
+};
+
+struct CheckOptions {
+  std::vector<std::string> inputs;
+  bool json = false;
+  WorkOptions work;
 };
 
 struct DevicesOptions {
@@ -91,6 +98,7 @@ int run_encode(const EncodeOptions& options);
 int run_thumbnail(const ThumbnailOptions& options);
 int run_gpujpeg(const std::vector<std::string>& words);
 int run_info(const InfoOptions& options);
+int run_check(const CheckOptions& options);
 int run_devices(const DevicesOptions& options);
 int run_perf(const PerfOptions& options);
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <memory>
 #include <string_view>
 
@@ -15,7 +16,7 @@
 namespace jetpeg::cli {
 namespace {
 
-// Sets of layouts, with a bit for each.
+// Sets of layouts or of sample types, with a bit for each.
 template <class... Layout>
 constexpr uint32_t layouts(Layout... layout) {
   return ((1U << static_cast<uint32_t>(layout)) | ...);
@@ -25,20 +26,21 @@ constexpr uint32_t kRgbOrLuma = layouts(JETPEG_LAYOUT_RGB) | kLuma;
 constexpr uint32_t kAnyRgb =
     layouts(JETPEG_LAYOUT_RGB, JETPEG_LAYOUT_BGR, JETPEG_LAYOUT_RGBA, JETPEG_LAYOUT_BGRA,
             JETPEG_LAYOUT_RGB_PLANAR, JETPEG_LAYOUT_BGR_PLANAR);
+constexpr uint32_t kUnmixed = layouts(JETPEG_LAYOUT_CMYK, JETPEG_LAYOUT_COMPONENTS);
 constexpr uint32_t kAnything = ~0U;
 
 struct TypeRule {
   FileType type;
   std::string_view name;
   uint32_t holds;
-  uint32_t sample_types = layouts(JETPEG_SAMPLE_UINT8);  // likewise a bit for each
+  uint32_t sample_types = layouts(JETPEG_SAMPLE_UINT8, JETPEG_SAMPLE_UINT16, JETPEG_SAMPLE_STORED);
 };
 
 // The first type that holds a format is its default.
 constexpr std::array<TypeRule, 5> kTypes{{
     {FileType::kPnm, "pnm", kRgbOrLuma},
     {FileType::kPng, "png", kRgbOrLuma | layouts(JETPEG_LAYOUT_RGBA)},
-    {FileType::kNpy, "npy", kAnyRgb | kLuma, ~layouts(JETPEG_SAMPLE_BFLOAT16)},
+    {FileType::kNpy, "npy", kAnyRgb | kLuma | kUnmixed, ~layouts(JETPEG_SAMPLE_BFLOAT16)},
     {FileType::kPam, "pam", kRgbOrLuma | layouts(JETPEG_LAYOUT_RGBA)},
     {FileType::kRaw, "raw", kAnything, kAnything},
 }};
@@ -59,7 +61,7 @@ constexpr std::array<ExtensionRule, 9> kExtensions{{
     {".npy", "npy"},
     {".raw", "raw"},
     {".rgb", "raw", "rgb", kAnyRgb},
-    {".yuv", "raw", "i420", ~kAnyRgb},
+    {".yuv", "raw", "i420", ~(kAnyRgb | kUnmixed)},
 }};
 
 ExtensionRule rule_for(const std::string& extension) {
@@ -82,19 +84,38 @@ std::string_view choose_type_name(const std::string& save, const std::string& ex
 }
 
 size_t channels_of(const jetpeg_output& output) {
-  constexpr std::array<size_t, 4> kSampleBytes = {1, 2, 2, 4};
+  constexpr std::array<size_t, 5> kSampleBytes = {1, 2, 2, 4, 2};
   return output.planes[0].row_bytes / output.width / kSampleBytes.at(output.sample_type);
 }
 
+uint32_t highest_sample(const jetpeg_output& output) { return (1U << output.bits_per_sample) - 1; }
+
+// PNG and Netpbm take one byte for up to 8 bits, else two with the high one first.
+std::vector<uint8_t> repack(const jetpeg_output& output, std::span<const uint8_t> pixels, bool fills_range) {
+  const size_t step = output.sample_type == JETPEG_SAMPLE_UINT16 ? 2 : 1;
+  const bool is_deep = output.bits_per_sample > 8;
+  const uint32_t highest = highest_sample(output);
+  std::vector<uint8_t> packed;
+  packed.reserve(pixels.size());
+  for (size_t at = 0; at < pixels.size(); at += step) {
+    uint16_t stored = pixels[at];
+    if (step == 2) std::memcpy(&stored, &pixels[at], step);
+    const uint32_t sample = fills_range ? (stored * (is_deep ? 65535U : 255U) + highest / 2) / highest : stored;
+    if (is_deep) packed.push_back(static_cast<uint8_t>(sample >> 8U));
+    packed.push_back(static_cast<uint8_t>(sample));
+  }
+  return packed;
+}
+
 std::string pnm_header(const jetpeg_output& output) {
-  return fmt::format("P{}\n{} {}\n255\n", channels_of(output) == 1 ? 5 : 6, output.width,
-                     output.height);
+  return fmt::format("P{}\n{} {}\n{}\n", channels_of(output) == 1 ? 5 : 6, output.width,
+                     output.height, highest_sample(output));
 }
 
 std::string pam_header(const jetpeg_output& output) {
   constexpr std::array kTypeNames = {"", "GRAYSCALE", "", "RGB", "RGB_ALPHA"};
-  return fmt::format("P7\nWIDTH {}\nHEIGHT {}\nDEPTH {}\nMAXVAL 255\nTUPLTYPE {}\nENDHDR\n",
-                     output.width, output.height, channels_of(output),
+  return fmt::format("P7\nWIDTH {}\nHEIGHT {}\nDEPTH {}\nMAXVAL {}\nTUPLTYPE {}\nENDHDR\n",
+                     output.width, output.height, channels_of(output), highest_sample(output),
                      kTypeNames.at(channels_of(output)));
 }
 
@@ -103,7 +124,7 @@ std::string npy_header(const jetpeg_output& output) {
   std::string shape = fmt::format("{}, {}", output.height, output.width);
   if (output.plane_count > 1) shape = fmt::format("{}, {}", output.plane_count, shape);
   if (channels_of(output) > 1) shape += fmt::format(", {}", channels_of(output));
-  constexpr std::array kNames = {"|u1", "<f2", "", "<f4"};
+  constexpr std::array kNames = {"|u1", "<f2", "", "<f4", "<u2"};
   constexpr std::string_view kPreamble("\x93NUMPY\x01\x00\x76\x00", 10);  // 0x76 bytes follow
   return std::string(kPreamble) +
          fmt::format("{:<117}\n",
@@ -123,7 +144,7 @@ void write_png(OutputFile& file, const jetpeg_output& output, std::span<const ui
   spng_ihdr header{};
   header.width = output.width;
   header.height = output.height;
-  header.bit_depth = 8;
+  header.bit_depth = output.bits_per_sample > 8 ? 16 : 8;
   header.color_type = output.layout == JETPEG_LAYOUT_Y     ? SPNG_COLOR_TYPE_GRAYSCALE
                       : output.layout == JETPEG_LAYOUT_RGB ? SPNG_COLOR_TYPE_TRUECOLOR
                                                            : SPNG_COLOR_TYPE_TRUECOLOR_ALPHA;
@@ -132,7 +153,7 @@ void write_png(OutputFile& file, const jetpeg_output& output, std::span<const ui
   // On photographs, more effort costs much time and saves few bytes.
   require(spng_set_option(png.get(), SPNG_IMG_COMPRESSION_LEVEL, 1));
   require(spng_set_option(png.get(), SPNG_FILTER_CHOICE, SPNG_FILTER_CHOICE_UP));
-  require(spng_encode_image(png.get(), pixels.data(), pixels.size(), SPNG_FMT_PNG,
+  require(spng_encode_image(png.get(), pixels.data(), pixels.size(), SPNG_FMT_RAW,
                             SPNG_ENCODE_FINALIZE));
 }
 
@@ -177,6 +198,10 @@ Saving choose_saving(const std::string& format, uint32_t sample_type, const std:
 
 void save_image(const std::string& path, FileType type, const jetpeg_output& output,
                 std::span<const uint8_t> pixels) {
+  std::vector<uint8_t> packed;
+  if (type != FileType::kNpy && type != FileType::kRaw && (output.bits_per_sample != 8 || output.sample_type == JETPEG_SAMPLE_UINT16)) {
+    pixels = packed = repack(output, pixels, type == FileType::kPng);
+  }
   OutputFile file(path);
   if (type == FileType::kPng) {
     write_png(file, output, pixels);

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <unistd.h>
+
 #include <array>
 #include <span>
 
@@ -17,15 +19,22 @@ constexpr std::array kCodings{"huffman", "arithmetic"};
 constexpr std::array kColorSpaces{"unknown", "gray", "ycbcr", "rgb",
                                   "cmyk",    "ycck", "bt601", "bt709"};
 
+constexpr std::array kDensityUnits{"ratio", "inch", "cm"};
+
 // Why this release cannot decode such a file; empty if it can.
 std::string obstacle(const jetpeg_info& info) {
   auto request = make<jetpeg_request>();
-  request.max_pixels = UINT64_MAX;
+  request.max_pixels = request.max_scans = request.max_memory = UINT64_MAX;
   auto output = make<jetpeg_output>();
   return jetpeg_get_output(&info, &request, &output) == JETPEG_OK ? "" : jetpeg_last_error();
 }
 
-Json as_json(const std::string& path, const jetpeg_info& info) {
+Json density_as_json(const jetpeg_metadata& metadata) {
+  if (metadata.density_x == 0) return nullptr;
+  return {{"x", metadata.density_x}, {"y", metadata.density_y}, {"unit", kDensityUnits.at(metadata.density_unit)}};
+}
+
+Json as_json(const std::string& path, const jetpeg_info& info, const jetpeg_metadata& metadata) {
   Json planes = Json::array();
   for (const jetpeg_component& plane : std::span(info.components, info.component_count)) {
     planes.push_back({{"width", plane.width},
@@ -46,11 +55,27 @@ Json as_json(const std::string& path, const jetpeg_info& info) {
           {"process", kProcesses.at(info.process)},
           {"coding", kCodings.at(info.coding)},
           {"restart_interval", info.restart_interval},
-          {"planes", planes},
+          {"scans", info.scan_count},
+{"planes", planes},
+{"density", density_as_json(metadata)},
+{"exif_bytes", metadata.exif.size},
+{"xmp_bytes", metadata.xmp.size},
+{"icc_bytes", metadata.icc_size},
           {"supported", obstacle(info).empty()}};
 }
 
-std::string as_line(const std::string& path, const jetpeg_info& info) {
+std::string metadata_as_text(const jetpeg_metadata& metadata) {
+  std::string text;
+  if (metadata.density_unit != JETPEG_DENSITY_RATIO) {
+    text = fmt::format(", {:g}x{:g} per {}", metadata.density_x, metadata.density_y, kDensityUnits.at(metadata.density_unit));
+  }
+  for (const auto& [name, size] : {std::pair("EXIF", metadata.exif.size), std::pair("XMP", metadata.xmp.size), std::pair("ICC", metadata.icc_size)}) {
+    if (size != 0) text += fmt::format(", {} {}", name, counted(size, "byte"));
+  }
+  return text;
+}
+
+std::string as_line(const std::string& path, const jetpeg_info& info, const jetpeg_metadata& metadata) {
   std::string line =
       fmt::format("{}: {}x{}, {} {}, {}-bit {} {}, planes", printable(path), info.width,
                   info.height, kColorSpaces.at(info.color_space), info.subsampling,
@@ -65,6 +90,7 @@ std::string as_line(const std::string& path, const jetpeg_info& info) {
     line += fmt::format(", orientation {} (upright {}x{})", info.orientation, info.upright_width,
                         info.upright_height);
   }
+  line += metadata_as_text(metadata);
   const std::string why_not = obstacle(info);
   return why_not.empty() ? line + "\n" : fmt::format("{} ({})\n", line, why_not);
 }
@@ -98,7 +124,8 @@ class InfoRun {
       fail(path, cause_of(error));
       return;
     }
-    print(json_ ? element(as_json(path, info)) : as_line(path, info));
+    const jetpeg_metadata metadata = read_metadata(header_.bytes());
+ print(json_ ? element(as_json(path, info, metadata)) : as_line(path, info, metadata));
     ++entries_;
   }
 
@@ -119,9 +146,37 @@ class InfoRun {
   Progress progress_{"Read", 0};
 };
 
+std::vector<uint8_t> read_part(const std::string& path, const std::string& part) {
+  Buffer header;
+  read_jpeg(path, Extent::kHeader, header);
+  if (part == "icc") return read_icc_profile(header.bytes());
+  const jetpeg_metadata metadata = read_metadata(header.bytes());
+  const auto [data, size] = part == "exif" ? metadata.exif : metadata.xmp;
+  return {static_cast<const uint8_t*>(data), static_cast<const uint8_t*>(data) + size};
+}
+
+int dump(const InfoOptions& options) {
+  const std::string& path = options.inputs.front();
+  if (options.inputs.size() != 1 || is_folder(path)) throw UsageError("--dump takes one file");
+  if (isatty(STDOUT_FILENO) != 0) {
+    throw UsageError("standard output is a terminal: redirect it");
+  }
+  std::vector<uint8_t> bytes;
+  try {
+    bytes = read_part(path, options.dump);
+    if (bytes.empty()) throw std::runtime_error(fmt::format("there is no {} data", options.dump));
+  } catch (const std::exception& error) {
+    report(path, cause_of(error));
+    return kExitFailed;
+  }
+  print({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+  return kExitDone;
+}
+
 }  // namespace
 
 int run_info(const InfoOptions& options) {
+  if (!options.dump.empty()) return dump(options);
   InfoRun run(options.json);
   walk(options.inputs, [&](const Input& input) { run.visit(input); });
   return run.finish();

@@ -138,7 +138,7 @@ class PerfRun {
       report(input.path, cause_of(error));
       const auto* refusal = dynamic_cast<const Error*>(&error);
       const bool too_large =
-          refusal != nullptr && refusal->status() == JETPEG_ERROR_TOO_MANY_PIXELS;
+          refusal != nullptr && (refusal->status() == JETPEG_ERROR_TOO_MANY_PIXELS || refusal->status() == JETPEG_ERROR_TOO_MUCH_MEMORY);
       ++(too_large ? totals_.too_large : totals_.unusable);
     }
   }

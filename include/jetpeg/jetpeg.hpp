@@ -53,6 +53,19 @@ inline jetpeg_info read_info(std::span<const uint8_t> file) {
   return info;
 }
 
+// It refers to `file`.
+inline jetpeg_metadata read_metadata(std::span<const uint8_t> file) {
+  auto metadata = make<jetpeg_metadata>();
+  check(jetpeg_read_metadata(file.data(), file.size(), &metadata));
+  return metadata;
+}
+
+inline std::vector<uint8_t> read_icc_profile(std::span<const uint8_t> file) {
+  std::vector<uint8_t> profile(read_metadata(file).icc_size);
+  check(jetpeg_read_icc(file.data(), file.size(), profile.data(), profile.size()));
+  return profile;
+}
+
 inline jetpeg_output get_output(const jetpeg_info& info, const jetpeg_request& request) {
   auto output = make<jetpeg_output>();
   check(jetpeg_get_output(&info, &request, &output));

@@ -39,7 +39,7 @@ Element element_of(uint32_t layout, uint32_t plane) {
 
 uint32_t source_color(const Plan& plan) {
   if (plan.output.mix) return kSourceMixed;
-  if (plan.color_space == JETPEG_COLOR_RGB) return kSourceRgb;
+  if (plan.output.color_space == JETPEG_COLOR_RGB) return kSourceRgb;
   return plan.component_count == 1 ? kSourceGray : kSourceYcc;
 }
 
