@@ -2,11 +2,12 @@
 IMAGES ?= samples
 PREFIX ?= /usr/local
 JOB ?= decode
+SECONDS ?= 60
 export IMAGES
 
 PYTHON := build/venv/bin/python
 
-.PHONY: all run test lint format bench install clean
+.PHONY: all run test lint format bench fuzz install clean
 .NOTPARALLEL:
 
 all:
@@ -34,6 +35,10 @@ bench:
 	@tools/setup.sh product peer
 	@tools/build.sh bench
 	build/jetpeg-bench $(JOB) $(if $(filter memory,$(JOB)),,"$$IMAGES") $(ARGS)
+
+fuzz:
+	@tools/setup.sh product tests peer fuzz
+	tools/fuzz.sh $(SECONDS) $(TARGETS)
 
 install: all
 	cmake --install build --prefix "$(PREFIX)"

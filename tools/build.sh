@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Configures and builds one flavour: product, bench or tests in build/, sanitized in a folder of its
-# own. With --configure-only after the flavour, it stops at compile_commands.json.
+# Configures and builds one flavour: product, bench or tests in build/; sanitized, threads or fuzz
+# in a folder of its own. After the flavour may come targets, or --configure-only.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -8,6 +8,7 @@ cd "$(dirname "$0")/.."
 export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}
 if command -v ccache >/dev/null; then export CMAKE_CXX_COMPILER_LAUNCHER=ccache; fi
 export CCACHE_BASEDIR=$PWD
+export CCACHE_SLOPPINESS=pch_defines,time_macros # or it refuses precompiled headers
 
 peer=${JETPEG_PEER_PREFIX-}
 if [[ -z $peer && -d build/peer ]]; then peer=$PWD/build/peer; fi
@@ -17,6 +18,8 @@ has_peer_3=OFF
 if grep -qs tj3Init "${peer:-/usr}/include/turbojpeg.h"; then has_peer_3=ON; fi
 
 folder=build
+targets=("${@:2}")
+checked="-g1 -ffile-prefix-map=$PWD=. -D_GLIBCXX_ASSERTIONS"
 options=(-DJETPEG_BUILD_TESTS=OFF -DJETPEG_BUILD_BENCH=OFF "-DJETPEG_PEER_PREFIX=$peer")
 case $1 in
   product) ;;
@@ -31,15 +34,30 @@ case $1 in
   sanitized)
     folder=build/sanitized
     options+=(-DJETPEG_BUILD_TESTS=ON "-DJETPEG_SANITIZE=address,undefined" -DCMAKE_BUILD_TYPE=None
-      "-DCMAKE_CXX_FLAGS=-O1 -g1 -ffile-prefix-map=$PWD=. -D_GLIBCXX_ASSERTIONS")
+      "-DCMAKE_CXX_FLAGS=-O1 $checked")
+    ;;
+  threads)
+    folder=build/threads
+    options+=(-DJETPEG_BUILD_TESTS=ON -DJETPEG_BUILD_CLI=OFF -DJETPEG_CUDA=OFF
+      -DJETPEG_SANITIZE=thread -DCMAKE_BUILD_TYPE=None "-DCMAKE_CXX_FLAGS=-O0 $checked")
+    ((${#targets[@]})) || targets=(jetpeg_thread_tests)
+    ;;
+  fuzz)
+    folder=build/fuzz
+    export CC=clang CXX=clang++
+    options+=(-DJETPEG_BUILD_TESTS=ON -DJETPEG_BUILD_FUZZERS=ON -DJETPEG_BUILD_CLI=OFF
+      -DJETPEG_CUDA=OFF "-DJETPEG_SANITIZE=address,undefined" -DCMAKE_BUILD_TYPE=None
+      "-DCMAKE_CXX_FLAGS=-O1 $checked")
+    ((${#targets[@]})) || targets=(jetpeg_fuzz jetpeg_fuzz_seeds)
     ;;
   *)
-    echo "usage: $0 product|bench|tests|sanitized [--configure-only]" >&2
+    echo "usage: $0 product|bench|tests|sanitized|threads|fuzz [--configure-only | TARGET...]" >&2
     exit 2
     ;;
 esac
 
 cmake -S . -B "$folder" --log-level=WARNING "${options[@]}"
 if [[ ${2-} != --configure-only ]]; then
-  cmake --build "$folder" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
+  cmake --build "$folder" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" \
+    --target "${targets[@]:-all}"
 fi

@@ -67,6 +67,10 @@ setup_linters() {
   need clang-tidy:clang-tidy shellcheck:shellcheck
 }
 
+setup_fuzz() {
+  need clang:clang++ libclang-rt-dev
+}
+
 setup_python() {
   if cmp -s tools/requirements.txt build/venv/requirements.txt; then return 0; fi
   python3 -c 'import ensurepip' 2>/dev/null || need python3-venv

@@ -57,6 +57,7 @@ target_link_libraries(jetpeg_cuda_stand_in PUBLIC CUDA::toolkit)
 
 add_test_folder(jetpeg_cuda_stand_in_tests . jetpeg_test_main jetpeg jetpeg_cuda_stand_in)
 target_sources(jetpeg_cuda_stand_in_tests PRIVATE per_thread_default.c)
+set_source_files_properties(per_thread_default.c PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 # An RPATH, unlike a RUNPATH, wins over a real driver on LD_LIBRARY_PATH.
 target_link_options(jetpeg_cuda_stand_in_tests PRIVATE LINKER:--disable-new-dtags)
 

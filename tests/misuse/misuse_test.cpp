@@ -1,0 +1,128 @@
+// Every exported function, with null pointers, zeros and structs of a wrong size.
+#include <fstream>
+#include <iterator>
+#include <map>
+
+#include "misuse/spoil.h"
+
+namespace jetpeg::test {
+namespace {
+
+// Each case gets the function that it is filed under, so that it cannot test another by mistake.
+#define SPOIL(function, ...)                                           \
+  {                                                                    \
+#function, [](Valid & v) { spoil_each(v, function, __VA_ARGS__); } \
+  }
+#define SPOIL_BATCH(function, item)                                                   \
+  SPOIL(function, v.context, &v.item, &v.result, 1, Nullable{&v.options}),            \
+      SPOIL(function##_async, v.context, &v.item, &v.result, 1, Nullable{&v.options}, \
+            Nullable{&v.new_job})
+#define HOLDS(function, ...)                                                                       \
+  {                                                                                                \
+#function, []([[maybe_unused]] Valid& v) { const auto call = function; EXPECT_TRUE(__VA_ARGS__); } \
+  }
+
+bool is(const char* text, std::string_view expected) { return text != nullptr && text == expected; }
+
+bool still_decodes(Valid& v) {
+  return jetpeg_decode(v.context, &v.decode_item, &v.result, 1, nullptr) == JETPEG_OK;
+}
+
+// The name is one that no format has, to put a known message in place.
+bool keeps_the_message(const char* (*last_error)(), Valid& v) {
+  jetpeg_request_set_format(&v.request, "");
+  return std::string_view(last_error()).starts_with("there is no format");
+}
+
+const std::map<std::string, void (*)(Valid&)> kCases = {
+    SPOIL_BATCH(jetpeg_decode, decode_item),
+    SPOIL_BATCH(jetpeg_decode_buffers, buffer_item),
+    SPOIL_BATCH(jetpeg_encode, encode_item),
+    SPOIL_BATCH(jetpeg_resize, resize_item),
+    SPOIL_BATCH(jetpeg_transcode, transcode_item),
+    SPOIL(jetpeg_context_create, Nullable{&v.context_options}, &v.new_context),
+    SPOIL(jetpeg_context_get_counters, v.context, &v.counters),
+    SPOIL(jetpeg_context_get_device, v.context, &v.device),
+    SPOIL(jetpeg_context_reserve, v.context, 16, 16),
+    SPOIL(jetpeg_get_device, 0, &v.device),
+    SPOIL(jetpeg_get_encode_bound, &v.encode_item, &v.bytes),
+    SPOIL(jetpeg_get_output, &v.info, Nullable{&v.request}, &v.output),
+    SPOIL(jetpeg_get_resize_output, 8, 8, Nullable{&v.request}, &v.output),
+    SPOIL(jetpeg_get_transcode_bound, &v.transcode_item, &v.bytes),
+    SPOIL(jetpeg_job_poll, v.job.get()),
+    SPOIL(jetpeg_job_wait, v.job.get()),
+    SPOIL(jetpeg_job_wait_for, v.job.get(), 1),
+    SPOIL(jetpeg_memory_allocate, v.context, 16, &v.new_memory),
+    SPOIL(jetpeg_memory_read, v.context, v.memory.get(), 4, 12, v.pixels.data()),
+    SPOIL(jetpeg_memory_write, v.context, v.memory.get(), 4, 12, v.pixels.data()),
+    SPOIL(jetpeg_place_planes, &v.output, v.pixels.data(), 0, v.pixels.size(), &v.planes[0]),
+    SPOIL(jetpeg_read_info, v.file.data(), v.file.size(), &v.info),
+    SPOIL(jetpeg_request_set_format, &v.request, "rgb"),
+
+    // Those that return no status.
+    HOLDS(jetpeg_backend_problem, call(0) == nullptr && call(UINT32_MAX) != nullptr),
+    HOLDS(jetpeg_context_destroy, (call(nullptr), still_decodes(v))),
+    HOLDS(jetpeg_context_scratch_bytes, call(nullptr) == 0),
+    HOLDS(jetpeg_context_trim, (call(nullptr), is(jetpeg_last_error(), "the context is null"))),
+    HOLDS(jetpeg_device_count, call() >= 1),
+    HOLDS(jetpeg_format_name, is(call(0), "rgb") && call(SIZE_MAX) == nullptr),
+    HOLDS(jetpeg_job_cancel, (call(nullptr), call(v.job.get()), v.job.done())),
+    HOLDS(jetpeg_job_destroy, (call(nullptr), v.job.done())),
+    HOLDS(jetpeg_last_error, keeps_the_message(call, v)),
+    HOLDS(jetpeg_memory_free, (call(v.context, nullptr), call(nullptr, v.memory.get()),
+                               is(jetpeg_last_error(), "the context is null"))),
+    HOLDS(jetpeg_path_name, is(call(0), "none") && is(call(UINT32_MAX), "unknown")),
+    HOLDS(jetpeg_simd_level, call(0) != nullptr && call(SIZE_MAX) == nullptr),
+    HOLDS(jetpeg_status_name, is(call(0), "ok") && is(call(-1), "unknown")),
+    HOLDS(jetpeg_version,
+          std::string_view(call()).starts_with(std::to_string(JETPEG_VERSION_MAJOR))),
+    HOLDS(jetpeg_warning_name, is(call(0), "unknown") && is(call(UINT32_MAX), "unknown")),
+};
+
+std::vector<std::string> exports() {
+  std::ifstream list(JETPEG_EXPORTS);
+  return {std::istream_iterator<std::string>(list), {}};
+}
+
+class Export : public testing::TestWithParam<std::string> {};
+
+TEST_P(Export, SurvivesMisuse) {
+  ASSERT_TRUE(kCases.contains(GetParam())) << "add a case for this function to kCases";
+  Valid valid;
+  kCases.at(GetParam())(valid);
+}
+
+INSTANTIATE_TEST_SUITE_P(, Export, testing::ValuesIn(exports()),
+                         [](const auto& each) { return each.param; });
+
+TEST(Exports, AreAsManyAsTheCases) { EXPECT_EQ(exports().size(), kCases.size()); }
+
+// A struct that an item points to fails that item, and not the call.
+template <class Function, class Item, class Struct>
+void spoil_inner(Valid& v, Function function, Item item, const Struct* Item::*field) {
+  const std::vector<File> wrong = with_wrong_sizes(*(item.*field));
+  for (const File& bytes : wrong) {
+    item.*field = reinterpret_cast<const Struct*>(bytes.data());
+    expect_status(function(v.context, &item, &v.result, 1, nullptr), JETPEG_SOME_FAILED);
+    EXPECT_EQ(v.result.status, JETPEG_ERROR_INVALID_ARGUMENT);
+  }
+  item.*field = nullptr;
+  expect_status(function(v.context, &item, &v.result, 1, nullptr), JETPEG_OK);
+}
+
+TEST(InnerStruct, OfAWrongSizeIsRefused) {
+  Valid v;
+  spoil_inner(v, jetpeg_decode, v.decode_item, &jetpeg_decode_item::request);
+  spoil_inner(v, jetpeg_resize, v.resize_item, &jetpeg_resize_item::request);
+  spoil_inner(v, jetpeg_encode, v.encode_item, &jetpeg_encode_item::encoding);
+  spoil_inner(v, jetpeg_transcode, v.transcode_item, &jetpeg_transcode_item::request);
+  spoil_inner(v, jetpeg_transcode, v.transcode_item, &jetpeg_transcode_item::encoding);
+  for (File& bytes : with_wrong_sizes(make<jetpeg_stats>())) {
+    v.options.stats = reinterpret_cast<jetpeg_stats*>(bytes.data());
+    expect_status(jetpeg_decode(v.context, &v.decode_item, &v.result, 1, &v.options),
+                  JETPEG_ERROR_INVALID_ARGUMENT);
+  }
+}
+
+}  // namespace
+}  // namespace jetpeg::test
