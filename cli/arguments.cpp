@@ -120,7 +120,7 @@ void add_window_flags(CLI::App& app, jetpeg_request& request) {
   add_value(app, "--pad", "V[,V,V]", "Let either reach outside, and fill that with this colour",
             [&](const auto& text) {
               std::ranges::copy(parse_color(text), request.fill);
- request.fill[3] = UINT8_MAX;  // no black ink
+              request.fill[3] = UINT8_MAX;  // no black ink
               request.flags |= JETPEG_PAD;
             });
   add_choice(app, "--flip", {"x", "y", "xy"}, "Mirror left and right, top and bottom, or both",
@@ -129,9 +129,10 @@ void add_window_flags(CLI::App& app, jetpeg_request& request) {
 
 void add_sample_flags(CLI::App& app, WorkOptions& work, const char* default_type) {
   jetpeg_request& request = work.request;
-  add_choice(app, "--type", {"uint8", "float16", "bfloat16", "float32", "uint16", "stored"},
-             fmt::format("The samples' type (default: {}; with --mean or --std, float32)", default_type),
-             [&](uint32_t number) { work.sample_type = number; });
+  add_choice(
+      app, "--type", {"uint8", "float16", "bfloat16", "float32", "uint16", "stored"},
+      fmt::format("The samples' type (default: {}; with --mean or --std, float32)", default_type),
+      [&](uint32_t number) { work.sample_type = number; });
   auto* scale =
       add_value(app, "--scale", "F[,F,F]", "Multiply each channel's samples by this",
                 [&](const auto& text) { std::ranges::copy(parse_factors(text), request.scale); });
@@ -210,8 +211,12 @@ void add_limit_flags(CLI::App& app, jetpeg_request& request) {
              fmt::format("Fail a file with more pixels (default: {})", JETPEG_DEFAULT_MAX_PIXELS));
   add_number(app, "--max-scans", request.max_scans, 1, kMaxLimit,
              fmt::format("Fail a file with more scans (default: {})", JETPEG_DEFAULT_MAX_SCANS));
-  add_value(app, "--max-memory", "MIB", fmt::format("Fail a file that needs more memory (default: {})", JETPEG_DEFAULT_MAX_MEMORY >> 20U),
-            [&](const auto& text) { request.max_memory = static_cast<uint64_t>(parse_number(text, 1, kMaxCount)) << 20U; });
+  add_value(app, "--max-memory", "MIB",
+            fmt::format("Fail a file that needs more memory (default: {})",
+                        JETPEG_DEFAULT_MAX_MEMORY >> 20U),
+            [&](const auto& text) {
+              request.max_memory = static_cast<uint64_t>(parse_number(text, 1, kMaxCount)) << 20U;
+            });
 }
 
 void add_failure_flags(CLI::App& app, jetpeg_request& request) {
@@ -320,7 +325,8 @@ void add_info(CLI::App& root, Command& chosen) {
 }
 
 void add_check(CLI::App& root, Command& chosen) {
-  CLI::App& app = *root.add_subcommand("check", "List the damaged, odd and misnamed files of a data set");
+  CLI::App& app =
+      *root.add_subcommand("check", "List the damaged, odd and misnamed files of a data set");
   CheckOptions& options = bind(app, run_check, chosen);
   add_inputs(app, options.inputs);
   app.add_flag("--json", options.json, "Print a line of JSON for each such file");
@@ -421,8 +427,8 @@ Command parse_arguments(const std::vector<std::string>& words) {
   app.option_defaults()->take_last();
   app.require_subcommand(1);
   Command chosen;
-  for (const auto add :
-       {add_decode, add_encode, add_thumbnail, add_gpujpeg, add_info, add_check, add_devices, add_perf})
+  for (const auto add : {add_decode, add_encode, add_thumbnail, add_gpujpeg, add_info, add_check,
+                         add_devices, add_perf})
     add(app, chosen);
   if (words.empty()) {
     return [help = app.help()] {

@@ -82,7 +82,8 @@ class CheckRun {
   void rotate() {
     Batch& batch = batches_.at(filling_);
     batch.pixels.reset(3 * batch.pictures.size());
-    batch.job = context_.decode_async(make_items(batch.pictures, batch.files, batch.pixels.bytes()));
+    batch.job =
+        context_.decode_async(make_items(batch.pictures, batch.files, batch.pixels.bytes()));
     filling_ = (filling_ + 1) % batches_.size();
     judge(batches_.at(filling_));
   }
@@ -121,8 +122,11 @@ class CheckRun {
     const auto verdict = static_cast<size_t>(findings.front().verdict);
     ++counts_.at(verdict);
     const char* name = kVerdictNames.at(verdict);
-    print(json_ ? to_text({{"path", path}, {"verdict", name}, {"causes", causes}, {"message", message}}) + "\n"
-                : fmt::format("{:<8}  {}  {}\n", name, printable(path), printable(message)));
+    print(json_
+              ? to_text(
+                    {{"path", path}, {"verdict", name}, {"causes", causes}, {"message", message}}) +
+                    "\n"
+              : fmt::format("{:<8}  {}  {}\n", name, printable(path), printable(message)));
   }
 
   bool json_;

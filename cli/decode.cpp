@@ -41,10 +41,12 @@ class DecodeBatch final : public BatchWork {
   Buffer files_, pixels_;
 };
 
-// A saved file can say how deep its samples are, so they stay as they are unless a flag changes them.
+// A saved file can say how deep its samples are, so they stay as they are unless a flag changes
+// them.
 WorkOptions keeping_depth(WorkOptions work) {
   const auto has_any = [](const auto& values) { return std::ranges::count(values, 0.0) != 4; };
-  if (!work.sample_type && !work.mean && !work.deviation && !has_any(work.request.scale) && !has_any(work.request.offset)) {
+  if (!work.sample_type && !work.mean && !work.deviation && !has_any(work.request.scale) &&
+      !has_any(work.request.offset)) {
     work.sample_type = JETPEG_SAMPLE_STORED;
   }
   return work;
@@ -55,9 +57,8 @@ WorkOptions keeping_depth(WorkOptions work) {
 int run_decode(const DecodeOptions& options) {
   const bool is_file = output_is_file(options.files);
   const WorkOptions work = keeping_depth(options.work);
-  const Saving saving =
-      choose_saving(work.format, sample_type_of(work), options.save,
-                    is_file ? lowercase_extension(options.files.output) : "");
+  const Saving saving = choose_saving(work.format, sample_type_of(work), options.save,
+                                      is_file ? lowercase_extension(options.files.output) : "");
   const jetpeg_request request = request_for(work, saving.format);
   return convert(options.files, work,
                  {"Decoding", Sought::kJpeg, is_file ? "" : saving.extension,

@@ -19,7 +19,8 @@ class EncodeBatch final : public BatchWork {
     const bool keeps_colors =
         entry.pixels.format.layout == JETPEG_LAYOUT_Y ? turns_gray || !turns_color : !turns_gray;
     if (encoding_.icc.size == 0 && keeps_colors) entry.encoding.icc = {icc.data(), icc.size()};
-    if (encoding_.exif.size == 0) entry.encoding.exif = {entry.pixels.exif.data(), entry.pixels.exif.size()};
+    if (encoding_.exif.size == 0)
+      entry.encoding.exif = {entry.pixels.exif.data(), entry.pixels.exif.size()};
     check_hints(path, entry.pixels);
     const size_t bytes = entry.pixels.bytes.size() + files_.add(encode_bound(make_item(entry)));
     entries_.push_back(std::move(entry));
@@ -82,10 +83,11 @@ int run_encode(const EncodeOptions& options) {
   const ChosenEncoding encoding(options.encoding);
   const PixelHints hints = {options.size, options.work.format,
                             options.work.request.yuv_color_space};
-  return convert(options.files, options.work,
-                 {"Encoding", options.size ? Sought::kPixelsOrRaw : Sought::kPixels,
-                  jpeg_extension(options.files),
-                  [&] { return std::make_unique<EncodeBatch>(hints, encoding.get()); }, encoding.paths()});
+  return convert(
+      options.files, options.work,
+      {"Encoding", options.size ? Sought::kPixelsOrRaw : Sought::kPixels,
+       jpeg_extension(options.files),
+       [&] { return std::make_unique<EncodeBatch>(hints, encoding.get()); }, encoding.paths()});
 }
 
 }  // namespace jetpeg::cli

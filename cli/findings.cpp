@@ -32,7 +32,8 @@ void add_oddities(Findings& findings, const jetpeg_info& info, const jetpeg_meta
   const auto add_if = [&](bool is_so, const char* cause, const std::string& message) {
     if (is_so) findings.push_back({Verdict::kOdd, {cause}, message});
   };
-  const bool has_inks = info.color_space == JETPEG_COLOR_CMYK || info.color_space == JETPEG_COLOR_YCCK;
+  const bool has_inks =
+      info.color_space == JETPEG_COLOR_CMYK || info.color_space == JETPEG_COLOR_YCCK;
   add_if(has_inks, "cmyk", info.color_space == JETPEG_COLOR_CMYK ? "CMYK" : "CMYK as YCCK");
   add_if(!has_inks && info.component_count % 2 == 0, "components",
          counted(info.component_count, "component"));

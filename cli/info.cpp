@@ -31,7 +31,9 @@ std::string obstacle(const jetpeg_info& info) {
 
 Json density_as_json(const jetpeg_metadata& metadata) {
   if (metadata.density_x == 0) return nullptr;
-  return {{"x", metadata.density_x}, {"y", metadata.density_y}, {"unit", kDensityUnits.at(metadata.density_unit)}};
+  return {{"x", metadata.density_x},
+          {"y", metadata.density_y},
+          {"unit", kDensityUnits.at(metadata.density_unit)}};
 }
 
 Json as_json(const std::string& path, const jetpeg_info& info, const jetpeg_metadata& metadata) {
@@ -56,26 +58,30 @@ Json as_json(const std::string& path, const jetpeg_info& info, const jetpeg_meta
           {"coding", kCodings.at(info.coding)},
           {"restart_interval", info.restart_interval},
           {"scans", info.scan_count},
-{"planes", planes},
-{"density", density_as_json(metadata)},
-{"exif_bytes", metadata.exif.size},
-{"xmp_bytes", metadata.xmp.size},
-{"icc_bytes", metadata.icc_size},
+          {"planes", planes},
+          {"density", density_as_json(metadata)},
+          {"exif_bytes", metadata.exif.size},
+          {"xmp_bytes", metadata.xmp.size},
+          {"icc_bytes", metadata.icc_size},
           {"supported", obstacle(info).empty()}};
 }
 
 std::string metadata_as_text(const jetpeg_metadata& metadata) {
   std::string text;
   if (metadata.density_unit != JETPEG_DENSITY_RATIO) {
-    text = fmt::format(", {:g}x{:g} per {}", metadata.density_x, metadata.density_y, kDensityUnits.at(metadata.density_unit));
+    text = fmt::format(", {:g}x{:g} per {}", metadata.density_x, metadata.density_y,
+                       kDensityUnits.at(metadata.density_unit));
   }
-  for (const auto& [name, size] : {std::pair("EXIF", metadata.exif.size), std::pair("XMP", metadata.xmp.size), std::pair("ICC", metadata.icc_size)}) {
+  for (const auto& [name, size] :
+       {std::pair("EXIF", metadata.exif.size), std::pair("XMP", metadata.xmp.size),
+        std::pair("ICC", metadata.icc_size)}) {
     if (size != 0) text += fmt::format(", {} {}", name, counted(size, "byte"));
   }
   return text;
 }
 
-std::string as_line(const std::string& path, const jetpeg_info& info, const jetpeg_metadata& metadata) {
+std::string as_line(const std::string& path, const jetpeg_info& info,
+                    const jetpeg_metadata& metadata) {
   std::string line =
       fmt::format("{}: {}x{}, {} {}, {}-bit {} {}, planes", printable(path), info.width,
                   info.height, kColorSpaces.at(info.color_space), info.subsampling,
@@ -125,7 +131,7 @@ class InfoRun {
       return;
     }
     const jetpeg_metadata metadata = read_metadata(header_.bytes());
- print(json_ ? element(as_json(path, info, metadata)) : as_line(path, info, metadata));
+    print(json_ ? element(as_json(path, info, metadata)) : as_line(path, info, metadata));
     ++entries_;
   }
 

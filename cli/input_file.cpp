@@ -94,7 +94,8 @@ jetpeg_info read_jpeg(const std::string& path, Extent extent, Buffer& buffer) {
   const jetpeg_status status = jetpeg_read_info(block.data(), block.size(), &info);
   if (status == JETPEG_ERROR_NOT_JPEG) check(status);
   // Only the whole file tells how many scans there are.
-  const bool is_settled = status == JETPEG_OK && info.is_interleaved != 0 && info.process != JETPEG_PROCESS_PROGRESSIVE;
+  const bool is_settled =
+      status == JETPEG_OK && info.is_interleaved != 0 && info.process != JETPEG_PROCESS_PROGRESSIVE;
   if (!is_settled || extent == Extent::kWholeFile) file.append_rest_to(buffer);
   return is_settled ? info : read_info(buffer.bytes().subspan(start));
 }

@@ -49,11 +49,13 @@ void check_metadata(const EncodingOptions& options, const jetpeg_encoding& encod
   std::string_view exif = as_text(encoding.exif);
   if (exif.starts_with("Exif\0\0"sv)) exif.remove_prefix(6);
   if (!options.exif.empty() && !exif.starts_with("II*\0"sv) && !exif.starts_with("MM\0*"sv)) {
-    throw UsageError(printable(options.exif) + " is not EXIF data; jetpeg info --dump exif takes it from a photo");
+    throw UsageError(printable(options.exif) +
+                     " is not EXIF data; jetpeg info --dump exif takes it from a photo");
   }
   const std::string_view icc = as_text(encoding.icc);
   if (!options.icc.empty() && (icc.size() < 40 || icc.substr(36, 4) != "acsp")) {
-    throw UsageError(printable(options.icc) + " is not an ICC profile; jetpeg info --dump icc takes one from a photo");
+    throw UsageError(printable(options.icc) +
+                     " is not an ICC profile; jetpeg info --dump icc takes one from a photo");
   }
 }
 

@@ -34,7 +34,8 @@ Pixels describe(std::vector<int64_t> shape, const std::string& text, std::string
   const bool is_planar = shape.size() == 3 && (shape[0] == 1 || shape[0] == 3);
   if (!is_packed && !is_planar) {
     throw std::runtime_error(fmt::format(
-        "the array's shape is ({}), and not (H, W), (H, W, 1 or 3 or 4) or (1 or 3, H, W)", printable(text)));
+        "the array's shape is ({}), and not (H, W), (H, W, 1 or 3 or 4) or (1 or 3, H, W)",
+        printable(text)));
   }
   if (format.empty() && is_packed && is_planar && shape[0] * shape[2] > 1 && shape[2] != 1) {
     throw std::runtime_error(fmt::format(

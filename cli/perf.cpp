@@ -34,8 +34,8 @@ std::string choose_device(const PerfOptions& options) {
 
 std::string choose_format(const PerfOptions& options) {
   const WorkOptions& work = options.work;
-  if (options.encodes && (!can_be_encoded(work.format) ||
-                          sample_type_of(work) != JETPEG_SAMPLE_UINT8)) {
+  if (options.encodes &&
+      (!can_be_encoded(work.format) || sample_type_of(work) != JETPEG_SAMPLE_UINT8)) {
     throw UsageError("--encode needs 8-bit samples, in a format that does not depend on the file");
   }
   if (!work.format.empty()) return work.format;
@@ -138,7 +138,8 @@ class PerfRun {
       report(input.path, cause_of(error));
       const auto* refusal = dynamic_cast<const Error*>(&error);
       const bool too_large =
-          refusal != nullptr && (refusal->status() == JETPEG_ERROR_TOO_MANY_PIXELS || refusal->status() == JETPEG_ERROR_TOO_MUCH_MEMORY);
+          refusal != nullptr && (refusal->status() == JETPEG_ERROR_TOO_MANY_PIXELS ||
+                                 refusal->status() == JETPEG_ERROR_TOO_MUCH_MEMORY);
       ++(too_large ? totals_.too_large : totals_.unusable);
     }
   }

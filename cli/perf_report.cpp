@@ -114,9 +114,11 @@ std::string name_tail(const Picture& picture) {
       return "422_uyvy.yuv";
     case JETPEG_LAYOUT_YUV:
       return "packed.yuv";
-    case JETPEG_LAYOUT_CMYK: return "cmyk.raw";
-case JETPEG_LAYOUT_COMPONENTS: return "components.raw";
-case JETPEG_LAYOUT_YUVA:
+    case JETPEG_LAYOUT_CMYK:
+      return "cmyk.raw";
+    case JETPEG_LAYOUT_COMPONENTS:
+      return "components.raw";
+    case JETPEG_LAYOUT_YUVA:
       return "packed.yuva";
     default:
       return native_planar_tail(picture.info.subsampling);

@@ -142,7 +142,9 @@ def form_groups(units: list[Unit]) -> list[list[Unit]]:
     alike = defaultdict(list)
     for unit in units:
         # Highway has such a file include itself.
-        is_joinable = unit.source.suffix == ".cpp" and "foreach_target" not in unit.source.read_text()
+        is_joinable = (
+            unit.source.suffix == ".cpp" and "foreach_target" not in unit.source.read_text()
+        )
         parts = unit.source.relative_to(ROOT).parts
         program = parts[:2] if parts[0] == "tests" else parts[:1]
         alike[(program, unit.flags) if is_joinable else (parts, ())].append(unit)

@@ -43,9 +43,11 @@ std::vector<Task> list_tasks(const Options& options) {
       throw UsageError(fmt::format("the result is {}, and should not be named {}",
                                    encodes ? "a JPEG file" : "pixels", printable(out)));
     }
-    const bool is_packed = side.format == "y" || side.format.starts_with("yuv") || side.format == "rgb" || side.format == "rgba";
+    const bool is_packed = side.format == "y" || side.format.starts_with("yuv") ||
+                           side.format == "rgb" || side.format == "rgba";
     if (!encodes && side.has_header && !is_packed) {
-      throw UsageError(fmt::format("{} cannot hold the pixel format {}; a raw file can", printable(out), side.pixel_format));
+      throw UsageError(fmt::format("{} cannot hold the pixel format {}; a raw file can",
+                                   printable(out), side.pixel_format));
     }
     tasks.push_back({encodes ? Direction::kEncode : Direction::kDecode, in, out});
     if (encodes && options.decodes)

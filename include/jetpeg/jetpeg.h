@@ -599,8 +599,8 @@ typedef struct jetpeg_resize_item {
   uint32_t source_memory; /* JETPEG_MEMORY_* */
   jetpeg_plane source_planes[JETPEG_MAX_PLANES];
   /* As for decoding, in a layout up to JETPEG_LAYOUT_Y, and without what only a file has: `reduce`,
-   * `max_scans`, `max_memory`, `yuv_color_space` and the strict, orient and draft flags. Its crop is the source
-   * region. */
+   * `max_scans`, `max_memory`, `yuv_color_space` and the strict, orient and draft flags. Its crop
+   * is the source region. */
   const jetpeg_request* request;
   jetpeg_plane planes[JETPEG_MAX_PLANES]; /* must not overlap any source of the batch */
   uint32_t memory;

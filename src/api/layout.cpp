@@ -34,8 +34,8 @@ constexpr NamedFormat kFormats[] = {{"rgb", JETPEG_LAYOUT_RGB},
                                     {"yuv", JETPEG_LAYOUT_YUV},
                                     {"yuva", JETPEG_LAYOUT_YUVA},
                                     {"native", JETPEG_LAYOUT_NATIVE},
-{"cmyk", JETPEG_LAYOUT_CMYK},
-{"components", JETPEG_LAYOUT_COMPONENTS}};
+                                    {"cmyk", JETPEG_LAYOUT_CMYK},
+                                    {"components", JETPEG_LAYOUT_COMPONENTS}};
 
 const NamedFormat& find_format(std::string_view name) {
   std::string names;

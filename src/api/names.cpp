@@ -60,7 +60,8 @@ const char* jetpeg_status_name(jetpeg_status status) {
       return "too_many_pixels";
     case JETPEG_ERROR_TOO_MANY_SCANS:
       return "too_many_scans";
- case JETPEG_ERROR_TOO_MUCH_MEMORY: return "too_much_memory";
+    case JETPEG_ERROR_TOO_MUCH_MEMORY:
+      return "too_much_memory";
     case JETPEG_ERROR_DEVICE_UNAVAILABLE:
       return "device_unavailable";
     case JETPEG_ERROR_DEVICE_FAILED:
@@ -90,8 +91,10 @@ const char* jetpeg_path_name(uint32_t path) {
       return "device_parallel";
     case JETPEG_PATH_DEVICE_REPAIR:
       return "device_repair";
-case JETPEG_PATH_CPU_ARITHMETIC: return "cpu_arithmetic";
-case JETPEG_PATH_CPU_LOSSLESS: return "cpu_lossless";
+    case JETPEG_PATH_CPU_ARITHMETIC:
+      return "cpu_arithmetic";
+    case JETPEG_PATH_CPU_LOSSLESS:
+      return "cpu_lossless";
     default:
       return "unknown";
   }

@@ -21,7 +21,8 @@ ScanReport FileDecoder::decode(Parser& parser, std::span<const Plan* const> plan
                                 ? scans_.decode_samples(parser, max_scans)
                                 : scans_.decode_into_planes(parser, rows_to_read, max_scans);
   for (size_t i = 0; i < plans.size(); ++i) {
-    is_lossless ? pipelines_[i].take_all(scans_.samples()) : pipelines_[i].take_all(scans_.planes());
+    is_lossless ? pipelines_[i].take_all(scans_.samples())
+                : pipelines_[i].take_all(scans_.planes());
   }
   return report;
 }

@@ -21,7 +21,7 @@ class FileDecoder final : private McuSink {
   [[nodiscard]] size_t scratch_bytes() const;
 
  private:
-    void take(const int16_t* blocks, uint32_t first, uint32_t count) override;
+  void take(const int16_t* blocks, uint32_t first, uint32_t count) override;
 
   const Kernels& kernels_;
   ScanDecoder scans_;

@@ -14,7 +14,8 @@ namespace jetpeg {
 // nothing.
 class PixelPipeline {
  public:
-  explicit PixelPipeline(const Kernels& kernels) : strips_(kernels), inks_(kernels, strips_), writer_(kernels, strips_), wide_(kernels) {}
+  explicit PixelPipeline(const Kernels& kernels)
+      : strips_(kernels), inks_(kernels, strips_), writer_(kernels, strips_), wide_(kernels) {}
 
   void start(const Parser& parser, const Plan& plan);
 
@@ -26,7 +27,8 @@ class PixelPipeline {
   void take_all(const SamplePlanes& planes);
 
   [[nodiscard]] size_t scratch_bytes() const {
-    return strips_.scratch_bytes() + inks_.scratch_bytes() + writer_.scratch_bytes() + wide_.scratch_bytes() + wide_writer_.scratch_bytes();
+    return strips_.scratch_bytes() + inks_.scratch_bytes() + writer_.scratch_bytes() +
+           wide_.scratch_bytes() + wide_writer_.scratch_bytes();
   }
 
  private:

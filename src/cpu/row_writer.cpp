@@ -29,15 +29,18 @@ void RowWriter::write_row(uint32_t y) {
   }
 }
 
-const uint8_t* RowWriter::channel_pixels(uint32_t channel, uint32_t x, uint32_t y, uint32_t count, uint8_t* to) const {
-  return plan_->output.route == Route::kUsual ? strips_.pixels(channel, x, y, count, to) : given_[channel] + (x - plan_->source.left);
+const uint8_t* RowWriter::channel_pixels(uint32_t channel, uint32_t x, uint32_t y, uint32_t count,
+                                         uint8_t* to) const {
+  return plan_->output.route == Route::kUsual ? strips_.pixels(channel, x, y, count, to)
+                                              : given_[channel] + (x - plan_->source.left);
 }
 
 Rows RowWriter::component_pixels(uint32_t x, uint32_t y, uint32_t count) const {
   Rows rows{};
   for (uint32_t i = 0; i < rows.size(); ++i) {
-    rows[i] = i < plan_->output.channel_count ? channel_pixels(i, x, y, count, spare(kComponent + i))
-                                         : rows[0];
+    rows[i] = i < plan_->output.channel_count
+                  ? channel_pixels(i, x, y, count, spare(kComponent + i))
+                  : rows[0];
   }
   return rows;
 }
@@ -51,8 +54,8 @@ void RowWriter::convert_to_rgb(uint32_t y, uint32_t layout, const OutputRows& ou
     }
     return kernels_.rgb_from_rgb[layout](rgb, crop.width(), out);
   }
-  const auto& writers =
-      plan_->output.color_space == JETPEG_COLOR_YCBCR ? kernels_.rgb_from_ycc : kernels_.rgb_from_rgb;
+  const auto& writers = plan_->output.color_space == JETPEG_COLOR_YCBCR ? kernels_.rgb_from_ycc
+                                                                        : kernels_.rgb_from_rgb;
   writers[layout](component_pixels(crop.left, y, crop.width()), crop.width(), out);
 }
 

@@ -44,9 +44,10 @@ class RowWriter {
   [[nodiscard]] uint8_t* spare(uint32_t index) const { return spares_ + index * spare_pitch_; }
   [[nodiscard]] Rows component_pixels(uint32_t x, uint32_t y, uint32_t count) const;
 
-  const uint8_t* channel_pixels(uint32_t channel, uint32_t x, uint32_t y, uint32_t count, uint8_t* to) const;
+  const uint8_t* channel_pixels(uint32_t channel, uint32_t x, uint32_t y, uint32_t count,
+                                uint8_t* to) const;
 
- void write_row(uint32_t y);
+  void write_row(uint32_t y);
   void feed_resizer(uint32_t y);
   void convert_to_rgb(uint32_t y, uint32_t layout, const OutputRows& out);
   void write_rgb_row(uint32_t y);

@@ -26,7 +26,8 @@ void require_plain_kind(const Parser& parser) {
       frame.precision != 8 || frame.component_count % 2 == 0 || frame.has_dnl_height ||
       parser.file().size() > kMostScanBytes) {
     fail(JETPEG_ERROR_UNSUPPORTED,
-         "a file in a buffer must be sequential 8-bit Huffman, grey or of three colours, with its height in its header, and at most 256 MiB");
+         "a file in a buffer must be sequential 8-bit Huffman, grey or of three colours, with its "
+         "height in its header, and at most 256 MiB");
   }
 }
 
@@ -87,7 +88,7 @@ jetpeg_result Worker::decode_buffer(const jetpeg_buffer_item& item) {
     }
     const Bytes file(buffers.file.row(0), length);
     Parser parser(file);
- require_plain_kind(parser);
+    require_plain_kind(parser);
     jetpeg_request request{};
     request.layout = item.layout;
     Plan& plan = add_output(parser, nullptr, request).plan;
@@ -108,7 +109,7 @@ jetpeg_result Worker::decode_buffer(const jetpeg_buffer_item& item) {
 
 Worker::Output& Worker::add_output(const Parser& parser, const Batch::Image* image,
                                    const jetpeg_request& request) {
-    return outputs_.emplace_back(Output{image, make_plan(parser, request, taps_), {}});
+  return outputs_.emplace_back(Output{image, make_plan(parser, request, taps_), {}});
 }
 
 void Worker::plan_output(const Parser& parser, const Batch::Image& image) {

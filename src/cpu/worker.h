@@ -12,10 +12,7 @@ namespace jetpeg {
 class Worker {
  public:
   Worker(const Kernels& kernels, TapCache* taps)
-      : taps_(*taps),
-        decoder_(kernels),
-        resizer_(kernels),
-        encoder_(kernels) {}
+      : taps_(*taps), decoder_(kernels), resizer_(kernels), encoder_(kernels) {}
 
   // Sets the result of each of the group's images.
   void run(Batch::Group group, Batch& batch, const Crew& crew) noexcept;
@@ -29,23 +26,23 @@ class Worker {
     Plan plan;
     std::optional<EncodePlan> file;
   };
-  
+
   jetpeg_result run_without_file(const Batch::Image& image, const Crew& crew);
   jetpeg_result decode_buffer(const jetpeg_buffer_item& item);
   Output& add_output(const Parser& parser, const Batch::Image* image,
                      const jetpeg_request& request);
   void plan_output(const Parser& parser, const Batch::Image& image);
   ScanReport decode(Parser& parser);
-    jetpeg_result finish(const Output& output, const ScanReport& report, const Crew& crew) noexcept;
+  jetpeg_result finish(const Output& output, const ScanReport& report, const Crew& crew) noexcept;
   jetpeg_result encode(const EncodePlan& plan, const PixelSource& source,
                        const jetpeg_file_buffer& file, jetpeg_result result, const Crew& crew);
 
-    TapCache& taps_;
+  TapCache& taps_;
   FileDecoder decoder_;
   std::vector<Output> outputs_;
   std::vector<const Plan*> plans_;  // theirs
- std::deque<Scratch> pictures_;  // on their way to new files: at least one for each output
-  Resizer resizer_;         // for the caller's pixels
+  std::deque<Scratch> pictures_;    // on their way to new files: at least one for each output
+  Resizer resizer_;                 // for the caller's pixels
   ImageEncoder encoder_;
 };
 

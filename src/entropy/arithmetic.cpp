@@ -62,8 +62,9 @@ class BlockDecoder {
     category = 0;
     if (coder_.decide(first.is_nonzero)) {
       const bool is_negative = coder_.decide(first.is_negative);
-      const uint32_t excess =
-          coder_.decide(first.exceeds_one[is_negative ? 1 : 0]) ? read_excess(contexts.magnitude, 1) : 0;
+      const uint32_t excess = coder_.decide(first.exceeds_one[is_negative ? 1 : 0])
+                                  ? read_excess(contexts.magnitude, 1)
+                                  : 0;
       if (is_lost_) return;
       const auto bits = static_cast<uint32_t>(std::bit_width(excess));
       if (bits >= conditioning.dc_lower) {

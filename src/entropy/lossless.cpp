@@ -23,7 +23,8 @@ int32_t predict(int32_t left, int32_t above, int32_t corner) {
 template <uint32_t kPredictor>
 void add_predictions(uint16_t* row, const uint16_t* above, size_t width) {
   for (size_t x = 1; x < width; ++x) {
-    row[x] = static_cast<uint16_t>(row[x] + predict<kPredictor>(row[x - 1], above[x], above[x - 1]));
+    row[x] =
+        static_cast<uint16_t>(row[x] + predict<kPredictor>(row[x - 1], above[x], above[x - 1]));
   }
 }
 
@@ -51,7 +52,8 @@ class LosslessScan {
     for (uint32_t y = 0; y < scan_.mcus_down; ++y) {
       const bool restarts = y != 0 && rows_per_interval != 0 && y % rows_per_interval == 0;
       if (restarts) jp_restart(&reader_, file_);
-      // As in libjpeg-turbo, a row that runs out of data ends on zero bits, and later ones are grey.
+      // As in libjpeg-turbo, a row that runs out of data ends on zero bits, and later ones are
+      // grey.
       const bool has_data = !jp_is_starved(&reader_);
       if (has_data) read_differences(y);
       for (const ScanComponent& part : parts_) {
@@ -72,7 +74,8 @@ class LosslessScan {
       for (size_t i = 0; i < parts_.size(); ++i) {
         const ScanComponent& part = parts_[i];
         for (size_t row = y * part.v; row < (y + 1) * part.v; ++row) {
-          for (uint16_t& difference : std::span(planes_[part.index].row(row) + x * part.h, part.h)) {
+          for (uint16_t& difference :
+               std::span(planes_[part.index].row(row) + x * part.h, part.h)) {
             const uint32_t size = jp_read_symbol(&reader, file_, &codes_[i]);
             difference = static_cast<uint16_t>(
                 size == 16 ? 0x8000 : jp_extend(jp_take_bits(&reader, size), size));

@@ -108,8 +108,8 @@ ScanReport ScanDecoder::decode_into_planes(Parser& parser, uint32_t mcu_rows, ui
 }
 
 ScanReport ScanDecoder::decode_samples(Parser& parser, uint64_t max_scans) {
- const Frame& frame = parser.frame();
- place_samples(frame);
+  const Frame& frame = parser.frame();
+  place_samples(frame);
   for (uint32_t i = 0; i < frame.component_count && !parser.has_one_scan(); ++i) {
     std::fill_n(samples_[i].samples, samples_[i].pitch * frame.components[i].height,
                 static_cast<uint16_t>(1U << (frame.precision - 1)));

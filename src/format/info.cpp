@@ -51,7 +51,8 @@ jetpeg_info describe(const Parser& parser, bool with_orientation) {
   const bool transposes = Orientation(info.orientation).transposes;
   info.upright_width = transposes ? frame.height : frame.width;
   info.upright_height = transposes ? frame.width : frame.height;
-  info.scan_count = parser.has_one_scan() ? 1 : count_scans(parser.file(), parser.scan().data_offset);
+  info.scan_count =
+      parser.has_one_scan() ? 1 : count_scans(parser.file(), parser.scan().data_offset);
   info.has_dnl_height = frame.has_dnl_height ? 1 : 0;
   return info;
 }
@@ -76,7 +77,8 @@ jetpeg_metadata describe_metadata(Bytes file) {
   if (density.x != 0 && density.y != 0 && density.unit <= JETPEG_DENSITY_PER_CM) {
     resolution = {density.unit, static_cast<double>(density.x), static_cast<double>(density.y)};
   }
-  if (resolution.unit == JETPEG_DENSITY_RATIO) resolution = directory.resolution().value_or(resolution);
+  if (resolution.unit == JETPEG_DENSITY_RATIO)
+    resolution = directory.resolution().value_or(resolution);
   found.density_unit = resolution.unit;
   found.density_x = resolution.x;
   found.density_y = resolution.y;

@@ -36,7 +36,9 @@ void check_prefix_code(const HuffmanSpec& spec, uint32_t largest_symbol) {
     if (count >= 2 * free_words) broken("a Huffman table has more codes than its lengths allow");
     free_words = 2 * free_words - count;
   }
-  if (std::ranges::max(spec.symbols) > largest_symbol) { broken("a DC table has a size above ", largest_symbol); }
+  if (std::ranges::max(spec.symbols) > largest_symbol) {
+    broken("a DC table has a size above ", largest_symbol);
+  }
 }
 
 }  // namespace
@@ -180,7 +182,7 @@ void Parser::read_frame(uint8_t marker) {
                                                 : frame_.precision != 8 && frame_.precision != 12) {
     broken("samples cannot have ", frame_.precision, " bits");
   }
-  
+
   if (count > kMaxComponents)
     fail(JETPEG_ERROR_UNSUPPORTED, count, " components are not supported");
 
@@ -308,7 +310,7 @@ void Parser::read_scan() {
   if (scan_.blocks_per_mcu > kMaxBlocksPerMcu) {
     broken("an MCU has ", scan_.blocks_per_mcu, " blocks, and at most 10 are allowed");
   }
-  
+
   const bool is_lossless = frame_.process == JETPEG_PROCESS_LOSSLESS;
   if (is_lossless) {
     check_lossless_scan();
@@ -406,7 +408,7 @@ const HuffmanSpec* Parser::huffman_table(bool is_ac, uint32_t slot) const {
   if (slot >= slots.size()) broken("a scan names Huffman table ", slot);
   if (const std::optional<HuffmanSpec>& table = slots[slot]) {
     const uint32_t largest_size = frame_.process == JETPEG_PROCESS_LOSSLESS ? 16 : 15;
- check_prefix_code(*table, is_ac ? UINT8_MAX : largest_size);
+    check_prefix_code(*table, is_ac ? UINT8_MAX : largest_size);
     return &*table;
   }
   if (slot > 1) broken(is_ac ? "AC" : "DC", " Huffman table ", slot, " is missing");

@@ -80,7 +80,10 @@ std::optional<size_t> find_certain_end(Bytes data, const Scan& scan) {
 
 std::vector<DeviceScan> find_device_scans(Parser& parser, const Plan& plan) {
   std::vector<DeviceScan> scans;
-  if (parser.frame().process == JETPEG_PROCESS_PROGRESSIVE || parser.frame().coding == JETPEG_CODING_ARITHMETIC) { return scans; }
+  if (parser.frame().process == JETPEG_PROCESS_PROGRESSIVE ||
+      parser.frame().coding == JETPEG_CODING_ARITHMETIC) {
+    return scans;
+  }
   const Scan& first = parser.scan();
   const bool suits_device =
       parser.has_one_scan()

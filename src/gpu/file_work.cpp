@@ -9,12 +9,15 @@ namespace jetpeg::gpu {
 void FileWork::serve(const Plan& plan) {
   if (needs_.component_count == 0) needs_ = plan;
   share_entropy(needs_, plan);
- if (plan.output.route != Route::kUsual) is_left_to_host_ = true;
+  if (plan.output.route != Route::kUsual) is_left_to_host_ = true;
 }
 
-void FileWork::settle() { if (!is_left_to_host_) scans_ = find_device_scans(parser_, needs_); }
+void FileWork::settle() {
+  if (!is_left_to_host_) scans_ = find_device_scans(parser_, needs_);
+}
 
-void FileWork::decode_on_host(std::span<const Plan* const> plans, const Batch& batch, HostCoders& coders) noexcept try {
+void FileWork::decode_on_host(std::span<const Plan* const> plans, const Batch& batch,
+                              HostCoders& coders) noexcept try {
   batch.throw_if_cancelled();
   Parser parser(parser_.file());
   host_report_ = coders.decoders.borrow(coders.kernels)->decode(parser, plans);
@@ -33,9 +36,9 @@ BlockSources FileWork::stage(ArenaWriter& arena, const Batch& batch, HostCoders&
     const StageScope scope(JETPEG_STAGE_ENTROPY);
     batch.throw_if_cancelled();
     Parser parser(parser_.file());
-    auto decoder =
-        coders.decoders.borrow(coders.kernels);
-    host_report_ = decoder->scans().decode_into_planes(parser, needs_.rows_to_read, needs_.max_scans);
+    auto decoder = coders.decoders.borrow(coders.kernels);
+    host_report_ =
+        decoder->scans().decode_into_planes(parser, needs_.rows_to_read, needs_.max_scans);
     return add_host_blocks(arena, parser, needs_, &decoder->scans().planes());
   } catch (...) {
     failure_ = failed_result(current_failure());

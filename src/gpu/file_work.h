@@ -24,7 +24,8 @@ class FileWork {
 
   // Then there are no blocks: `decode_on_host` makes every output's pixels.
   [[nodiscard]] bool is_left_to_host() const { return is_left_to_host_; }
-  void decode_on_host(std::span<const Plan* const> plans, const Batch& batch, HostCoders& coders) noexcept;
+  void decode_on_host(std::span<const Plan* const> plans, const Batch& batch,
+                      HostCoders& coders) noexcept;
 
   BlockSources measure(ArenaWriter& arena) const;
   // If the host's decoding fails, the jobs take their room all the same.

@@ -196,8 +196,8 @@ Verdict GroupWork::add_output(JobWriter& jobs, Output& output, const BlockSource
   if (plan == nullptr || !file_) return {std::holds_alternative<jetpeg_result>(output.plan)};
   const bool has_blocks = !file_->failure();
   if (!is_left_to_host()) {
-  add_decoded(jobs, *plan, add_transforms(jobs.arena(), blocks, *plan, has_blocks), has_blocks,
-              output.destination);
+    add_decoded(jobs, *plan, add_transforms(jobs.arena(), blocks, *plan, has_blocks), has_blocks,
+                output.destination);
   }
   for (uint32_t i = 0; i < output.uploaded_to.count; ++i) {
     jobs.add_rows_out(output.destination.places[i], output.uploaded_to[i], has_blocks);

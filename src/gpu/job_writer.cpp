@@ -50,15 +50,17 @@ uint64_t JobWriter::add_copy(Step step, uint64_t arena_offset, const CheckedPlan
                              uint64_t bytes, uint64_t most_bytes) {
   const uint32_t tiles = count_copy_tiles(most_bytes);
   const DeviceRows rows = on_device(plane);
-  return add(step, rows.buffer, tiles,
-             CopyJob{arena_offset, rows.address, bytes, step == Step::kCopyOut ? 0U : 1U, tiles, 0, 0});
+  return add(
+      step, rows.buffer, tiles,
+      CopyJob{arena_offset, rows.address, bytes, step == Step::kCopyOut ? 0U : 1U, tiles, 0, 0});
 }
 
 void JobWriter::add_rows_out(uint64_t arena_offset, const CheckedPlane& plane, bool is_active) {
   const uint32_t tiles = count_copy_tiles(plane.size.row_bytes * plane.size.rows);
   const DeviceRows rows = on_device(plane);
   add(Step::kCopyOut, rows.buffer, tiles,
-      CopyJob{arena_offset, rows.address, is_active ? plane.size.row_bytes : 0, 0, tiles, plane.size.rows, rows.pitch});
+      CopyJob{arena_offset, rows.address, is_active ? plane.size.row_bytes : 0, 0, tiles,
+              plane.size.rows, rows.pitch});
 }
 
 }  // namespace jetpeg::gpu

@@ -13,7 +13,8 @@ JP_FUNCTION int32_t jp_red(int32_t y, int32_t cr) {
 }
 
 JP_FUNCTION int32_t jp_green(int32_t y, int32_t cb, int32_t cr) {
-  return jp_clamp(y + ((kGreenFromCb * (cb - 128) + kGreenFromCr * (cr - 128) + kColorHalf) >> 16), 0, 255);
+  return jp_clamp(y + ((kGreenFromCb * (cb - 128) + kGreenFromCr * (cr - 128) + kColorHalf) >> 16),
+                  0, 255);
 }
 
 JP_FUNCTION int32_t jp_blue(int32_t y, int32_t cb) {

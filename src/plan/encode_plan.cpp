@@ -178,8 +178,9 @@ Size chroma_steps_of(const jetpeg_encode_item& item) {
 
 jetpeg_output shape_of_pixels(const jetpeg_encode_item& item) {
   const Size size = check_encoded_size(item.width, item.height);
-  refuse_if(item.layout >= JETPEG_LAYOUT_CMYK && item.layout <= JETPEG_LAYOUT_COMPONENTS, "CMYK and bare components cannot be encoded");
- refuse_if(item.layout == JETPEG_LAYOUT_NATIVE,
+  refuse_if(item.layout >= JETPEG_LAYOUT_CMYK && item.layout <= JETPEG_LAYOUT_COMPONENTS,
+            "CMYK and bare components cannot be encoded");
+  refuse_if(item.layout == JETPEG_LAYOUT_NATIVE,
             "pixels to encode need a layout other than native");
   jetpeg_request request{};
   request.layout = item.layout;
@@ -257,8 +258,9 @@ PixelSource check_pixels(const jetpeg_encode_item& item) {
 }
 
 jetpeg_request transcode_request(jetpeg_request request, uint32_t layout) {
-  refuse_if(request.layout != JETPEG_LAYOUT_RGB || converts_samples(request) || keeps_depth(request),
-            "a request for a new JPEG file leaves the layout and the samples at their defaults");
+  refuse_if(
+      request.layout != JETPEG_LAYOUT_RGB || converts_samples(request) || keeps_depth(request),
+      "a request for a new JPEG file leaves the layout and the samples at their defaults");
   request.layout = layout;
   return request;
 }

@@ -87,14 +87,14 @@ void plan_steps(Geometry& geometry, const PlannedAxis& across, const PlannedAxis
   if (stays(x.axis) && stays(y.axis) && !transposes && !pads && !converts_samples(request)) return;
 
   const PixelFormat format(request.layout);
-  geometry.resize = {
-      x.axis,
-      y.axis,
-      transposes,
-      height_first != transposes,
-      pads,
-      {request.fill[format.color_of(0)], request.fill[1], request.fill[format.color_of(2)], request.fill[3]},
-      converts_samples(request) ? std::optional(Conversion(request)) : std::nullopt};
+  geometry.resize = {x.axis,
+                     y.axis,
+                     transposes,
+                     height_first != transposes,
+                     pads,
+                     {request.fill[format.color_of(0)], request.fill[1],
+                      request.fill[format.color_of(2)], request.fill[3]},
+                     converts_samples(request) ? std::optional(Conversion(request)) : std::nullopt};
 }
 
 }  // namespace
@@ -121,7 +121,8 @@ Geometry plan_geometry(Size stored, uint32_t orientation, const jetpeg_request& 
   const uint32_t draft = has_flag(request, JETPEG_DRAFT) ? choose_draft(crop.size(), resized) : 1;
   geometry.reduce *= draft;
   const Size cropped = {divide_up(crop.width(), draft), divide_up(crop.height(), draft)};
-  geometry.largest_area = std::max({cropped.area(), check_picture_between_passes(cropped, resized, request), resized.area()});
+  geometry.largest_area = std::max(
+      {cropped.area(), check_picture_between_passes(cropped, resized, request), resized.area()});
   if (cache == nullptr) return geometry;
 
   const UprightAxis across = {

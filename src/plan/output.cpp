@@ -21,7 +21,8 @@ void check_info(const jetpeg_info& info) {
     return component.sampling_x - 1 < 4 && component.sampling_y - 1 < 4;
   };
   if (!is_side(info.width) || !is_side(info.height) || info.orientation > 8 ||
-      info.component_count - 1 >= JETPEG_MAX_PLANES || info.bits_per_sample - 2 > 14 || (holds_inks(info.color_space) && info.component_count != 4) ||
+      info.component_count - 1 >= JETPEG_MAX_PLANES || info.bits_per_sample - 2 > 14 ||
+      (holds_inks(info.color_space) && info.component_count != 4) ||
       !std::ranges::all_of(std::span(info.components, info.component_count), has_factors)) {
     fail(JETPEG_ERROR_INVALID_ARGUMENT, "the info was not filled by jetpeg_read_info");
   }
@@ -65,7 +66,8 @@ jetpeg_info as_later_steps_see(jetpeg_info info, Route route, uint32_t layout) {
   const bool wants_rgb = layout < JETPEG_LAYOUT_Y || layout == JETPEG_LAYOUT_CMYK;
   if (info.component_count == 1) {
     info.color_space = JETPEG_COLOR_GRAY;
-  } else if (holds_inks(info.color_space) || (wants_rgb && info.color_space == JETPEG_COLOR_YCBCR)) {
+  } else if (holds_inks(info.color_space) ||
+             (wants_rgb && info.color_space == JETPEG_COLOR_YCBCR)) {
     info.color_space = JETPEG_COLOR_RGB;
   }
   return info;
@@ -188,13 +190,15 @@ jetpeg_output fixed_shape(const jetpeg_request& request) {
                             request.layout <= JETPEG_LAYOUT_NATIVE &&
                             request.layout != JETPEG_LAYOUT_YUYV && request.chroma_step_x == 0;
   const bool is_stored = request.sample_type == JETPEG_SAMPLE_STORED;
-  const bool follows_file = keeps_chroma || request.layout == JETPEG_LAYOUT_COMPONENTS || (is_stored && keeps_depth(request));
+  const bool follows_file = keeps_chroma || request.layout == JETPEG_LAYOUT_COMPONENTS ||
+                            (is_stored && keeps_depth(request));
   if (!size || follows_file) {
     fail(JETPEG_ERROR_INVALID_ARGUMENT,
          "the info is null, and the request does not give every file one valid shape");
   }
   check_size(size->width, size->height, *size, request);
-  jetpeg_output shape = shape_of(*size, request.layout, is_stored ? uint32_t{JETPEG_SAMPLE_UINT8} : request.sample_type);
+  jetpeg_output shape = shape_of(*size, request.layout,
+                                 is_stored ? uint32_t{JETPEG_SAMPLE_UINT8} : request.sample_type);
   if (request.layout == JETPEG_LAYOUT_CMYK) add_unmixed_plane(shape, 4);
   if (!has_chroma(request.layout)) return shape;
   std::array<YuvChannel, 3> yuv;
@@ -231,7 +235,8 @@ OutputPlan plan_output(const jetpeg_info& info, const jetpeg_request& request, T
   } else if (has_chroma(layout)) {
     plan.yuv_channel_count = 3;
   }
-  if (layout != JETPEG_LAYOUT_COMPONENTS) plan.mix = choose_mix(seen, plan.yuv_channel_count, request);
+  if (layout != JETPEG_LAYOUT_COMPONENTS)
+    plan.mix = choose_mix(seen, plan.yuv_channel_count, request);
   plan.channel_count = plan.yuv_channel_count == 1 && !plan.mix ? 1 : seen.component_count;
   const bool may_be_stored = !plan.mix && plan.route == Route::kUsual;
   for (uint32_t i = 0; i < plan.yuv_channel_count; ++i) {

@@ -15,7 +15,8 @@ struct YuvChannel {
   Region samples;                   // the part that the crop takes
 };
 
-// How a file's samples reach the output. A GPU takes only the first, and leaves the rest to the host.
+// How a file's samples reach the output. A GPU takes only the first, and leaves the rest to the
+// host.
 enum class Route : uint8_t {
   kUsual,
   kInks,          // 8-bit CMYK or YCCK, mixed to RGB row by row
@@ -31,7 +32,7 @@ struct OutputPlan {
   std::optional<ResizePlan> resize;
   // What is decoded: the output itself, or else what is resized, as RGB or as Y.
   Region crop;
-  uint64_t largest_area = 0;  // see Geometry
+  uint64_t largest_area = 0;       // see Geometry
   uint32_t yuv_channel_count = 0;  // 0 for RGB
   std::array<YuvChannel, 3> yuv{};
   // From the file's colours to those; none if they are the same, or YCbCr and RGB.

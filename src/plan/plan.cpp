@@ -28,7 +28,7 @@ uint32_t choose_enlarge(const Plan& plan, const ComponentPlan& component, uint32
                         plan.mcu_height, component.width);
   // Where a block is one sample, libjpeg-turbo never interpolates.
   return plan.output.shape.reduce == full_side && enlarge != kEnlargeNone ? uint32_t{kEnlargeRepeat}
-                                                                  : enlarge;
+                                                                          : enlarge;
 }
 
 Region source_pixels(const Plan& plan) {
@@ -60,13 +60,14 @@ void plan_components(Plan& plan, const Frame& frame) {
   const OutputPlan& output = plan.output;
   const bool is_gray = frame.component_count == 1;
   const uint32_t full_side = block_side(frame);
-const uint32_t full_mcu_width = (is_gray ? 1 : frame.max_h) * full_side;
+  const uint32_t full_mcu_width = (is_gray ? 1 : frame.max_h) * full_side;
   const uint32_t full_mcu_height = (is_gray ? 1 : frame.max_v) * full_side;
   plan.mcu_width = full_mcu_width / output.shape.reduce;
   plan.mcu_height = full_mcu_height / output.shape.reduce;
   plan.mcus_across = divide_up(frame.width, full_mcu_width);
   plan.mcus_down = divide_up(frame.height, full_mcu_height);
-  const bool needs_all = holds_inks(frame.color_space) || output.shape.layout == JETPEG_LAYOUT_COMPONENTS;
+  const bool needs_all =
+      holds_inks(frame.color_space) || output.shape.layout == JETPEG_LAYOUT_COMPONENTS;
   plan.component_count = needs_all ? frame.component_count : output.channel_count;
   for (uint32_t i = 0; i < frame.component_count; ++i) {
     const Component& source = frame.components[i];
@@ -75,7 +76,9 @@ const uint32_t full_mcu_width = (is_gray ? 1 : frame.max_h) * full_side;
     component.side = choose_side(plan, component, full_side);
     component.width = divide_up(frame.width * component.h * component.side, full_mcu_width);
     component.height = divide_up(frame.height * component.v * component.side, full_mcu_height);
-    if (i >= output.yuv_channel_count || !output.yuv[i].is_stored) { component.enlarge = choose_enlarge(plan, component, full_side); }
+    if (i >= output.yuv_channel_count || !output.yuv[i].is_stored) {
+      component.enlarge = choose_enlarge(plan, component, full_side);
+    }
   }
 }
 
@@ -87,7 +90,7 @@ Plan make_plan(const Parser& parser, const jetpeg_request& request, TapCache& ca
   plan.output = plan_output(describe(parser, has_flag(request, JETPEG_ORIENT)), request, &cache);
   plan.width = divide_up(frame.width, plan.output.shape.reduce);
   plan.height = divide_up(frame.height, plan.output.shape.reduce);
-    plan_components(plan, frame);
+  plan_components(plan, frame);
   plan.source = source_pixels(plan);
   plan.window = choose_window(plan);
   plan.strict = has_flag(request, JETPEG_STRICT);

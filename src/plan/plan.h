@@ -22,8 +22,9 @@ struct Plan {
   OutputPlan output;
   CheckedPlanes planes;
   uint32_t width = 0, height = 0;  // once reduced
-  
-  // A grey file's MCU is one block here, whatever factors it declares. A lossless block is a sample.
+
+  // A grey file's MCU is one block here, whatever factors it declares. A lossless block is a
+  // sample.
   uint32_t mcu_width = 0, mcu_height = 0;  // in pixels
   uint32_t mcus_across = 0, mcus_down = 0;
   uint32_t component_count = 0;  // the first so many are all that the output needs

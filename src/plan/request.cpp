@@ -68,13 +68,18 @@ void check_window(const jetpeg_request& request) {
   refuse_if(has_any(request.fill) && !has_flag(request, JETPEG_PAD), "a fill colour needs padding");
 }
 
-bool has_alpha(uint32_t layout) { return layout == JETPEG_LAYOUT_RGBA || layout == JETPEG_LAYOUT_BGRA; }
+bool has_alpha(uint32_t layout) {
+  return layout == JETPEG_LAYOUT_RGBA || layout == JETPEG_LAYOUT_BGRA;
+}
 
-bool is_scaled(const jetpeg_request& request) { return has_any(request.scale) || has_any(request.offset); }
+bool is_scaled(const jetpeg_request& request) {
+  return has_any(request.scale) || has_any(request.offset);
+}
 
 void check_sample_type(const jetpeg_request& request) {
   const bool is_files_own = request.sample_type >= JETPEG_SAMPLE_UINT16;
-  refuse_if(is_files_own && is_scaled(request), "the file's own samples take no scale or offset; choose uint8 or a float type");
+  refuse_if(is_files_own && is_scaled(request),
+            "the file's own samples take no scale or offset; choose uint8 or a float type");
   refuse_if(request.sample_type == JETPEG_SAMPLE_UINT16 && !keeps_depth(request),
             "16-bit samples come without alpha, chroma or a video colour space");
   refuse_if(request.layout >= JETPEG_LAYOUT_CMYK && !is_files_own && converts_samples(request),
@@ -84,7 +89,8 @@ void check_sample_type(const jetpeg_request& request) {
 void check_layout(const jetpeg_request& request) {
   refuse_if(has_alpha(request.layout) && converts_samples(request),
             "a layout with alpha takes only 8-bit samples with no scale or offset");
-  refuse_if(request.yuv_color_space != 0 && request.layout != JETPEG_LAYOUT_Y && !has_chroma(request.layout),
+  refuse_if(request.yuv_color_space != 0 && request.layout != JETPEG_LAYOUT_Y &&
+                !has_chroma(request.layout),
             "a YUV colour space needs a Y or YUV layout");
   yuv_color_space(request.yuv_color_space);
   const bool only_crops = (request.flags & ~uint32_t{JETPEG_STRICT}) == 0 && request.reduce <= 1 &&
@@ -110,17 +116,22 @@ void check_request_for_pixels(const jetpeg_request& request) {
   refuse_if(request.layout > JETPEG_LAYOUT_Y, "pixels are resized to RGB, BGR or Y");
   refuse_if(has_flag(request, JETPEG_STRICT | JETPEG_ORIENT | JETPEG_DRAFT) || request.reduce > 1 ||
                 request.max_scans != 0 || request.max_memory != 0 || request.yuv_color_space != 0,
-            "strict, orient, draft, reduce, max_scans, max_memory and yuv_color_space need a file, not pixels");
-  refuse_if(request.sample_type >= JETPEG_SAMPLE_UINT16, "pixels are resized to uint8 or a float type");
+            "strict, orient, draft, reduce, max_scans, max_memory and yuv_color_space need a file, "
+            "not pixels");
+  refuse_if(request.sample_type >= JETPEG_SAMPLE_UINT16,
+            "pixels are resized to uint8 or a float type");
 }
 
 bool converts_samples(const jetpeg_request& request) {
-  return (request.sample_type != JETPEG_SAMPLE_UINT8 && request.sample_type != JETPEG_SAMPLE_STORED) || is_scaled(request);
+  return (request.sample_type != JETPEG_SAMPLE_UINT8 &&
+          request.sample_type != JETPEG_SAMPLE_STORED) ||
+         is_scaled(request);
 }
 
 bool keeps_depth(const jetpeg_request& request) {
   return request.sample_type >= JETPEG_SAMPLE_UINT16 && !has_alpha(request.layout) &&
-         !has_chroma(request.layout) && yuv_color_space(request.yuv_color_space) == JETPEG_COLOR_YCBCR;
+         !has_chroma(request.layout) &&
+         yuv_color_space(request.yuv_color_space) == JETPEG_COLOR_YCBCR;
 }
 
 std::optional<Size> fixed_size(const jetpeg_request& request) {

@@ -94,7 +94,9 @@ void WidePicture::enlarge(uint32_t component, uint32_t y, uint16_t* out) const {
       });
     case kEnlargeBoth:
       return fill([&](uint32_t x) {
-        const auto column = [&](uint32_t at) { return jp_weigh(near[at - left], other[at - left]); };
+        const auto column = [&](uint32_t at) {
+          return jp_weigh(near[at - left], other[at - left]);
+        };
         return jp_enlarge_both_ways(column(x / 2), column(far(x, part.width)), is_odd(x));
       });
     default:

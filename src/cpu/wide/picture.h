@@ -8,7 +8,6 @@
 
 namespace jetpeg {
 
-
 // A plan's window as 16-bit samples of any depth, and its rows of pixels in the colours that the
 // plan's later steps expect.
 class WidePicture {
