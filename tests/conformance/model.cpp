@@ -4,6 +4,7 @@
 #include <jetpeg/jetpeg.hpp>
 #include <span>
 
+#include "conformance/deep_model.h"
 #include "conformance/steps_model.h"
 
 namespace jetpeg::test {
@@ -79,7 +80,7 @@ uint8_t box_average(const Plane& plane, size_t left, size_t top, size_t width, s
 
 }  // namespace
 
-Model::Model(FileView file) : file_(file), info_(oracle_decode(file, OracleOutput::kHeader).info) {
+Model::Model(FileView file) : file_(file), info_(oracle_decode(file, OracleOutput::kHeader).info), is_rare_(is_rare(info_)) {
   const std::span all(info_.components, std::min<size_t>(info_.component_count, JETPEG_MAX_PLANES));
   for (const jetpeg_component& component : all) {
     largest_.h = std::max(largest_.h, component.sampling_x);
@@ -96,7 +97,8 @@ const OracleResult& Model::decoded(OracleOutput output) {
 }
 
 const OracleResult& Model::verdict() {
-  return decoded(is_fractional_ ? OracleOutput::kRaw : OracleOutput::kRgb);
+  if (is_rare_) return decoded(OracleOutput::kDeepComponents);
+ return decoded(is_fractional_ ? OracleOutput::kRaw : OracleOutput::kRgb);
 }
 
 // Only right for fractional files in which no component has a ratio of 2, which is interpolated.
@@ -124,7 +126,18 @@ const Plane& Model::rgb() {
   return fractional_rgb_[0];
 }
 
+Planes Model::rare_channels(uint32_t layout, uint32_t reduce) {
+  Planes planes = scaled_to_bytes(deep_channels(file_, info_, layout, reduce), info_.bits_per_sample);
+  const bool is_rgb = planes.size() == 3 && info_.color_space != JETPEG_COLOR_YCBCR;
+  if (layout >= JETPEG_LAYOUT_Y && is_rgb) planes = rgb_to_yuv(planes);
+  return layout == JETPEG_LAYOUT_Y ? Planes{planes[0]} : planes;
+}
+
 const Plane& Model::full_size_yuv(uint32_t channel) {
+  if (is_rare_) {
+    if (rare_yuv_.empty()) rare_yuv_ = rare_channels(JETPEG_LAYOUT_YUV, 1);
+    return rare_yuv_.at(channel);
+  }
   if (channel == 0 && !is_fractional_) return decoded(OracleOutput::kGray).planes.at(0);
   if (info_.color_space != JETPEG_COLOR_RGB) return components().at(channel);
   if (yuv_of_rgb_.empty()) yuv_of_rgb_ = rgb_to_yuv(components());
@@ -133,14 +146,14 @@ const Plane& Model::full_size_yuv(uint32_t channel) {
 
 // 0 x 0 unless the file holds this channel at whole steps.
 Model::Steps Model::stored_steps(uint32_t channel) const {
-  if (info_.color_space != JETPEG_COLOR_YCBCR) return {};
+  if (is_rare_ || info_.color_space != JETPEG_COLOR_YCBCR) return {};
   const jetpeg_component& component = info_.components[channel];
   if (largest_.h % component.sampling_x != 0 || largest_.v % component.sampling_y != 0) return {};
   return {largest_.h / component.sampling_x, largest_.v / component.sampling_y};
 }
 
 uint32_t Model::layout(const jetpeg_request& request) const {
-  const bool is_gray = info_.color_space == JETPEG_COLOR_GRAY;
+  const bool is_gray = info_.component_count < 3;
   const auto has_chroma = [this](Steps steps) {
     return stored_steps(0) == Steps{1, 1} && stored_steps(1) == steps && stored_steps(2) == steps;
   };
@@ -173,7 +186,7 @@ Plane Model::yuv_plane(const jetpeg_request& request, const jetpeg_rect& crop, u
   const size_t top = crop.top / steps.y;
   const size_t width = divide_up(crop.right - crop.left, steps.x);
   const size_t height = divide_up(crop.bottom - crop.top, steps.y);
-  if (channel >= info_.component_count) return filled(width, height, 128);
+  if (channel != 0 && info_.component_count < 3) return filled(width, height, 128);
   if (channel != 0 && steps == stored_steps(channel)) {
     return decoded(OracleOutput::kRaw).planes.at(channel).slice(left, top, width, height);
   }
@@ -202,7 +215,8 @@ Planes Model::yuv_planes(const jetpeg_request& request, const jetpeg_rect& crop)
 }
 
 Planes Model::channels(uint32_t layout, uint32_t reduce) {
-  const bool is_luma = layout == JETPEG_LAYOUT_Y;
+  if (is_rare_) return rare_channels(layout, reduce);
+ const bool is_luma = layout == JETPEG_LAYOUT_Y;
   if (reduce == 1) return is_luma ? Planes{full_size_yuv(0)} : split_rgb(rgb());
   const Planes planes =
       oracle_decode(file_, is_luma ? OracleOutput::kGray : OracleOutput::kRgb, reduce).planes;
@@ -210,8 +224,13 @@ Planes Model::channels(uint32_t layout, uint32_t reduce) {
 }
 
 Picture Model::picture(const jetpeg_request& request) {
+  const bool has_alpha = request.layout == JETPEG_LAYOUT_RGBA || request.layout == JETPEG_LAYOUT_BGRA;
+  if (request.layout >= JETPEG_LAYOUT_CMYK || (request.sample_type >= JETPEG_SAMPLE_UINT16 && request.layout <= JETPEG_LAYOUT_Y && !has_alpha)) {
+    const jetpeg_output output = get_output(read_info(file_), request);
+    return {request.layout, output.width, output.height, deep_planes(file_, request)};
+  }
   // Whole photos are too many for the slow way below.
-  if ((request.layout | request.flags | request.reduce | request.fit | request.sample_type) == 0 &&
+  if (!is_rare_ && (request.layout | request.flags | request.reduce | request.fit | request.sample_type) == 0 &&
       request.crop.right == 0 && request.window.right == 0 && request.scale[0] == 0) {
     return {request.layout, info_.width, info_.height, {rgb()}};
   }

@@ -21,7 +21,7 @@ class Model {
   explicit Model(FileView file);
 
   [[nodiscard]] const jetpeg_info& info() const { return info_; }
-  // The oracle's view of the whole file. It has planes if the file has a picture.
+  // The oracle's view of the whole file. It has a picture if the file does.
   const OracleResult& verdict();
   [[nodiscard]] bool is_fractional() const { return is_fractional_; }
   Picture picture(const jetpeg_request& request);
@@ -41,14 +41,16 @@ class Model {
   [[nodiscard]] Steps wanted_steps(const jetpeg_request& request, uint32_t channel) const;
   Plane yuv_plane(const jetpeg_request& request, const jetpeg_rect& crop, uint32_t channel);
   Planes channels(uint32_t layout, uint32_t reduce);
+  Planes rare_channels(uint32_t layout, uint32_t reduce);
   Planes yuv_planes(const jetpeg_request& request, const jetpeg_rect& crop);
 
   FileView file_;
   jetpeg_info info_;
   Factors largest_;
+  bool is_rare_;
   bool is_fractional_ = false;  // libjpeg-turbo then gives only the raw planes
   std::map<OracleOutput, OracleResult> decoded_;
-  Planes fractional_components_, fractional_rgb_, yuv_of_rgb_;
+  Planes fractional_components_, fractional_rgb_, yuv_of_rgb_, rare_yuv_;
 };
 
 }  // namespace jetpeg::test

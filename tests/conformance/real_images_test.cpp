@@ -1,6 +1,7 @@
 #include <filesystem>
 
 #include "conformance/choices.h"
+#include "conformance/deep_model.h"
 
 namespace jetpeg::test {
 namespace {
@@ -15,7 +16,36 @@ void add_folder(Suite& suite, const std::string& folder) {
 
 void photos(Suite& suite) { add_folder(suite, "photos"); }
 void large(Suite& suite) { add_folder(suite, "large"); }
-void formats(Suite& suite) { add_folder(suite, "formats"); }
+
+// At the file's own depth too, where that differs.
+void add_stored(Suite& suite, Source& source) {
+  if (!is_rare(source.info()) || !oracle_is_current()) return;
+  auto request = make<jetpeg_request>();
+  request.sample_type = JETPEG_SAMPLE_STORED;
+  for (const uint32_t layout : {JETPEG_LAYOUT_RGB, JETPEG_LAYOUT_COMPONENTS}) {
+    request.layout = layout;
+    suite.add(source.make_case(request));
+  }
+}
+
+void formats(Suite& suite) {
+  for (const auto& path : list_images("formats")) {
+    Source source = load(path);
+    suite.add(source.make_case());
+    add_stored(suite, source);
+  }
+}
+
+// Only a file of another type, or of the one process that is left out, may be refused.
+void expect_all_opened(const Suite& suite) {
+  for (const Case& test : suite.cases()) {
+    const bool is_jpeg = test.file->size() > 2 && (*test.file)[0] == 0xFF && (*test.file)[1] == 0xD8;
+    if (!is_jpeg || !oracle_is_current()) continue;
+    const jetpeg_info info = read_info(*test.file);
+    if (info.process == JETPEG_PROCESS_LOSSLESS && info.coding == JETPEG_CODING_ARITHMETIC) continue;
+    EXPECT_TRUE(test.digest && test.statuses == std::vector<jetpeg_status>{JETPEG_OK}) << test.name;
+  }
+}
 
 void wild(Suite& suite) {
   for (const auto& path : list_images("wild")) {
@@ -24,6 +54,7 @@ void wild(Suite& suite) {
     const bool is_progressive = source.info().process == JETPEG_PROCESS_PROGRESSIVE;
     if (is_progressive && test.allowed_warnings != 0 && !oracle_is_current()) test.digest.reset();
     suite.add(test);
+ add_stored(suite, source);
   }
 }
 
@@ -57,12 +88,12 @@ TEST_P(Conformance, LargeImages) {
 
 TEST_P(Conformance, ImagesOfEveryFormat) {
   if (list_images("formats").empty()) GTEST_SKIP() << why_no_images();
-  check_suite<formats>(GetParam());
+  expect_all_opened(check_suite<formats>(GetParam()));
 }
 
 TEST_P(Conformance, ImagesFromTheWild) {
   if (list_images("wild").empty()) GTEST_SKIP() << why_no_images();
-  check_suite<wild>(GetParam());
+  expect_all_opened(check_suite<wild>(GetParam()));
   if (!oracle_is_current()) {
     GTEST_SKIP() << "the pixels of damaged progressive files: " << kWhyOracleIsOld;
   }

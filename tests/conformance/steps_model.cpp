@@ -9,25 +9,25 @@ namespace jetpeg::test {
 namespace {
 
 template <class Sample>
-Plane draw(size_t width, size_t height, const Sample& sample) {
-  Plane plane(width, height);
+WidePlane draw(size_t width, size_t height, const Sample& sample) {
+  WidePlane plane(width, height);
   for (size_t y = 0; y < height; ++y) {
     for (size_t x = 0; x < width; ++x) plane.row(y)[x] = sample(x, y);
   }
   return plane;
 }
 
-Plane transposed(const Plane& in) {
+WidePlane transposed(const WidePlane& in) {
   return draw(in.rows, in.row_bytes, [&](size_t x, size_t y) { return in.row(x)[y]; });
 }
 
-Plane mirrored(const Plane& in, bool across, bool down) {
+WidePlane mirrored(const WidePlane& in, bool across, bool down) {
   return draw(in.row_bytes, in.rows, [&](size_t x, size_t y) {
     return in.row(down ? in.rows - 1 - y : y)[across ? in.row_bytes - 1 - x : x];
   });
 }
 
-Plane upright(const Plane& in, uint32_t orientation) {
+WidePlane upright(const WidePlane& in, uint32_t orientation) {
   const uint32_t mirrors = (orientation - 1) % 4;
   return mirrored(orientation > 4 ? transposed(in) : in, mirrors == 1 || mirrors == 2,
                   mirrors >= 2);
@@ -51,7 +51,7 @@ double weight(uint32_t filter, double signed_x) {
   }
 }
 
-void resize_column(const Plane& in, uint32_t filter, size_t column, Plane& out) {
+void resize_column(const WidePlane& in, uint32_t filter, size_t column, int64_t highest, WidePlane& out) {
   const double step = static_cast<double>(in.row_bytes) / static_cast<double>(out.row_bytes);
   const double stretch = std::max(step, 1.0);
   const double reach = stretch * (filter == JETPEG_FILTER_BOX ? 0.5 : 3 - filter);
@@ -70,17 +70,17 @@ void resize_column(const Plane& in, uint32_t filter, size_t column, Plane& out) 
     for (size_t y = 0; y < in.rows; ++y) sums[y] += fixed * in.row(y)[x];
   }
   for (size_t y = 0; y < in.rows; ++y)
-    out.row(y)[column] = std::clamp<int64_t>(sums[y] >> 22, 0, 255);
+    out.row(y)[column] = std::clamp<int64_t>(sums[y] >> 22, 0, highest);
 }
 
-Plane resized_across(const Plane& in, size_t width, uint32_t filter) {
+WidePlane resized_across(const WidePlane& in, size_t width, uint32_t filter, uint32_t highest) {
   if (width == in.row_bytes) return in;
-  Plane out(width, in.rows);
+  WidePlane out(width, in.rows);
   const double step = static_cast<double>(in.row_bytes) / static_cast<double>(width);
   double position = step / 2;
   for (size_t x = 0; x < width; ++x, position += step) {
     if (filter != JETPEG_FILTER_NEAREST) {
-      resize_column(in, filter, x, out);
+      resize_column(in, filter, x, highest, out);
       continue;
     }
     for (size_t y = 0; y < in.rows; ++y) out.row(y)[x] = in.row(y)[static_cast<size_t>(position)];
@@ -88,17 +88,17 @@ Plane resized_across(const Plane& in, size_t width, uint32_t filter) {
   return out;
 }
 
-Plane resized(const Plane& in, size_t width, size_t height, uint32_t filter) {
-  const auto down = [&](const Plane& plane) {
-    return transposed(resized_across(transposed(plane), height, filter));
+WidePlane resized(const WidePlane& in, size_t width, size_t height, uint32_t filter, uint32_t highest) {
+  const auto down = [&](const WidePlane& plane) {
+    return transposed(resized_across(transposed(plane), height, filter, highest));
   };
   if (in.rows > 100 * in.row_bytes && height < in.rows)
-    return resized_across(down(in), width, filter);
-  return down(resized_across(in, width, filter));
+    return resized_across(down(in), width, filter, highest);
+  return down(resized_across(in, width, filter, highest));
 }
 
 // The pixels of a draft that the crop touches.
-Plane cropped(const Plane& in, const jetpeg_rect& crop, uint32_t draft, uint32_t orientation,
+WidePlane cropped(const WidePlane& in, const jetpeg_rect& crop, uint32_t draft, uint32_t orientation,
               std::pair<uint32_t, uint32_t> full) {
   if (crop.right == 0) return in;
   if (orientation > 4) std::swap(full.first, full.second);
@@ -112,7 +112,7 @@ Plane cropped(const Plane& in, const jetpeg_rect& crop, uint32_t draft, uint32_t
                   (crop.bottom - 1 + shift_y) / draft + 1 - top);
 }
 
-bool is_blue_first(uint32_t layout) { return layout % 2 == 1; }
+bool is_blue_first(uint32_t layout) { return layout % 2 == 1 && layout < JETPEG_LAYOUT_Y; }
 
 // The nearest number of so many significant bits, with no exponent below `least`.
 float round_to_bits(float value, int bits, int least) {
@@ -134,6 +134,8 @@ uint32_t converted(uint8_t sample, size_t channel, const jetpeg_request& request
   const auto single = static_cast<float>(value);
   switch (request.sample_type) {
     case JETPEG_SAMPLE_UINT8:
+ case JETPEG_SAMPLE_UINT16:
+ case JETPEG_SAMPLE_STORED:
       return static_cast<uint32_t>(std::clamp(std::nearbyint(value), 0.0, 255.0));
     case JETPEG_SAMPLE_FLOAT16:
       return half_bits(single);
@@ -146,23 +148,30 @@ uint32_t converted(uint8_t sample, size_t channel, const jetpeg_request& request
 
 }  // namespace
 
-Planes apply_steps(Planes channels, uint32_t orientation, std::pair<uint32_t, uint32_t> full,
+WidePlanes apply_geometry(WidePlanes channels, uint32_t bits, uint32_t orientation, std::pair<uint32_t, uint32_t> full,
                    const jetpeg_request& request, const jetpeg_output& output) {
+  const uint32_t highest = (1U << bits) - 1;
   const auto has = [&request](uint32_t flag) { return (request.flags & flag) != 0; };
   if (!has(JETPEG_ORIENT)) orientation = 1;
   for (size_t i = 0; i < channels.size(); ++i) {
-    const Plane whole = resized(cropped(upright(channels[i], orientation), request.crop,
+    const WidePlane whole = resized(cropped(upright(channels[i], orientation), request.crop,
                                         has(JETPEG_DRAFT) ? output.reduce : 1, orientation, full),
-                                output.resized_width, output.resized_height, request.filter);
-    const uint8_t fill = request.fill[is_blue_first(request.layout) ? 2 - i : i];
-    const Plane window = draw(output.width, output.height, [&](size_t x, size_t y) {
+                                output.resized_width, output.resized_height, request.filter, highest);
+    const auto fill = static_cast<uint16_t>(std::lround(request.fill[is_blue_first(request.layout) ? 2 - i : i] / 255.0 * highest));
+    const WidePlane window = draw(output.width, output.height, [&](size_t x, size_t y) {
       x += output.window.left;
       y += output.window.top;
       return x < whole.row_bytes && y < whole.rows ? whole.row(y)[x] : fill;
     });
     channels[i] = mirrored(window, has(JETPEG_FLIP_X), has(JETPEG_FLIP_Y));
   }
-  return arrange(std::move(channels), request);
+  return channels;
+}
+
+Planes apply_steps(const Planes& channels, uint32_t orientation, std::pair<uint32_t, uint32_t> full,
+                   const jetpeg_request& request, const jetpeg_output& output) {
+  const WidePlanes placed = apply_geometry({channels.begin(), channels.end()}, 8, orientation, full, request, output);
+  return arrange({placed.begin(), placed.end()}, request);
 }
 
 Planes arrange(Planes channels, const jetpeg_request& request) {
@@ -171,10 +180,10 @@ Planes arrange(Planes channels, const jetpeg_request& request) {
   const size_t height = channels[0].rows;
   if (is_blue_first(layout)) std::swap(channels[0], channels[2]);
   if (layout == JETPEG_LAYOUT_RGBA || layout == JETPEG_LAYOUT_BGRA) {
-    channels.push_back(draw(width, height, [](size_t /*x*/, size_t /*y*/) { return 255; }));
+    channels.emplace_back(draw(width, height, [](size_t /*x*/, size_t /*y*/) { return 255; }));
   }
   const size_t each = layout < JETPEG_LAYOUT_RGB_PLANAR ? channels.size() : 1;
-  const size_t bytes = std::array{1, 2, 2, 4}[request.sample_type];
+  const size_t bytes = std::array{1, 2, 2, 4, 2, 1}[request.sample_type];
   Planes planes(channels.size() / each, Plane(width * each * bytes, height));
   for (size_t channel = 0; channel < channels.size(); ++channel) {
     std::array<uint32_t, 256> table{};

@@ -6,6 +6,7 @@
 #include <sstream>
 #include <string_view>
 
+#include "conformance/deep_model.h"
 #include "conformance/device_mirror.h"
 
 namespace jetpeg::test {
@@ -31,12 +32,6 @@ size_t digest(const Picture& picture) {
 
 bool may_skip_rows(const jetpeg_request& request) {
   return request.crop.right != 0 || request.window.right != 0 || request.fit != 0;
-}
-
-bool is_supported(const jetpeg_info& info) {
-  return info.bits_per_sample == 8 && info.coding == JETPEG_CODING_HUFFMAN &&
-         info.process != JETPEG_PROCESS_LOSSLESS &&
-         (info.component_count == 1 || info.component_count == 3);
 }
 
 // Past a cut, libjpeg-turbo also complains of the end marker that it supplies itself.
@@ -169,14 +164,14 @@ Source Source::intact(std::string name, File file) {
 
 Source Source::found(std::string name, File file) {
   Source source(std::move(name), std::move(file));
-  source.is_damaged_ = is_supported(source.info()) && source.model_.verdict().warnings != 0;
+  source.is_damaged_ = source.model_.verdict().warnings != 0;
   return source;
 }
 
 Source Source::damaged(std::string name, File file) {
   Source source(std::move(name), std::move(file));
   source.is_damaged_ = true;
-  source.overflows_ = is_supported(source.info()) && idct_overflows(*source.file_);
+  source.overflows_ = idct_overflows(*source.file_);
   return source;
 }
 
@@ -186,8 +181,12 @@ Case Source::make_case(const jetpeg_request& request, Spacing spacing) {
   test.file = file_;
   test.request = request;
   test.spacing = spacing;
-  if (!is_intact_ && (!is_supported(info()) || model_.verdict().planes.empty())) {
+  if (!is_intact_ && !model_.verdict().has_picture()) {
     test.statuses = {JETPEG_ERROR_BAD_HEADER, JETPEG_ERROR_UNSUPPORTED, JETPEG_ERROR_NOT_JPEG};
+    if (!oracle_is_current() || (is_rare(info()) && is_fractional())) {
+      test.statuses.insert(test.statuses.end(), {JETPEG_OK, JETPEG_ERROR_DAMAGED});
+      test.allowed_warnings = UINT32_MAX;
+    }
     return test;
   }
   if (!overflows_) test.digest = digest(model_.picture(request));

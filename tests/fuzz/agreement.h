@@ -13,4 +13,7 @@ const Context& best_context();
 // contexts must give the same results and bytes, and leave no output byte unwritten.
 void require_agreement(const Context& context, Options& options, uint64_t max_pixels);
 
+// Wherever libjpeg-turbo gives a picture, and nothing in it overflows.
+void require_oracles_pixels(const File& file);
+
 }  // namespace jetpeg::fuzz

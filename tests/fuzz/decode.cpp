@@ -1,4 +1,6 @@
 // The best SIMD level against the scalar one, and against libjpeg-turbo.
+#include <cstring>
+
 #include "fuzz/agreement.h"
 #include "support/oracle.h"
 
@@ -7,41 +9,49 @@ namespace {
 
 constexpr uint64_t kMostCpuPixels = 1 << 17;
 
-bool oracle_gives_the_same_rgb(const jetpeg_info& info) {
-  return test::oracle_is_current() && info.bits_per_sample == 8 &&
-         (info.color_space == JETPEG_COLOR_GRAY || info.color_space == JETPEG_COLOR_YCBCR ||
-          info.color_space == JETPEG_COLOR_RGB);
+File interleaved(const test::WidePlanes& planes) {
+  File bytes(2 * planes.size() * planes[0].bytes.size());
+  for (size_t i = 0; i < bytes.size() / 2; ++i) {
+    std::memcpy(&bytes[2 * i], &planes[i % planes.size()].bytes[i / planes.size()], 2);
+  }
+  return bytes;
 }
 
-void compare_with_oracle(const File& file) {
+}  // namespace
+
+void require_oracles_pixels(const File& file) {
   const jetpeg_info theirs = test::oracle_decode(file, test::OracleOutput::kHeader).info;
-  if (!oracle_gives_the_same_rgb(theirs)) return;
+  if (!test::oracle_is_current() || theirs.component_count > JETPEG_MAX_PLANES) return;
   if (uint64_t{theirs.width} * theirs.height > kMostCpuPixels) return;
 
-  Image image{};
   auto request = make<jetpeg_request>();
   request.max_scans = 64;
+  const bool is_usual = theirs.bits_per_sample == 8 && theirs.process != JETPEG_PROCESS_LOSSLESS && theirs.component_count % 2 != 0;
+  if (!is_usual) {
+    request.layout = JETPEG_LAYOUT_COMPONENTS;
+    request.sample_type = JETPEG_SAMPLE_UINT16;
+  }
+  Image image{};
   jetpeg_status status = JETPEG_OK;
   try {
-    if (!oracle_gives_the_same_rgb(read_info(file))) return;
+    // GPUJPEG's marks of a colour space mean nothing to libjpeg-turbo.
+    if (is_usual && read_info(file).color_space != theirs.color_space) return;
     image = best_context().decode_image(file, request);
   } catch (const Error& error) {
     status = error.status();
   }
   if (status == JETPEG_ERROR_TOO_MANY_SCANS) return;
-  const test::OracleResult oracle = test::oracle_decode(file);
-  if (oracle.planes.empty()) return;
+  const test::OracleResult oracle = test::oracle_decode(file, is_usual ? test::OracleOutput::kRgb : test::OracleOutput::kDeepComponents);
+  if (!oracle.has_picture()) return;
   require(status == JETPEG_OK, "a file that libjpeg-turbo opens is opened");
-  require(image.pixels == oracle.planes[0].bytes || test::idct_overflows(file),
+  require(image.pixels == (is_usual ? oracle.planes[0].bytes : interleaved(oracle.samples)) || test::idct_overflows(file),
           "the pixels are libjpeg-turbo's");
 }
-
-}  // namespace
 
 void fuzz_decode(FileView input) {
   Options options(input);
   require_agreement(best_context(), options, kMostCpuPixels);
-  compare_with_oracle(options.payload());
+  require_oracles_pixels(options.payload());
 }
 
 }  // namespace jetpeg::fuzz

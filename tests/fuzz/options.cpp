@@ -5,8 +5,8 @@
 namespace jetpeg::fuzz {
 namespace {
 
-constexpr uint32_t kLayouts = 16;
-constexpr uint32_t kSampleTypes = 6;
+constexpr uint32_t kLayouts = JETPEG_LAYOUT_COMPONENTS + 1;
+constexpr uint32_t kSampleTypes = JETPEG_SAMPLE_STORED + 1;
 
 }  // namespace
 
@@ -56,7 +56,7 @@ jetpeg_request Options::request(uint32_t width, uint32_t height, uint64_t max_pi
     request.chroma_step_x = pick({0, 1, 2, 4});
     request.chroma_step_y = request.chroma_step_x == 0 ? 0 : pick({1, 2, 4});
   }
-  if (request.layout >= JETPEG_LAYOUT_Y) {
+  if (request.layout >= JETPEG_LAYOUT_Y && request.layout < JETPEG_LAYOUT_CMYK) {
     request.yuv_color_space = pick({0, 0, 0, 0, JETPEG_COLOR_BT601, JETPEG_COLOR_BT709});
   }
   if (one_in(8)) request.flags |= JETPEG_STRICT;

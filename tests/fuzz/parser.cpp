@@ -23,6 +23,16 @@ void check_output(const jetpeg_output& output) {
   require(total == output.total_bytes, "total_bytes is the planes' sum");
 }
 
+void check_metadata(const File& file) {
+  const jetpeg_metadata metadata = read_metadata(file);
+  for (const auto& [data, size] : {metadata.exif, metadata.xmp, metadata.comment}) {
+    const auto* start = static_cast<const uint8_t*>(data);
+    require(size == 0 || (start > file.data() && start + size <= file.data() + file.size()), "metadata lies in the file");
+  }
+  require(metadata.density_x >= 0 && metadata.density_x <= UINT32_MAX && (metadata.density_x == 0) == (metadata.density_y == 0), "a density is a pair of numbers");
+  require(read_icc_profile(file).size() < file.size(), "a profile is smaller than its file");
+}
+
 bool succeeded(jetpeg_status status) {
   require(status != JETPEG_ERROR_INTERNAL, "no internal error");
   require(status == JETPEG_OK || *jetpeg_last_error() != '\0', "an error has a message");
@@ -37,6 +47,7 @@ void fuzz_parser(FileView input) {
   auto info = make<jetpeg_info>();
   if (!succeeded(jetpeg_read_info(file.data(), file.size(), &info))) return;
   check_info(info);
+  check_metadata(file);
 
   const jetpeg_request request = options.request(info.width, info.height, 0);
   auto output = make<jetpeg_output>();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <sstream>
+#include <utility>
 
 #include "support/libjpeg.h"
 #include "support/random.h"
@@ -62,17 +63,18 @@ class Painter {
 };
 
 void set_frame(Compressor& codec, const JpegSpec& spec) {
-  constexpr std::array kSpaces = {JCS_GRAYSCALE, JCS_YCbCr, JCS_RGB};
+  constexpr std::array kSpaces = {JCS_GRAYSCALE, JCS_YCbCr, JCS_RGB, JCS_CMYK, JCS_YCCK, JCS_UNKNOWN};
   codec.image_width = spec.width;
   codec.image_height = spec.height;
-  codec.input_components = spec.color == Color::kGray ? 1 : 3;
+  codec.input_components = std::array{1, 3, 3, 4, 4, 2}.at(static_cast<size_t>(spec.color));
   codec.in_color_space = kSpaces.at(static_cast<size_t>(spec.color));
   jpeg_set_defaults(&codec);
+  codec.data_precision = static_cast<int>(spec.bits);
   jpeg_set_colorspace(&codec, codec.in_color_space);
-  codec.raw_data_in = TRUE;
+  codec.raw_data_in = spec.bits == 8 && spec.predictor == 0 ? TRUE : FALSE;
   for (int i = 0; i < codec.num_components; ++i) {
-    codec.comp_info[i].h_samp_factor = static_cast<int>(spec.sampling.at(i).h);
-    codec.comp_info[i].v_samp_factor = static_cast<int>(spec.sampling.at(i).v);
+    codec.comp_info[i].h_samp_factor = static_cast<int>(spec.sampling.at(i % 3).h);
+    codec.comp_info[i].v_samp_factor = static_cast<int>(spec.sampling.at(i % 3).v);
   }
 }
 
@@ -88,7 +90,13 @@ void set_tables(Compressor& codec, const JpegSpec& spec) {
     UINT16& last = codec.quant_tbl_ptrs[0]->quantval[DCTSIZE2 - 1];
     last = std::max<UINT16>(last, 256);
   }
-  codec.optimize_coding = spec.optimize ? TRUE : FALSE;
+  codec.optimize_coding = spec.optimize && !spec.arithmetic ? TRUE : FALSE;
+  codec.arith_code = spec.arithmetic ? TRUE : FALSE;
+  for (int i = 0; spec.conditioning != 0 && i < 2; ++i) {
+    codec.arith_dc_L[i] = (spec.conditioning + i) % 4;
+    codec.arith_dc_U[i] = codec.arith_dc_L[i] + spec.conditioning / 4 % 5;
+    codec.arith_ac_K[i] = 1 + (spec.conditioning + 7 * i) % 63;
+  }
   for (int i = 0; spec.long_codes && i < 2; ++i) {
     reverse_symbols(codec.dc_huff_tbl_ptrs[i]);
     reverse_symbols(codec.ac_huff_tbl_ptrs[i]);
@@ -110,6 +118,45 @@ std::vector<jpeg_scan_info> make_script(const JpegSpec& spec) {
     std::copy(scan.components.begin(), scan.components.end(), script.back().component_index);
   }
   return script;
+}
+
+// The painter gives the upper eight bits, and chance the rest.
+template <class Sample, class Write>
+void write_rows(Compressor& codec, const JpegSpec& spec, Write write) {
+  Random random(spec.seed);
+  Planes planes(codec.input_components, Plane(spec.width, spec.height));
+  for (Plane& plane : planes) Painter(spec.content, random.next()).paint(plane);
+  std::vector<Sample> row(planes.size() * spec.width);
+  for (size_t y = 0; y < spec.height; ++y) {
+    for (size_t i = 0; i < row.size(); ++i) {
+      const uint32_t upper = planes[i % planes.size()].row(y)[i / planes.size()];
+      const uint32_t lower = spec.content == Content::kExtremes ? upper : random.byte();
+      row[i] = static_cast<Sample>((upper << 8 | lower) >> (16 - spec.bits));
+    }
+    Sample* pointer = row.data();
+    write(&codec, &pointer, 1);
+  }
+}
+
+void write_samples(Compressor& codec, const JpegSpec& spec) {
+#if JETPEG_PEER_IS_CURRENT
+  if (spec.bits > 12) return write_rows<J16SAMPLE>(codec, spec, jpeg16_write_scanlines);
+  if (spec.bits > 8) return write_rows<J12SAMPLE>(codec, spec, jpeg12_write_scanlines);
+#endif
+  if (codec.raw_data_in == FALSE) return write_rows<JSAMPLE>(codec, spec, jpeg_write_scanlines);
+  Planes planes = make_raw_planes(codec);
+  Random seeds(spec.seed);
+  for (Plane& plane : planes) Painter(spec.content, seeds.next()).paint(plane);
+  transfer_raw_planes(codec, planes, jpeg_write_raw_data);
+}
+
+void make_lossless([[maybe_unused]] Compressor& codec, [[maybe_unused]] const JpegSpec& spec) {
+#if JETPEG_PEER_IS_CURRENT
+  jpeg_enable_lossless(&codec, static_cast<int>(spec.predictor), static_cast<int>(spec.point_transform));
+  codec.restart_in_rows = static_cast<int>(std::exchange(codec.restart_interval, 0));
+#else
+  throw LibjpegError("this libjpeg-turbo writes no lossless files");
+#endif
 }
 
 // Unlike jpeg_mem_dest, this leaks nothing when the encoder fails.
@@ -147,6 +194,7 @@ File make_jpeg(const JpegSpec& spec) {
   set_frame(codec, spec);
   set_tables(codec, spec);
   codec.restart_interval = spec.restart_interval;
+ if (spec.predictor != 0) make_lossless(codec, spec);
   const std::vector<jpeg_scan_info> script = make_script(spec);
   if (!script.empty()) {
     codec.scan_info = script.data();
@@ -155,10 +203,7 @@ File make_jpeg(const JpegSpec& spec) {
     jpeg_simple_progression(&codec);
   }
   jpeg_start_compress(&codec, TRUE);
-  Planes planes = make_raw_planes(codec);
-  Random seeds(spec.seed);
-  for (Plane& plane : planes) Painter(spec.content, seeds.next()).paint(plane);
-  transfer_raw_planes(codec, planes, jpeg_write_raw_data);
+ write_samples(codec, spec);
   jpeg_finish_compress(&codec);
   return destination.file();
 }
@@ -166,7 +211,7 @@ File make_jpeg(const JpegSpec& spec) {
 std::string describe(const JpegSpec& spec) {
   constexpr std::array kContentNames = {"photo",  "noise",    "flat",   "gradient",
                                         "sparse", "extremes", "patches"};
-  constexpr std::array kColorNames = {"grey", "YCbCr", "RGB"};
+  constexpr std::array kColorNames = {"grey", "YCbCr", "RGB", "CMYK", "YCCK", "two components"};
   std::ostringstream text;
   text << spec.width << 'x' << spec.height << ' '
        << kContentNames.at(static_cast<size_t>(spec.content)) << " (seed " << spec.seed << ") "
@@ -179,6 +224,9 @@ std::string describe(const JpegSpec& spec) {
   if (spec.share_tables) text << ", shared tables";
   if (spec.long_codes) text << ", long codes";
   if (spec.progressive) text << ", progressive";
+  if (spec.arithmetic) text << ", arithmetic " << +spec.conditioning;
+  if (spec.bits != 8) text << ", " << spec.bits << " bits";
+  if (spec.predictor != 0) text << ", predictor " << spec.predictor << " >> " << spec.point_transform;
   for (const ScanSpec& scan : spec.scans) {
     text << ", scan " << testing::PrintToString(scan.components) << ' ' << scan.band_first << '-'
          << scan.band_last << ' ' << scan.previous_shift << '/' << scan.shift;

@@ -23,7 +23,7 @@ inline constexpr std::array kContents = {Content::kPhoto,    Content::kNoise,  C
                                          Content::kGradient, Content::kSparse, Content::kExtremes,
                                          Content::kPatches};
 
-enum class Color : uint8_t { kGray, kYcbcr, kRgb };
+enum class Color : uint8_t { kGray, kYcbcr, kRgb, kCmyk, kYcck, kTwoComponents };
 
 struct Factors {
   uint32_t h = 1, v = 1;
@@ -48,7 +48,7 @@ struct JpegSpec {
   uint32_t seed = 1;
   Content content = Content::kPhoto;
   Color color = Color::kYcbcr;
-  Sampling sampling = k420;  // grey declares the first
+  Sampling sampling = k420;  // grey and a fourth component declare the first
   uint32_t quality = 75;
   bool wide_quant = false;        // 16-bit tables, and so the extended process
   uint32_t restart_interval = 0;  // in MCUs
@@ -57,6 +57,11 @@ struct JpegSpec {
   bool long_codes = false;        // T.81's tables backwards: 16 bits for the commonest symbols
   bool progressive = false;       // with libjpeg's usual scans
   std::vector<ScanSpec> scans{};  // sequential or progressive; overrides `progressive`
+  bool arithmetic = false;
+  uint8_t conditioning = 0;  // if not 0, it sets the arithmetic coder's L, U and Kx
+  uint32_t bits = 8;
+  uint32_t predictor = 0;  // 1 to 7 for a lossless file, whose restart interval is in rows
+  uint32_t point_transform = 0;
 };
 
 inline std::vector<ScanSpec> scan_per_component() { return {{{0}}, {{1}}, {{2}}}; }

@@ -15,6 +15,9 @@
 
 #include "support/plane.h"
 
+// Before that release, some depths or all but 8 bits are missing.
+#define JETPEG_PEER_IS_CURRENT (LIBJPEG_TURBO_VERSION_NUMBER >= 3001000)
+
 namespace jetpeg::test {
 
 class LibjpegError : public std::runtime_error {

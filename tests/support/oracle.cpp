@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <optional>
 
 #include "support/libjpeg.h"
 #include "support/segments.h"
@@ -16,6 +17,7 @@ uint32_t warning_bit(int code) {
     case JWRN_HIT_MARKER:
       return JETPEG_WARNING_SCAN_ENDS_EARLY;
     case JWRN_HUFF_BAD_CODE:
+ case JWRN_ARITH_BAD_CODE:
       return JETPEG_WARNING_BAD_CODE;
     case JWRN_MUST_RESYNC:
       return JETPEG_WARNING_BAD_RESTART;
@@ -55,7 +57,25 @@ uint32_t process(FileView file) {
   return JETPEG_PROCESS_BASELINE;
 }
 
-void read_header(Decompressor& codec, FileView file) {
+File with_height_from_dnl(FileView file) {
+  std::optional<size_t> height_at;
+  for (const Segment& segment : list_segments(file)) {
+    if (segment.end > file.size() || segment.end < segment.payload() + 2) continue;
+    const size_t at = segment.payload() + 1;
+    if ((segment.marker & 0xF4) == marker::kBaseline && !height_at && at + 2 <= segment.end) {
+      if (file[at] != 0 || file[at + 1] != 0) break;
+      height_at = at;
+    } else if (segment.marker == marker::kHeight && height_at) {
+      return with_overwritten(file, *height_at, {file[at - 1], file[at]});
+    }
+  }
+  return {};
+}
+
+// `copy` must outlive the decoding.
+void read_header(Decompressor& codec, FileView file, File& copy) {
+  copy = with_height_from_dnl(file);
+  if (!copy.empty()) file = copy;
   jpeg_mem_src(&codec, file.data(), file.size());
   jpeg_read_header(&codec, TRUE);
 }
@@ -99,6 +119,32 @@ Planes read_components(Decompressor& codec) {
     planes[i % count].bytes[i / count] = packed.bytes[i];
   }
   return planes;
+}
+
+// Damage can take lossless samples past their depth. Those bits are dropped.
+template <class Sample, class Read>
+WidePlanes read_rows(Decompressor& codec, Read read) {
+  const size_t count = codec.output_components;
+  WidePlanes planes(count, WidePlane(codec.output_width, codec.output_height));
+  std::vector<Sample> row(count * codec.output_width);
+  for (size_t y = 0; y < codec.output_height; ++y) {
+    Sample* pointer = row.data();
+    read(&codec, &pointer, 1);
+    for (size_t i = 0; i < row.size(); ++i) {
+      planes[i % count].row(y)[i / count] = row[i] & ((1 << codec.data_precision) - 1);
+    }
+  }
+  return planes;
+}
+
+WidePlanes read_samples(Decompressor& codec, OracleOutput output) {
+  if (output == OracleOutput::kDeepComponents) codec.out_color_space = codec.jpeg_color_space;
+  jpeg_start_decompress(&codec);
+#if JETPEG_PEER_IS_CURRENT
+  if (codec.data_precision > 12) return read_rows<J16SAMPLE>(codec, jpeg16_read_scanlines);
+  if (codec.data_precision > 8) return read_rows<J12SAMPLE>(codec, jpeg12_read_scanlines);
+#endif
+  return read_rows<JSAMPLE>(codec, jpeg_read_scanlines);
 }
 
 Planes read_raw(Decompressor& codec) {
@@ -146,8 +192,8 @@ Block transform_rows(const Block& block) {
   return result;
 }
 
-bool block_overflows(const JCOEF* coefficients, const JQUANT_TBL& quant) {
-  constexpr double kLimit = 509;  // leaves room for the integer transform's rounding
+bool block_overflows(const JCOEF* coefficients, const JQUANT_TBL& quant, int bits) {
+  const double limit = (2 << bits) - 3;  // leaves room for the integer transform's rounding
   Block block{};
   double energy = 0;
   for (int i = 0; i < DCTSIZE2; ++i) {
@@ -155,9 +201,9 @@ bool block_overflows(const JCOEF* coefficients, const JQUANT_TBL& quant) {
     if (i > 0) energy += block[i] * block[i];
   }
   // The transform keeps the energy, so no sample lies further than its root from the mean.
-  if (std::abs(block[0]) / DCTSIZE + std::sqrt(energy) <= kLimit) return false;
+  if (std::abs(block[0]) / DCTSIZE + std::sqrt(energy) <= limit) return false;
   block = transform_rows(transform_rows(block));
-  return std::any_of(block.begin(), block.end(), [](double x) { return std::abs(x) > kLimit; });
+  return std::any_of(block.begin(), block.end(), [=](double x) { return std::abs(x) > limit; });
 }
 
 bool component_overflows(Decompressor& codec, int index) {
@@ -167,7 +213,7 @@ bool component_overflows(Decompressor& codec, int index) {
   for (JDIMENSION y = 0; y < component.height_in_blocks; ++y) {
     JBLOCKROW row = *codec.mem->access_virt_barray(codec.common(), array, y, 1, TRUE);
     for (JDIMENSION x = 0; x < component.width_in_blocks; ++x) {
-      if (block_overflows(row[x], *component.quant_table)) return true;
+      if (block_overflows(row[x], *component.quant_table, codec.data_precision)) return true;
     }
   }
   return false;
@@ -177,13 +223,14 @@ bool component_overflows(Decompressor& codec, int index) {
 
 OracleResult oracle_decode(FileView file, OracleOutput output, uint32_t reduce) {
   OracleResult result;
+  File copy;
   Decompressor codec;
   try {
-    read_header(codec, file);
+    read_header(codec, file, copy);
     result.info = describe(codec, file);
     if (output != OracleOutput::kHeader) {
       codec.scale_denom = reduce;
-      result.planes = read_planes(codec, output);
+      if (output >= OracleOutput::kDeepComponents) { result.samples = read_samples(codec, output); } else { result.planes = read_planes(codec, output); }
       jpeg_finish_decompress(&codec);
     }
   } catch (const LibjpegError& error) {
@@ -194,9 +241,11 @@ OracleResult oracle_decode(FileView file, OracleOutput output, uint32_t reduce) 
 }
 
 bool idct_overflows(FileView file) {
+  File copy;
   Decompressor codec;
   try {
-    read_header(codec, file);
+    read_header(codec, file, copy);
+    if (process(file) == JETPEG_PROCESS_LOSSLESS) return false;
     if (jpeg_has_multiple_scans(&codec) == FALSE) {
       // What follows the only scan must neither fail nor add to its coefficients.
       codec.buffered_image = TRUE;
@@ -215,6 +264,6 @@ bool idct_overflows(FileView file) {
   }
 }
 
-bool oracle_is_current() { return LIBJPEG_TURBO_VERSION_NUMBER >= 3000000; }
+bool oracle_is_current() { return JETPEG_PEER_IS_CURRENT; }
 
 }  // namespace jetpeg::test

@@ -26,12 +26,16 @@ testing::AssertionResult same_plane(const Plane& actual, const Plane& expected) 
 
 }  // namespace
 
-Plane Plane::slice(size_t left, size_t top, size_t width, size_t height) const {
+template <class Byte>
+PlaneOf<Byte> PlaneOf<Byte>::slice(size_t left, size_t top, size_t width, size_t height) const {
   if (left + width > row_bytes || top + height > rows) throw std::out_of_range("Plane::slice");
-  Plane part(width, height);
+  PlaneOf part(width, height);
   for (size_t y = 0; y < height; ++y) std::copy_n(row(top + y) + left, width, part.row(y));
   return part;
 }
+
+template struct PlaneOf<uint8_t>;
+template struct PlaneOf<uint16_t>;
 
 testing::AssertionResult same_planes(const Planes& actual, const Planes& expected) {
   if (actual.size() != expected.size()) {

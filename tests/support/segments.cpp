@@ -1,5 +1,6 @@
 #include "support/segments.h"
 
+#include <algorithm>
 #include <stdexcept>
 #include <string>
 
@@ -39,6 +40,13 @@ Segment find_segment(FileView file, uint8_t code, size_t index) {
   throw std::out_of_range("no segment with marker " + std::to_string(code));
 }
 
+Segment find_frame(FileView file) {
+  for (const Segment& segment : list_segments(file)) {
+    if ((segment.marker & 0xF4) == marker::kBaseline) return segment;
+  }
+  throw std::out_of_range("no frame header");
+}
+
 File make_segment(uint8_t code, const File& payload) {
   const size_t length = payload.size() + 2;
   return with_inserted(
@@ -68,6 +76,15 @@ File with_orientation(FileView file, uint32_t orientation) {
   exif.insert(exif.end(), {0x12, 1, 3, 0, 1, 0, 0, 0, static_cast<uint8_t>(orientation), 0, 0, 0});
   exif.resize(exif.size() + 4);
   return with_inserted(file, 2, make_segment(marker::kExif, exif));
+}
+
+File with_height_in_dnl(FileView file) {
+  const size_t height_at = find_frame(file).payload() + 1;
+  const size_t data = find_segment(file, marker::kScan).end;
+  const std::vector<Segment> segments = list_segments(file);
+  const Segment& next = *std::ranges::find_if(segments, [=](const Segment& segment) { return segment.begin >= data && !segment.is_restart(); });
+  return with_inserted(with_overwritten(file, height_at, {0, 0}), next.begin,
+                       make_segment(marker::kHeight, {file[height_at], file[height_at + 1]}));
 }
 
 File without_segments(FileView file, uint8_t code) {
