@@ -9,7 +9,6 @@
 #include "ours.h"
 
 namespace bench {
-namespace {
 
 namespace fs = std::filesystem;
 
@@ -36,6 +35,8 @@ Bytes read_file(const fs::path& path) {
   }
   return bytes;
 }
+
+namespace {
 
 // jetpeg sees each header first, since its limit on pixels keeps a false size from filling memory.
 Size checked_size(File file) {

@@ -1,6 +1,7 @@
 // The files of a measurement, in memory. Both decoders accept each, and agree on its pixels.
 #pragma once
 
+#include <filesystem>
 #include <span>
 #include <string>
 #include <string_view>
@@ -41,7 +42,11 @@ struct Corpus {
   std::vector<Frame> frames;  // in place of the groups, for encoding
 };
 
-// Inputs are files and folders. Throws if the pixels of any file differ, or if no file is left.
+// Inputs are files and folders.
+std::vector<std::filesystem::path> list_files(const std::vector<std::string>& inputs);
+Bytes read_file(const std::filesystem::path& path);
+
+// Throws if the pixels of any file differ, or if no file is left.
 Corpus load_corpus(const std::vector<std::string>& inputs, const Conversion& conversion);
 
 // The pixels of JPEG, PNG and PPM files.

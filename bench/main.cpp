@@ -16,10 +16,12 @@ void add_options(CLI::App& command, unsigned takes, Settings& settings) {
                                      int high) {
     command.add_option(names, value, help)->check(CLI::Range(low, high))->capture_default_str();
   };
-  if ((takes & (kTakesFiles | kTakesPixels)) != 0) {
+  if ((takes & (kTakesFiles | kTakesPixels | kTakesAnyFiles)) != 0) {
     command.add_option("INPUT", settings.inputs, "Files and folders")
         ->required()
         ->check(CLI::ExistingPath);
+}
+if ((takes & (kTakesFiles | kTakesPixels)) != 0) {
     add_number("-n,--rounds", settings.timing.rounds, "Timed passes over the files", 1, 100000);
   }
   if ((takes & kTakesFiles) != 0) {

@@ -24,6 +24,7 @@ CLANG_FORMAT = "clang-format-14"
 SANITIZER_OPTIONS = {
     "ASAN_OPTIONS": "exitcode=99:allocator_may_return_null=1",
     "UBSAN_OPTIONS": "exitcode=99:print_stacktrace=1",
+    "TSAN_OPTIONS": "exitcode=99",
     "LSAN_OPTIONS": f"suppressions='{ROOT}/tests/opencl/driver_leaks.txt':print_suppressions=0",
 }
 # Shared by both builds, so that PoCL compiles the kernels once.
@@ -113,9 +114,9 @@ def cases_by_program(build: Path) -> dict[str, Tally]:
     return {name: Tally(passed=int(p), failed=int(f), skipped=int(s)) for name, p, f, s in lines}
 
 
-def ctest(build: Path) -> Tally:
+def ctest(build: Path, *selection: str) -> Tally:
     report = build / "ctest.xml"
-    options = [f"-j{JOBS}", "--output-on-failure", "--output-junit"]
+    options = [f"-j{JOBS}", *selection, "--output-on-failure", "--output-junit"]
     programs = run_tests(report, "ctest", "--test-dir", build, *options, report)
     counts, tally = cases_by_program(build), Tally()
     for name, outcome in programs:
@@ -137,6 +138,12 @@ def build_and_test(flavour: str, build: Path, python_tests: str) -> Tally:
     return ctest(build) + pytest(build, python_tests)
 
 
+def race_tests() -> Tally:
+    if not succeeds("tools/build.sh", "threads"):
+        return verdict(False)
+    return ctest(BUILD / "threads", "--tests-regex", "thread_tests")
+
+
 FORMAT: dict[str, Step] = {
     "clang-format": partial(clang_format, "-i"),
     "import order": partial(python_tool, "ruff", "check", "--select=I", "--fix"),
@@ -153,6 +160,7 @@ LINT: dict[str, Step] = {
 TEST: dict[str, Step] = {
     "tests": partial(build_and_test, "tests", BUILD, "tests"),
     "tests under ASan and UBSan": partial(build_and_test, "sanitized", SANITIZED, "tests/cli"),
+    "tests under TSan": race_tests,
 }
 GOALS = {"format": FORMAT, "lint": LINT, "test": LINT | TEST}
 

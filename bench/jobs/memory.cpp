@@ -1,11 +1,11 @@
 #include <malloc.h>
 
 #include <algorithm>
-#include <fstream>
 #include <random>
 
 #include "job.h"
 #include "ours.h"
+#include "rss.h"
 
 namespace bench {
 namespace {
@@ -21,23 +21,6 @@ Bytes make_file(Size size) {
   Bytes room(Peer::file_bound(size));
   const File file = Peer().encode({"", std::move(rgb), size}, {90, true}, room);
   return {file.begin(), file.end()};
-}
-
-// The most memory that the process has had in use since the last restart of the count (proc(5)).
-size_t peak_rss_bytes() {
-  std::ifstream status("/proc/self/status");
-  for (std::string word; status >> word;) {
-    if (size_t kibibytes = 0; word == "VmHWM:" && status >> kibibytes) return kibibytes * 1024;
-  }
-  throw std::runtime_error("cannot read VmHWM in /proc/self/status");
-}
-
-size_t restart_peak_rss() {
-  malloc_trim(0);  // or memory that was freed earlier would be reused unseen
-  if (!(std::ofstream("/proc/self/clear_refs") << "5" << std::flush)) {
-    throw std::runtime_error("cannot reset the peak through /proc/self/clear_refs");
-  }
-  return peak_rss_bytes();
 }
 
 Row describe(const char* output, Size size, const jetpeg::Context& context, size_t growth) {

@@ -97,6 +97,13 @@ def test_memory_covers_sizes_and_threads():
     assert all(row["scratch_bytes"] > 0 for row in rows)
 
 
+def test_soaking_mixes_in_bad_files():
+    rows = report("soak", SAMPLES, "--images", "200", "-D", "cpu")["results"]
+    assert [row["decodes"] for row in rows] == list(range(20, 201, 20))
+    assert 0 < rows[-1]["failed"] < 100
+    assert rows[-1]["warned"] > 0
+
+
 def test_the_resize_race_checks_pixels_and_names_absent_rivals(tmp_path):
     shutil.copy(SAMPLES / "hills_420.jpg", tmp_path)
     script = [sys.executable, ROOT / "bench/resize.py", "--jetpeg", BUILD / "jetpeg", "-n1"]

@@ -6,6 +6,7 @@ import json
 import os
 import pty
 import select
+import struct
 import subprocess
 import time
 from dataclasses import dataclass
@@ -63,6 +64,27 @@ def put(path, data=None):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(encode() if data is None else data)
     return path
+
+
+def lossless(samples, bits, frame=0xC3):
+    """Grey, predicted from the left, with five bits for every size of difference."""
+    height, width = samples.shape
+    rows = samples.astype(int)
+    predicted = np.roll(rows, 1, axis=1)
+    predicted[:, 0] = [1 << (bits - 1), *rows[:-1, 0]]
+    text = ""
+    for difference in ((rows - predicted + 32767) % 65536 - 32767).ravel().tolist():
+        size = abs(difference).bit_length()
+        text += f"{size:05b}" + f"{(difference - (difference < 0)) % 65536:016b}"[16 - size % 16 :]
+    text += "1" * (-len(text) % 8)
+    data = int(text, 2).to_bytes(len(text) // 8, "big").replace(b"\xff", b"\xff\0")
+    segments = {
+        frame: struct.pack(">BHH4B", bits, height, width, 1, 1, 0x11, 0),
+        0xC4: bytes([0, 0, 0, 0, 0, 17, *[0] * 11, *range(17)]),
+        0xDA: bytes([1, 1, 0, 1, 0, 0]),
+    }
+    header = (struct.pack(">BBH", 255, code, len(s) + 2) + s for code, s in segments.items())
+    return b"\xff\xd8" + b"".join(header) + data + b"\xff\xd9"
 
 
 def cut_off():

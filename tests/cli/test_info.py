@@ -1,7 +1,9 @@
 import json
 import os
 
-from cli_support import encode, jetpeg, put
+import numpy as np
+from cli_support import encode, jetpeg, lossless, put
+from PIL import Image
 
 
 def test_a_line_and_an_object_describe_the_header():
@@ -26,6 +28,11 @@ def test_a_line_and_an_object_describe_the_header():
             "process": "baseline",
             "coding": "huffman",
             "restart_interval": 2,
+            "scans": 1,
+            "density": {"x": 1, "y": 1, "unit": "ratio"},
+            "exif_bytes": 0,
+            "xmp_bytes": 0,
+            "icc_bytes": 0,
             "planes": [
                 {"width": 37, "height": 21, "sampling_x": 2, "sampling_y": 2},
                 *[chroma] * 2,
@@ -41,9 +48,30 @@ def test_standard_input_with_a_long_header():
 
 
 def test_a_file_that_cannot_be_decoded_is_still_described():
-    put("a.jpg", encode(mode="CMYK"))
+    put("a.jpg", lossless(np.ones((2, 2)), 9, frame=0xCB))
     (entry,) = json.loads(jetpeg("info", "a.jpg", "--json").out)
-    assert (entry["components"], entry["supported"]) == (4, False)
+    assert (entry["bits_per_sample"], entry["supported"]) == (9, False)
+    assert "lossless JPEG with arithmetic coding" in jetpeg("info", "a.jpg").out
+
+
+def test_scans_are_counted_to_the_end_of_a_long_file():
+    put("a.jpg", encode((500, 400), progressive=True, quality=95))
+    assert json.loads(jetpeg("info", "a.jpg", "--json").out)[0]["scans"] == 10
+
+
+def test_metadata_is_measured_and_dumped():
+    exif = Image.Exif()
+    exif[0x010F] = "maker"
+    parts = {"exif": exif.tobytes()[6:], "xmp": b"<x/>", "icc": bytes(range(256)) * 600}
+    put("a.jpg", encode(exif=exif, xmp=parts["xmp"], icc_profile=parts["icc"], dpi=(300, 72)))
+    (entry,) = json.loads(jetpeg("info", "a.jpg", "--json").out)
+    assert entry["density"] == {"x": 300, "y": 72, "unit": "inch"}
+    assert "300x72 per inch" in jetpeg("info", "a.jpg").out
+    for name, data in parts.items():
+        assert entry[f"{name}_bytes"] == len(data)
+        assert jetpeg("info", "a.jpg", "--dump", name).raw == data
+    assert "no icc data" in jetpeg("info", put("b.jpg"), "--dump", "icc", status=1).err
+    assert "one file" in jetpeg("info", ".", "--dump", "icc", status=2).err
 
 
 def test_the_order_is_fixed_and_a_bad_file_keeps_its_place():

@@ -98,6 +98,43 @@ void embedded_files(Suite& suite) {
   });
 }
 
+void junk_between_segments(Suite& suite) {
+  add_edited(suite, Source::damaged, [](const File& file, Random& random) {
+    return pad_markers(file, random, 'x', [](const Segment& segment) { return !segment.is_restart(); });
+  });
+}
+
+// More pictures as in MPO and Ultra HDR files, or the video of a motion photo.
+void data_after_the_end(Suite& suite) {
+  Random random(5);
+  File video(30000);
+  for (uint8_t& byte : video) byte = random.one_in(9) ? 0xFF : random.byte();
+  for (const JpegSpec& spec : {JpegSpec{}, {.restart_interval = 2}, {.progressive = true}, {.scans = scan_per_component()}, {.arithmetic = true}, {.color = Color::kYcck}}) {
+    const File file = make_jpeg(spec);
+    for (const File& trailer : {make_jpeg({.seed = 2, .progressive = true}), video, File(9, 0)}) {
+      Case test = Source::intact(describe(spec), with_inserted(file, file.size(), trailer)).make_case();
+      test.bytes_consumed = file.size();
+      EXPECT_EQ(read_info(*test.file).scan_count, read_info(file).scan_count);
+      suite.add(test);
+    }
+  }
+}
+
+// A component keeps the quantisers of its first scan, and each scan takes the latest codes.
+void tables_redefined_between_scans(Suite& suite) {
+  Random random(6);
+  for (const JpegSpec& spec : {JpegSpec{.optimize = true, .scans = scan_per_component()}, {.progressive = true}}) {
+    for (const size_t scan : {1, 2}) {
+      const File file = make_jpeg(spec);
+      File tables(130, 3);
+      tables[0] = 0;
+      tables[65] = 1;
+      const size_t at = find_segment(file, marker::kScan, scan).begin;
+      add_cases(suite, random, Source::intact(describe(spec), with_inserted(file, at, make_segment(marker::kQuantTables, tables))), 2);
+    }
+  }
+}
+
 File with_ids(File file, const File& ids) {
   const size_t in_frame = find_segment(file, marker::kBaseline).payload() + 6;
   const size_t in_scan = find_segment(file, marker::kScan).payload() + 1;
@@ -132,6 +169,9 @@ TEST_P(Conformance, MjpegWithoutHuffmanTables) { check_suite<no_huffman_tables>(
 TEST_P(Conformance, FillBytesBeforeMarkers) { check_suite<fill_bytes>(GetParam()); }
 TEST_P(Conformance, ZerosBeforeRestartMarkers) { check_suite<zeros_before_restarts>(GetParam()); }
 TEST_P(Conformance, FilesInsideSegments) { check_suite<embedded_files>(GetParam()); }
+TEST_P(Conformance, JunkBetweenSegments) { check_suite<junk_between_segments>(GetParam()); }
+TEST_P(Conformance, DataAfterTheEnd) { check_suite<data_after_the_end>(GetParam()); }
+TEST_P(Conformance, TablesRedefinedBetweenScans) { check_suite<tables_redefined_between_scans>(GetParam()); }
 TEST_P(Conformance, ColorSpaceHints) { check_suite<color_space_hints>(GetParam()); }
 
 }  // namespace

@@ -54,6 +54,7 @@ struct Valid {
   jetpeg_counters counters = make<jetpeg_counters>();
   jetpeg_device_info device = make<jetpeg_device_info>();
   jetpeg_encoding encoding = make<jetpeg_encoding>();
+  jetpeg_metadata metadata = make<jetpeg_metadata>();
   jetpeg_result result = make<jetpeg_result>();
   jetpeg_decode_item decode_item{};
   jetpeg_resize_item resize_item = make<jetpeg_resize_item>();
