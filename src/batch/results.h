@@ -15,7 +15,7 @@ struct WarningText {
 inline constexpr WarningText kWarningTexts[] = {
     {JETPEG_WARNING_TRUNCATED, "truncated", "the file is cut off"},
     {JETPEG_WARNING_SCAN_ENDS_EARLY, "scan_ends_early", "a scan ends early"},
-    {JETPEG_WARNING_BAD_CODE, "bad_code", "a Huffman code is invalid"},
+    {JETPEG_WARNING_BAD_CODE, "bad_code", "a scan holds an invalid code"},
     {JETPEG_WARNING_BAD_RESTART, "bad_restart", "a restart marker is wrong or missing"},
     {JETPEG_WARNING_STRAY_BYTES, "stray_bytes", "there are stray bytes before a marker"},
     {JETPEG_WARNING_BAD_PROGRESSION, "bad_progression", "scans are out of order"},

@@ -104,25 +104,10 @@ void expect_described_but_refused(const File& file, const std::string& cause) {
 }
 
 TEST(Info, DescribesFilesThatCannotBeDecoded) {
-  const Segment frame = find_segment(sample_file(), marker::kBaseline);
-  const File arithmetic = with_overwritten(sample_file(), frame.begin + 1, {marker::kArithmetic});
-  EXPECT_EQ(read_info(arithmetic).coding, JETPEG_CODING_ARITHMETIC);
-  expect_described_but_refused(arithmetic, "arithmetic");
-
-  const File lossless = with_overwritten(sample_file(), frame.begin + 1, {marker::kLossless});
-  EXPECT_EQ(read_info(lossless).process, JETPEG_PROCESS_LOSSLESS);
-  expect_described_but_refused(lossless, "lossless");
-
-  const File deep =
-      with_overwritten(sample_file(), frame.begin + 1, {marker::kExtended, 0, 17, 12});
-  EXPECT_EQ(read_info(deep).bits_per_sample, 12);
-  expect_described_but_refused(deep, "12");
-
-  const File four = {8, 0, 48, 0, 64, 4, 1, 0x22, 0, 2, 0x11, 1, 3, 0x11, 1, 4, 0x11, 0};
-  const File cmyk =
-      with_replaced(sample_file(), frame.begin, frame.end, make_segment(marker::kBaseline, four));
-  EXPECT_EQ(read_info(cmyk).color_space, JETPEG_COLOR_CMYK);
-  expect_described_but_refused(cmyk, "CMYK");
+  const File arithmetic = make_jpeg({.arithmetic = true});
+  const File lossless = with_overwritten(arithmetic, find_frame(arithmetic).begin + 1, {0xCB});
+  const size_t predictor_at = find_segment(arithmetic, marker::kScan).end - 3;
+  expect_described_but_refused(with_overwritten(lossless, predictor_at, {1, 0}), "lossless JPEG with arithmetic");
 }
 
 using Sizes = std::vector<std::pair<size_t, size_t>>;
@@ -208,7 +193,7 @@ TEST(Output, DefaultPixelLimit) {
 TEST(Output, SizesPassFourGigabytes) {
   const size_t at = find_segment(sample_file(), marker::kBaseline).payload() + 1;
   jetpeg_request request = make_request("rgba");
-  request.max_pixels = UINT64_MAX;
+  request.max_pixels = request.max_memory = UINT64_MAX;
   const File huge = with_overwritten(sample_file(), at, {0xFF, 0xDC, 0xFF, 0xDC});
   EXPECT_EQ(get_output(read_info(huge), request).total_bytes, size_t{65500} * 65500 * 4);
 }

@@ -144,7 +144,7 @@ TEST(Steps, AnOptionThatNothingWouldHonourIsRefused) {
       [](auto& r) { r.flags = JETPEG_NEVER_ENLARGE; },
       [](auto& r) { r.flags = JETPEG_PAD; },
       [](auto& r) { r.fill[1] = 5; },
-      [](auto& r) { r.sample_type = 4; },
+      [](auto& r) { r.sample_type = 6; },
       [](auto& r) { r.scale[2] = NAN; },
       [](auto& r) { r.layout = JETPEG_LAYOUT_RGBA, r.sample_type = JETPEG_SAMPLE_FLOAT32; },
       [](auto& r) { r.layout = JETPEG_LAYOUT_NATIVE, r.flags = JETPEG_ORIENT; },

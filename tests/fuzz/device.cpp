@@ -24,7 +24,7 @@ void check_decode_buffers(const File& file, uint32_t layout) {
   constexpr uint8_t kUnwritten = 0x5A;
   constexpr size_t kFileAt = sizeof(uint64_t) + sizeof(jetpeg_buffer_report);
   const uint64_t length = file.size();
-  const size_t pixels_at = kFileAt + length;
+  const size_t pixels_at = kFileAt + length + 1;  // even an empty file needs room
   const size_t pixels_end = pixels_at + kMostDevicePixels * 3;
   File expected(pixels_end + 64, kUnwritten);
   std::memcpy(expected.data(), &length, sizeof length);

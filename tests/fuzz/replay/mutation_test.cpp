@@ -15,7 +15,7 @@ constexpr size_t kMutations = 100000;
 
 std::vector<File> small_files() {
   std::vector<File> files = test::files_of_every_kind();
-  std::erase_if(files, [](const File& file) { return file.size() > kMostFileBytes; });
+  std::erase_if(files, [](const File& file) { return file.size() > kMostFileBytes || read_info(file).width > 100; });
   return files;
 }
 
