@@ -92,9 +92,7 @@ void intact(Suite& suite) {
     const JpegSpec spec = Choose(random);
     File file = with_orientation(make_jpeg(spec), random.between(1, 8));
     if (random.one_in(5)) file = with_height_in_dnl(file);
-    // libjpeg-turbo leaves codes out of some lossless files with restarts, and then warns of them.
-    const bool may_be_faulty = spec.predictor != 0 && spec.restart_interval != 0;
-    Source source = (may_be_faulty ? Source::found : Source::intact)(describe(spec), file);
+    Source source = Source::intact(describe(spec), file);
     for (int j = 0; j < 5; ++j) {
       suite.add(source.make_case(random_steps(random, source.info()), {random.below(4), random.below(9)}));
     }

@@ -153,7 +153,9 @@ void write_samples(Compressor& codec, const JpegSpec& spec) {
 void make_lossless([[maybe_unused]] Compressor& codec, [[maybe_unused]] const JpegSpec& spec) {
 #if JETPEG_PEER_IS_CURRENT
   jpeg_enable_lossless(&codec, static_cast<int>(spec.predictor), static_cast<int>(spec.point_transform));
-  codec.restart_in_rows = static_cast<int>(std::exchange(codec.restart_interval, 0));
+  // With two tables in one scan, libjpeg-turbo 3.2 writes files that it cannot read itself.
+ for (int i = 0; i < codec.num_components; ++i) codec.comp_info[i].dc_tbl_no = 0;
+ codec.restart_in_rows = static_cast<int>(std::exchange(codec.restart_interval, 0));
 #else
   throw LibjpegError("this libjpeg-turbo writes no lossless files");
 #endif

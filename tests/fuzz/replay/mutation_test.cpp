@@ -63,7 +63,7 @@ void check_batch(std::vector<File> files, const File& sound, uint32_t sample_typ
                         result.warnings == scalar[i].result.warnings && pixels == scalar[i].pixels;
     ASSERT_TRUE(agrees && result.status != JETPEG_ERROR_INTERNAL) << testing::PrintToString(files[i]);
     if (files[i] == sound) {
-      ASSERT_TRUE(result.status == JETPEG_OK && result.warnings == 0 && pixels == expected);
+      ASSERT_TRUE(result.status == JETPEG_OK && result.warnings == 0 && pixels == expected) << sound.size() << " bytes: " << result.message;
     }
   }
 }
