@@ -15,6 +15,11 @@ class McuSink {
   // absolute DC values.
   virtual void take(const int16_t* blocks, uint32_t first, uint32_t count) = 0;
 
+  // Whether a scan's values are laid over those of an earlier one, as libjpeg-turbo does with a
+  // component that comes twice. Then `recall` fills the blocks before they are decoded.
+  [[nodiscard]] virtual bool overlays() const { return false; }
+  virtual void recall(int16_t* /*blocks*/, uint32_t /*first*/, uint32_t /*count*/) const {}
+
  protected:
   ~McuSink() = default;
 };

@@ -1,6 +1,7 @@
 #include "entropy/scan_decoder.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "entropy/arithmetic.h"
 #include "entropy/bit_reader.h"
@@ -15,25 +16,42 @@ constexpr uint32_t kSmoothingRows = 2;
 
 class PlaneFiller final : public McuSink {
  public:
-  PlaneFiller(const Scan& scan, const CoefficientPlanes& planes) : scan_(scan), planes_(planes) {}
+  PlaneFiller(const Scan& scan, const CoefficientPlanes& planes, bool overlays) : scan_(scan), planes_(planes), overlays_(overlays) {}
 
   void take(const int16_t* blocks, uint32_t first, uint32_t count) override {
+    for_each_run(first, count, [&](int16_t* kept, size_t size) { std::copy_n(std::exchange(blocks, blocks + size), size, kept); });
+  }
+
+  [[nodiscard]] bool overlays() const override { return overlays_; }
+  void recall(int16_t* blocks, uint32_t first, uint32_t count) const override {
+    for_each_run(first, count, [&](const int16_t* kept, size_t size) { blocks = std::copy_n(kept, size, blocks); });
+  }
+
+ private:
+  // The MCUs' rows of blocks, in the scan's order.
+  template <class Visit>
+  void for_each_run(uint32_t first, uint32_t count, Visit visit) const {
     for (uint32_t mcu = first; mcu < first + count; ++mcu) {
       const uint32_t x = mcu % scan_.mcus_across;
       const uint32_t y = mcu / scan_.mcus_across;
       for (const ScanComponent& part : std::span(scan_.components.data(), scan_.component_count)) {
-        for (uint32_t row = 0; row < part.v; ++row, blocks += part.h * kBlockSize) {
-          std::copy_n(blocks, part.h * kBlockSize,
-                      planes_[part.index].block(x * part.h, y * part.v + row));
+        for (uint32_t row = 0; row < part.v; ++row) {
+          visit(planes_[part.index].block(x * part.h, y * part.v + row), part.h * kBlockSize);
         }
       }
     }
   }
 
- private:
   const Scan& scan_;
   const CoefficientPlanes& planes_;
+  bool overlays_;
 };
+
+uint32_t component_bits(const Scan& scan) {
+  uint32_t bits = 0;
+  for (uint32_t i = 0; i < scan.component_count; ++i) bits |= 1U << scan.components[i].index;
+  return bits;
+}
 
 // Gives `decode` the file and the scan, or the stand-ins for a scan that starts in an end marker.
 template <class Decode>
@@ -50,7 +68,7 @@ ScanEnd with_data(const Parser& parser, Decode decode) {
 ScanEnd ScanDecoder::decode_sequential(const Parser& parser, uint32_t mcu_count, McuSink& sink,
                                        ScanReport& report) {
   const bool is_arithmetic = parser.frame().coding == JETPEG_CODING_ARITHMETIC;
-  if (!is_arithmetic && !parser.scan().starts_in_end_marker) {
+  if (!is_arithmetic && !sink.overlays() && !parser.scan().starts_in_end_marker) {
     if (const auto end = fast_.decode(parser.file(), parser.scan(), mcu_count, sink)) return *end;
   }
   report.path = is_arithmetic ? JETPEG_PATH_CPU_ARITHMETIC : JETPEG_PATH_CPU_CAREFUL;
@@ -84,10 +102,12 @@ ScanReport ScanDecoder::decode_all_scans(Parser& parser, uint32_t mcu_rows, uint
   if (frame.coding == JETPEG_CODING_ARITHMETIC) report.path = JETPEG_PATH_CPU_ARITHMETIC;
   ScanEnd end;
   ScanBudget budget(parser, max_scans);
+  uint32_t scanned = 0;
   do {
     const Scan& scan = parser.scan();
     budget.spend(scan);
-    PlaneFiller filler(scan, planes_);
+    PlaneFiller filler(scan, planes_, (scanned & component_bits(scan)) != 0);
+ scanned |= component_bits(scan);
     end = is_progressive
               ? progressive_.decode_scan(parser, frame_rows)
               : decode_sequential(parser, scan.mcus_across * scan.mcus_down, filler, report);
@@ -103,7 +123,7 @@ ScanReport ScanDecoder::decode_all_scans(Parser& parser, uint32_t mcu_rows, uint
 ScanReport ScanDecoder::decode_into_planes(Parser& parser, uint32_t mcu_rows, uint64_t max_scans) {
   if (!parser.has_one_scan()) return decode_all_scans(parser, mcu_rows, max_scans);
   clear_planes(parser.frame());
-  PlaneFiller filler(parser.scan(), planes_);
+  PlaneFiller filler(parser.scan(), planes_, false);
   return decode_only_scan(parser, mcu_rows, filler);
 }
 

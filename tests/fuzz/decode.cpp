@@ -33,17 +33,20 @@ void require_oracles_pixels(const File& file) {
   }
   Image image{};
   jetpeg_status status = JETPEG_OK;
+ std::string refusal;
   try {
     // GPUJPEG's marks of a colour space mean nothing to libjpeg-turbo.
     if (is_usual && read_info(file).color_space != theirs.color_space) return;
     image = best_context().decode_image(file, request);
   } catch (const Error& error) {
     status = error.status();
+ refusal = error.what();
   }
-  if (status == JETPEG_ERROR_TOO_MANY_SCANS) return;
+  // The oracle is given a height from any DNL marker, even a misplaced one.
+ if (status == JETPEG_ERROR_TOO_MANY_SCANS || refusal.find("DNL") != std::string::npos) return;
   const test::OracleResult oracle = test::oracle_decode(file, is_usual ? test::OracleOutput::kRgb : test::OracleOutput::kDeepComponents);
   if (!oracle.has_picture()) return;
-  require(status == JETPEG_OK, "a file that libjpeg-turbo opens is opened");
+  require(status == JETPEG_OK, ("a file that libjpeg-turbo opens is opened; " + refusal).c_str());
   require(image.pixels == (is_usual ? oracle.planes[0].bytes : interleaved(oracle.samples)) || test::idct_overflows(file),
           "the pixels are libjpeg-turbo's");
 }

@@ -1,4 +1,5 @@
 // libFuzzer's entry, for the target that JETPEG_FUZZ_TARGET names. An exception ends the run.
+#include <cstdio>
 #include <cstdlib>
 
 #include "fuzz/targets.h"
@@ -7,6 +8,10 @@
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   static const char* const kName = std::getenv("JETPEG_FUZZ_TARGET");
   static const auto kRun = jetpeg::fuzz::find_target(kName != nullptr ? kName : "").run;
-  kRun({data, size});
+  try { kRun({data, size}); } catch (const std::exception& error) {
+    // libFuzzer saves the input at an exit. An abort may go to the OpenCL driver's handler instead.
+    std::fprintf(stderr, "%s\n", error.what());
+    std::exit(1);
+  }
   return 0;
 }

@@ -7,6 +7,7 @@
 
 #include "support/libjpeg.h"
 #include "support/random.h"
+#include "support/segments.h"
 
 namespace jetpeg::test {
 namespace {
@@ -153,9 +154,7 @@ void write_samples(Compressor& codec, const JpegSpec& spec) {
 void make_lossless([[maybe_unused]] Compressor& codec, [[maybe_unused]] const JpegSpec& spec) {
 #if JETPEG_PEER_IS_CURRENT
   jpeg_enable_lossless(&codec, static_cast<int>(spec.predictor), static_cast<int>(spec.point_transform));
-  // With two tables in one scan, libjpeg-turbo 3.2 writes files that it cannot read itself.
- for (int i = 0; i < codec.num_components; ++i) codec.comp_info[i].dc_tbl_no = 0;
- codec.restart_in_rows = static_cast<int>(std::exchange(codec.restart_interval, 0));
+   codec.restart_in_rows = static_cast<int>(std::exchange(codec.restart_interval, 0));
 #else
   throw LibjpegError("this libjpeg-turbo writes no lossless files");
 #endif
@@ -206,8 +205,15 @@ File make_jpeg(const JpegSpec& spec) {
   }
   jpeg_start_compress(&codec, TRUE);
  write_samples(codec, spec);
+  std::array<int, 4> tables{};
+  for (int i = 0; i < codec.num_components; ++i) tables.at(i) = codec.comp_info[i].dc_tbl_no;
   jpeg_finish_compress(&codec);
-  return destination.file();
+  File file = destination.file();
+  // libjpeg-turbo 3.2 names table 0 for every component of a lossless scan, whichever it has used.
+  for (size_t i = 0; spec.predictor != 0 && script.empty() && std::cmp_less(i, codec.num_components); ++i) {
+    file[find_segment(file, marker::kScan).payload() + 2 + 2 * i] = tables.at(i) << 4;
+  }
+  return file;
 }
 
 std::string describe(const JpegSpec& spec) {

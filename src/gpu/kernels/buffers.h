@@ -133,13 +133,13 @@ JP_FUNCTION void jp_add_scan(JP_GLOBAL uint8_t* arena, const JP_GLOBAL BufferJob
   header->blocks_used += mcus * blocks + 1;
 }
 
-// The first marker after the scan's header that cannot be a restart, or the length.
+// The first marker after the scan's header that is no restart, or the length.
 JP_FUNCTION uint32_t jp_search_scan_end(const JP_GLOBAL uint8_t* file, uint32_t start,
                                         uint32_t length) {
   uint32_t found = length;
   for (uint32_t i = start + JP_ITEM; i + 1 < length; i += kGroupItems) {
     const uint32_t code = file[i] == 0xFF ? file[i + 1] : 0;
-    if (code >= kFirstFrameMarker && code != 0xFF && (code & ~7U) != kFirstRestartMarker)
+    if (code != 0 && code != 0xFF && (code & ~7U) != kFirstRestartMarker)
       found = jp_min(found, i);
   }
   return found;
@@ -215,6 +215,7 @@ JP_KERNEL(jp_parse) {
   if (JP_ITEM < sizeof header / 4) ((JP_LOCAL uint32_t*)&header)[JP_ITEM] = 0;
   JP_BARRIER();
   if (JP_ITEM == 0) jp_start_header(arena, job, in.file, &header);
+  bool has_several = false;
   for (uint32_t number = 0; number < 3; ++number) {
     bool has_scan = false;
     if (JP_ITEM == 0 && (number == 0 || header.missing != 0)) {
@@ -223,9 +224,11 @@ JP_KERNEL(jp_parse) {
       if (number == 0 && has_scan) jp_add_plane(arena, job, &header);
       if (header.status == 0) jp_add_scan(arena, job, &in, number);
       header.scan_end = header.length;
+      has_several = has_several || header.missing != 0;
     }
+    if (JP_ITEM == 0) header.seeks_scan_end = has_scan && has_several && header.status == 0 ? 1 : 0;
     JP_BARRIER();
-    if (header.status == 0 && header.missing != 0) {
+    if (header.seeks_scan_end != 0) {
       JP_ATOMIC_MIN(&header.scan_end, jp_search_scan_end(in.file, header.position, header.length));
     }
     JP_BARRIER();
@@ -236,8 +239,12 @@ JP_KERNEL(jp_parse) {
       JP_AT(ScanJob, JP_MANIFEST->scans)
       [job->first_scan + number].data_bytes = (uint32_t)copy->bytes;
       header.position = header.scan_end;
+      // Whether the host reads on past a marker that only damage makes depends on the data.
+      jp_refuse_if(&header, header.scan_end != header.length && in.file[header.scan_end + 1] < kFirstFrameMarker, kStatusDamaged);
     }
   }
+  // Among several scans, what follows the last can still change the picture or spoil the file.
+  if (has_several && header.status == 0) { jp_refuse_if(&header, jp_read_to_scan(&in), kStatusUnsupported); }
   if (JP_ITEM == 0) jp_close_header(arena, job, &header);
 }
 

@@ -26,6 +26,7 @@ typedef struct Header {
   uint32_t claims_bt601, is_from_gpujpeg;
   uint32_t missing;  // a bit for each component that has had no scan
   uint32_t scan_end;
+  uint32_t seeks_scan_end;
   uint32_t blocks_used, samples_used;  // of the job's pools, both in blocks
 } Header;
 
