@@ -23,7 +23,7 @@ for target in "${targets[@]}"; do
   # The driver compiles kernels as they are first used, and keeps memory that looks like a leak.
   if [[ $target == device ]]; then limits=(-timeout=180 -rss_limit_mb=4096 -detect_leaks=0); fi
   JETPEG_FUZZ_TARGET=$target build/fuzz/jetpeg_fuzz "$corpus" -max_total_time="$seconds" \
-    -max_len=20000 -artifact_prefix="tests/fuzz/finds/$target-" -print_final_stats=1 \
+    -max_len=20000 -entropic_scale_per_exec_time=1 -artifact_prefix="tests/fuzz/finds/$target-" -print_final_stats=1 \
     "${limits[@]}" "${more[@]}" || status=1
 done
 exit "$status"

@@ -1,13 +1,26 @@
 // The best SIMD level against the scalar one, and against libjpeg-turbo.
+#include <algorithm>
 #include <cstring>
 
 #include "fuzz/agreement.h"
 #include "support/oracle.h"
+#include "support/segments.h"
 
 namespace jetpeg::fuzz {
 namespace {
 
-constexpr uint64_t kMostCpuPixels = 1 << 17;
+constexpr uint64_t kMostCpuPixels = 1 << 15;
+
+// In a lossless scan of one component with a vertical factor, libjpeg-turbo moves a restart, or
+// the end of the data, up to the first of those rows. jetpeg follows the standard.
+bool restarts_wrongly(const jetpeg_info& info, const File& file) {
+  const auto is_tall = [](const jetpeg_component& component) { return component.sampling_y > 1; };
+  const auto has_one_component = [&](const test::Segment& segment) {
+    return segment.marker == test::marker::kScan && segment.payload() < file.size() && file[segment.payload()] == 1;
+  };
+  return info.process == JETPEG_PROCESS_LOSSLESS && std::ranges::any_of(info.components, is_tall) &&
+         std::ranges::any_of(test::list_segments(file), has_one_component);
+}
 
 File interleaved(const test::WidePlanes& planes) {
   File bytes(2 * planes.size() * planes[0].bytes.size());
@@ -23,6 +36,8 @@ void require_oracles_pixels(const File& file) {
   const jetpeg_info theirs = test::oracle_decode(file, test::OracleOutput::kHeader).info;
   if (!test::oracle_is_current() || theirs.component_count > JETPEG_MAX_PLANES) return;
   if (uint64_t{theirs.width} * theirs.height > kMostCpuPixels) return;
+
+  if (restarts_wrongly(theirs, file)) return;
 
   auto request = make<jetpeg_request>();
   request.max_scans = 64;

@@ -1,6 +1,8 @@
 // Every prefix and many mutations of small files of every kind, between sound neighbours.
 #include <gtest/gtest.h>
 
+#include <fstream>
+
 #include "fuzz/agreement.h"
 #include "fuzz/every_kind.h"
 #include "support/random.h"
@@ -91,6 +93,13 @@ File mutated(test::Random& random, File file) {
   return file;
 }
 
+// In the form that the fuzzers take.
+std::string keep_as_find(const File& file) {
+  std::string path = testing::TempDir() + "jetpeg-mutant";
+  std::ofstream(path, std::ios::binary) << std::string(kOptionBytes, '\0') << std::string(file.begin(), file.end());
+  return path;
+}
+
 TEST(Damage, EveryPrefixOfEveryKind) {
   const std::vector<File> files = small_files();
   ASSERT_GT(files.size(), 12);
@@ -111,7 +120,7 @@ TEST(Damage, SeededMutationsOfEveryKind) {
     std::vector<File> mutants(kBatchSize);
     for (File& mutant : mutants) mutant = mutated(random, random.pick(files));
     for (size_t i = 0; i < kBatchSize; i += 4) {
-      EXPECT_NO_THROW(require_oracles_pixels(mutants[i])) << "batch " << batch << ", file " << i;
+      EXPECT_NO_THROW(require_oracles_pixels(mutants[i])) << "kept as " << keep_as_find(mutants[i]);
     }
     check_batch(mutants, random.pick(files), random.pick({JETPEG_SAMPLE_UINT8, JETPEG_SAMPLE_STORED}));
   }
