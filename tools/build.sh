@@ -20,7 +20,8 @@ if grep -qs tj3Init "${peer:-/usr}/include/turbojpeg.h"; then has_peer_3=ON; fi
 folder=build
 targets=("${@:2}")
 checked="-g1 -ffile-prefix-map=$PWD=. -D_GLIBCXX_ASSERTIONS"
-options=(-DJETPEG_BUILD_TESTS=OFF -DJETPEG_BUILD_BENCH=OFF "-DJETPEG_PEER_PREFIX=$peer")
+options=(-DJETPEG_BUILD_TESTS=OFF -DJETPEG_BUILD_BENCH=OFF -DJETPEG_BUILD_PYTHON=OFF
+  "-DJETPEG_PEER_PREFIX=$peer")
 case $1 in
   product) ;;
   bench)
@@ -30,7 +31,8 @@ case $1 in
     fi
     options+=(-DJETPEG_BUILD_BENCH=ON)
     ;;
-  tests) options+=(-DJETPEG_BUILD_TESTS=ON "-DJETPEG_BUILD_BENCH=$has_peer_3") ;;
+  tests) options+=(-DJETPEG_BUILD_TESTS=ON "-DJETPEG_BUILD_BENCH=$has_peer_3"
+      -DJETPEG_BUILD_PYTHON=ON "-DPython_EXECUTABLE=$PWD/build/venv/bin/python") ;;
   sanitized)
     folder=build/sanitized
     options+=(-DJETPEG_BUILD_TESTS=ON "-DJETPEG_SANITIZE=address,undefined" -DCMAKE_BUILD_TYPE=None

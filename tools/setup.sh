@@ -74,6 +74,8 @@ setup_fuzz() {
 setup_python() {
   if cmp -s tools/requirements.txt build/venv/requirements.txt; then return 0; fi
   python3 -c 'import ensurepip' 2>/dev/null || need python3-venv
+  python3 -c 'import os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' \
+    2>/dev/null || need python3-dev
   echo "Installing the Python tools into build/venv"
   python3 -m venv --clear build/venv
   build/venv/bin/python -m pip install -q --disable-pip-version-check -r tools/requirements.txt

@@ -1,0 +1,18 @@
+"""Batches of JPEG files to pixels and back, with libjpeg-turbo's and Pillow's exact bytes."""
+
+from . import _core
+from ._batch import Batch
+from ._context import Context, Device, devices
+from ._datasets import FileList, ImageFolder
+from ._decode import decode, decode_batch, resize
+from ._device_array import DeviceArray
+from ._encode import encode, encode_batch, thumbnail, thumbnail_batch
+from ._errors import DamageWarning, DeviceError, Error, ImageError, SkippedWarning
+from ._info import Info, info
+from ._loader import Loader, LoaderBatch
+from ._shards import TarShards
+from ._transforms import CenterCrop, RandomResizedCrop
+
+__version__ = _core.version()
+
+__all__ = ["Batch", "CenterCrop", "Context", "DamageWarning", "Device", "DeviceArray", "DeviceError", "Error", "FileList", "ImageError", "ImageFolder", "Info", "Loader", "LoaderBatch", "RandomResizedCrop", "SkippedWarning", "TarShards", "decode", "decode_batch", "devices", "encode", "encode_batch", "info", "resize", "thumbnail", "thumbnail_batch"]

@@ -1,0 +1,98 @@
+"""The caller's arrays, as places in memory."""
+
+import sys
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from ._device_array import DeviceArray
+from ._request import dtype_name
+
+HOST, CUDA = 0, 1
+
+# The kind of memory, its address or handle, an offset, and the bytes that exist from the address.
+Place: TypeAlias = tuple[int, int, int, int]
+
+
+class View(NamedTuple):
+    """Contiguous memory, which `array` keeps alive."""
+
+    array: Any
+    shape: tuple[int, ...]
+    dtype: str
+    place: Place
+    device: object = None  # None for the host
+    stream: int | None = None  # on which its latest use was enqueued
+
+    def part(self, offset: int, count: int) -> Place:
+        memory, address, start, _ = self.place
+        return memory, address, start + offset, start + offset + count
+
+
+def is_tensor(value: object) -> bool:
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(value, torch.Tensor)
+
+
+def _view_of_tensor(tensor: Any) -> View:
+    if tensor.device.type not in ("cpu", "cuda"):
+        raise ValueError(f"a tensor must be on the CPU or CUDA, not {tensor.device}")
+    tensor = tensor.contiguous()
+    place = (CUDA if tensor.is_cuda else HOST, tensor.data_ptr(), 0, tensor.nbytes)
+    view = View(tensor, tuple(tensor.shape), dtype_name(tensor.dtype), place)
+    if not tensor.is_cuda:
+        return view
+    stream = sys.modules["torch"].cuda.current_stream(tensor.device).cuda_stream
+    return view._replace(device=tensor.device, stream=stream)
+
+
+def _view_of_cuda_array(array: Any) -> View:
+    interface = array.__cuda_array_interface__
+    shape, dtype = tuple(interface["shape"]), np.dtype(interface["typestr"])
+    count = dtype.itemsize
+    for length, stride in zip(shape[::-1], (interface.get("strides") or [None] * len(shape))[::-1], strict=True):
+        if stride not in (None, count) and length > 1:
+            if not hasattr(array, "copy"):
+                raise ValueError("an array on a CUDA device must be contiguous")
+            return _view_of_cuda_array(array.copy(order="C"))
+        count *= length
+    device = f"cuda:{array.__dlpack_device__()[1]}" if hasattr(array, "__dlpack_device__") else "cuda"
+    return View(array, shape, dtype.name, (CUDA, interface["data"][0], 0, count), device, interface.get("stream"))
+
+
+def view_of(array: Any, name: str) -> View:
+    """Of the array itself if it is contiguous, and else of a copy."""
+    if isinstance(array, np.ndarray):
+        if not array.flags.c_contiguous:
+            array = np.ascontiguousarray(array)
+        place = (HOST, array.__array_interface__["data"][0], 0, array.nbytes)
+        return View(array, array.shape, array.dtype.type.__name__ if array.dtype.isnative else array.dtype.str, place)
+    if isinstance(array, DeviceArray):
+        memory, offset = array._memory, array._offset
+        place = (memory.kind, memory.address, offset, offset + array.nbytes)
+        return View(array, array.shape, array.dtype, place, array.context)
+    if is_tensor(array):
+        return _view_of_tensor(array)
+    if hasattr(array, "__cuda_array_interface__"):
+        return _view_of_cuda_array(array)
+    if getattr(array, "mode", "RGB") not in ("RGB", "RGBA", "L"):
+        raise ValueError(f"{name} has mode {array.mode}: convert it to RGB or L first")
+    if hasattr(array, "__array_interface__") or hasattr(array, "__array__") or isinstance(array, memoryview):
+        return view_of(np.asarray(array), name)
+    if hasattr(array, "__dlpack__"):
+        return view_of(np.from_dlpack(array), name)
+    raise TypeError(f"{name} must be an array, a tensor or a Pillow image, not {type(array).__name__}")
+
+
+def view_of_out(out: Any) -> View:
+    if isinstance(out, np.ndarray):
+        is_writable = out.flags.writeable
+    elif isinstance(out, DeviceArray) or is_tensor(out):
+        is_writable = True
+    elif hasattr(out, "__cuda_array_interface__"):
+        is_writable = not out.__cuda_array_interface__["data"][1]
+    else:
+        raise TypeError(f"out must be an array or a tensor, not {type(out).__name__}")
+    if not is_writable:
+        raise ValueError("out is read-only")
+    return view_of(out, "out")

@@ -1,0 +1,73 @@
+"""The results of a call for many images."""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any, Literal, TypeAlias, TypeVar, overload
+
+import numpy as np
+
+from . import _checks as checks
+from ._errors import DamageWarning, ImageError, describe
+from ._items import Item
+
+Errors: TypeAlias = Literal["raise", "report"]
+Value = TypeVar("Value")
+
+
+class Batch(Sequence[Value]):
+    """A result for each input, in its position. With errors="report", one that failed is None.
+
+    `errors` and `warnings` go by position too. A warning is a name such as "truncated".
+    """
+
+    def __init__(self, items: Sequence[Item], values: Any, array: Any = None) -> None:
+        self.errors: dict[int, ImageError] = {index: item.error for index, item in enumerate(items) if item.error is not None}
+        self.warnings: dict[int, tuple[str, ...]] = {index: item.warnings for index, item in enumerate(items) if item.warnings}
+        self._values = values
+        self._array = array
+        self._count = len(items)
+
+    @property
+    def array(self) -> Any:
+        """All images as one array, without a copy. One that failed is zeros there."""
+        if self._array is None:
+            raise ValueError('only images of one shape and type form an array: give a size, and dtype="uint8" for deep files')
+        return self._array
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        array = np.asarray(self.array, dtype)
+        return array.copy() if copy else array
+
+    def __len__(self) -> int:
+        return self._count
+
+    @overload
+    def __getitem__(self, index: int) -> Value: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Value]: ...
+    def __getitem__(self, index: int | slice) -> Any:
+        position = range(self._count)[index]
+        if isinstance(position, range):
+            return [self[each] for each in position]
+        return None if position in self.errors else self._values[position]
+
+    def __repr__(self) -> str:
+        return f"<jetpeg.Batch of {self._count}, {len(self.errors)} failed>"
+
+
+def raises(errors: object) -> bool:
+    return checks.choice("errors", errors, ("raise", "report")) == 0
+
+
+def raise_first(items: Sequence[Item]) -> None:
+    for item in items:
+        if item.error is not None:
+            raise item.error
+
+
+def settle_single(item: Item) -> None:
+    """For a public function of one image, which has no other way to tell of damage."""
+    raise_first([item])
+    if item.warnings:
+        message = describe(item.warning_message, None, item.name)
+        warnings.warn(DamageWarning(message, item.warnings), stacklevel=3)

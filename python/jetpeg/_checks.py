@@ -1,0 +1,77 @@
+"""Arguments as the library takes them, or an error that says what was expected."""
+
+import difflib
+import math
+import numbers
+import operator
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+import numpy as np
+
+INT32_MAX = 2**31 - 1
+INT64_MAX = 2**63 - 1
+
+
+def integer(name: str, value: object, least: int, most: int = INT32_MAX) -> int:
+    if isinstance(value, bool) or not isinstance(value, int | np.integer):
+        raise TypeError(f"{name} must be a whole number, not {value!r}")
+    if not least <= (number := operator.index(value)) <= most:
+        raise ValueError(f"{name} must be from {least} to {most}, not {number}")
+    return number
+
+
+def real(name: str, value: object) -> float:
+    if not isinstance(value, numbers.Real) or isinstance(value, bool):
+        raise TypeError(f"{name} must be a number, not {value!r}")
+    if not math.isfinite(value):
+        raise ValueError(f"{name} must be finite, not {value!r}")
+    return float(value)
+
+
+def flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
+def unwrap(value: object) -> object:
+    """Arrays and tensors as lists or numbers."""
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def items(name: str, value: object, shape: str, counts: Collection[int]) -> Sequence[object]:
+    if not isinstance(value := unwrap(value), tuple | list):
+        raise TypeError(f"{name} must be {shape}, not {value!r}")
+    if len(value) not in counts:
+        raise ValueError(f"{name} must be {shape}, not {len(value)} values")
+    return value
+
+
+def size(name: str, value: object) -> tuple[int, int]:
+    width, height = items(name, value, "(width, height)", [2])
+    return integer(name, width, 1, 1 << 20), integer(name, height, 1, 1 << 20)
+
+
+def choice(name: str, value: object, choices: Sequence[str]) -> int:
+    """Its number among the choices, whatever its case."""
+    if isinstance(value, str) and value.lower() in choices:
+        return choices.index(value.lower())
+    kind = ValueError if isinstance(value, str) else TypeError
+    raise kind(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+
+
+def given(options: Mapping[str, object], known: Collection[str]) -> dict[str, object]:
+    """The options that are not None."""
+    for name in options:
+        if name not in known:
+            near = difflib.get_close_matches(name, known, 1)
+            hint = f"did you mean {near[0]!r}? " if near else ""
+            raise TypeError(f"unknown option {name!r}: {hint}The options are {', '.join(sorted(known))}")
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def several(name: str, value: object, single: str) -> list[object]:
+    is_one = isinstance(value, str | bytes | bytearray | memoryview) or hasattr(value, "read")
+    if is_one or not isinstance(value, Iterable):
+        raise TypeError(f"{name} must be a list, not {type(value).__name__}; {single} takes one")
+    return list(value)

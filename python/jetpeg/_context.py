@@ -1,0 +1,129 @@
+"""Devices, and the contexts that work on them."""
+
+import os
+import sys
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from . import _checks as checks
+from . import _core
+
+Allocator: TypeAlias = tuple[Callable[[int, int], int], Callable[[int], object]]
+
+
+@dataclass(frozen=True)
+class Device:
+    id: str
+    name: str
+    driver: str
+    is_gpu: bool
+    compute_units: int
+    memory_bytes: int
+
+    @property
+    def backend(self) -> str:
+        return self.id.partition(":")[0]
+
+    @property
+    def number(self) -> int:
+        return int(self.id.partition(":")[2] or 0)
+
+
+def devices() -> list[Device]:
+    """This loads the GPU drivers, so a process that will fork should leave it to its children."""
+    return [Device(*fields) for fields in _core.devices()]
+
+
+class Context:
+    """A device, with its threads and reusable scratch memory. Threads may share one.
+
+    `allocator` gives a GPU's scratch: "torch" for PyTorch's caching allocator, or the pair
+    `allocate(size, stream) -> address` and `release(address)`.
+    """
+
+    def __init__(self, device: object = "cpu", *, threads: int | None = None, simd: str | None = None, max_scratch_bytes: int | None = None, allocator: Allocator | Literal["torch"] | None = None) -> None:
+        name = device_name(device)
+        if allocator == "torch":
+            allocator = _torch_allocator(name)
+        if allocator is not None and not (isinstance(allocator, tuple) and len(allocator) == 2 and all(map(callable, allocator))):
+            raise TypeError(f'allocator must be "torch" or a pair of functions, not {allocator!r}')
+        self._handle = _core.Context(
+            name,
+            _default_threads() if threads is None else checks.integer("threads", threads, 1, 1024),
+            str(simd or ""),
+            checks.integer("max_scratch_bytes", max_scratch_bytes or 0, 0, checks.INT64_MAX),
+            *(allocator or (None, None)),
+        )
+        self.device = Device(*self._handle.device())
+
+    @property
+    def scratch_bytes(self) -> int:
+        return self._handle.scratch_bytes()
+
+    def trim(self) -> None:
+        """Frees the scratch memory that is idle."""
+        self._handle.trim()
+
+    def __repr__(self) -> str:
+        return f"jetpeg.Context({self.device.id!r})"
+
+    def __reduce__(self) -> Any:
+        raise TypeError("a Context stays in its process: pass the device's name instead")
+
+
+def _torch_allocator(name: str) -> Allocator:
+    import torch
+
+    def allocate(size: int, stream: int) -> int:
+        return int(torch.cuda.caching_allocator_alloc(size, torch.device(name).index or 0, stream))
+
+    if not name.startswith("cuda"):
+        raise ValueError(f'allocator="torch" needs a CUDA device, not {name!r}')
+    return allocate, torch.cuda.caching_allocator_delete
+
+
+def device_name(device: object) -> str:
+    torch = sys.modules.get("torch")
+    if torch is not None and isinstance(device, torch.device):
+        device = "cpu" if device.type == "cpu" else str(device)
+    if not isinstance(device, str):
+        raise TypeError(f'device must be a name such as "cuda:0", or a Context, not {device!r}')
+    if device == "cuda" and torch is not None and torch.cuda.is_initialized():
+        return f"cuda:{torch.cuda.current_device()}"
+    return device
+
+
+def _default_threads() -> int:
+    """A DataLoader has a worker process for each core already. 0 stands for all."""
+    data = sys.modules.get("torch.utils.data")
+    return 1 if data is not None and data.get_worker_info() is not None else 0
+
+
+_shared: dict[tuple[int, str, int], Context] = {}
+_lock = threading.Lock()
+
+
+def _renew_lock() -> None:
+    global _lock
+    _lock = threading.Lock()
+
+
+os.register_at_fork(after_in_child=_renew_lock)
+
+
+def context_for(device: object, threads: int | None = None) -> Context:
+    """A forked child gets its own, and leaves its parent's alone."""
+    if isinstance(device, Context):
+        if threads is not None:
+            raise ValueError("a Context has its threads already")
+        return device
+    name = "cpu" if device is None else device_name(device)
+    count = _default_threads() if threads is None else checks.integer("threads", threads, 1, 1024)
+    key = (os.getpid(), name, count)
+    if key not in _shared:
+        with _lock:
+            if key not in _shared:
+                _shared[key] = Context(name, threads=count or None)
+    return _shared[key]

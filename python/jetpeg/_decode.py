@@ -1,0 +1,158 @@
+"""Decoding and resizing."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, Unpack, overload
+
+from numpy.typing import NDArray
+
+from . import _checks as checks
+from . import _core
+from ._arrays import View, is_tensor, view_of_out
+from ._batch import Batch, Errors, raise_first, raises, settle_single
+from ._context import Context, context_for
+from ._fallback import Fallback, check_fallback
+from ._items import Item, open_item
+from ._pixels import pixels_of
+from ._request import DECODE_OPTIONS, FORMATS, STORED, DecodeOptions, Format, Layout, PlanesFormat, ResizeOptions, make_request
+from ._run import common_output, gives_planes, layout_of, run, run_apart, run_stacked
+from ._sources import Source
+from ._spaces import ArrayKind, Shape, space_for
+
+
+
+def _open_out(out: object, array: object, options: Mapping[str, object]) -> tuple[View | None, Mapping[str, object]]:
+    """Its type is the default one."""
+    if out is None:
+        return None, options
+    if array is not None:
+        raise ValueError("give only one of out and array")
+    view = view_of_out(out)
+    return view, options if options.get("dtype") is not None else {**options, "dtype": view.dtype}
+
+
+def _check_out(view: View, request: _core.Request, shape: Shape, dtype: str) -> None:
+    if gives_planes(request):
+        raise ValueError("out needs a format that is one array, not a tuple of planes")
+    if view.dtype != dtype:
+        raise TypeError(f"out must be {dtype}, not {view.dtype}")
+    if view.shape != shape:
+        raise ValueError(f"out must have the shape {shape}, not {view.shape}")
+
+
+def _close_out(out: Any, view: View, count: int | None = None) -> None:
+    if view.array is not out:
+        out[:count] = view.array[:count]
+
+
+def _run_single(item: Item, context: Context, array: object, out: Any, view: View | None, stream: int | None = None) -> Any:
+    if item.output is None or item.request is None:
+        return None
+    if view is None:
+        return run_apart(context, [item], space_for(array, context), stream)[0]
+    _check_out(view, item.request, *layout_of(item.output))
+    run(context, [item], [view.place], view.stream if stream is None else stream)
+    _close_out(out, view)
+    return out
+
+
+@overload
+def decode(source: Source, *, format: Format = ..., device: Literal["cpu"] | None = ..., threads: int | None = ..., array: Literal["numpy"] | None = ..., out: NDArray[Any] | None = ..., fallback: Fallback = ..., **options: Unpack[DecodeOptions]) -> NDArray[Any]: ...
+@overload
+def decode(source: Source, *, format: Format | PlanesFormat = ..., device: object = ..., threads: int | None = ..., array: ArrayKind | None = ..., out: object = ..., fallback: Fallback = ..., **options: Unpack[DecodeOptions]) -> Any: ...
+def decode(source: Source, *, format: Format | PlanesFormat = "rgb", device: object = None, threads: int | None = None, array: ArrayKind | None = None, out: object = None, fallback: Fallback = None, **options: Unpack[DecodeOptions]) -> Any:
+    """One file as an array: (H, W, 3) by default, uint8 unless the file is deeper.
+
+    Raises ImageError for a bad file, and warns with DamageWarning of one that gave a picture.
+    """
+    check_fallback(fallback)
+    view, chosen = _open_out(out, array, options)
+    request = make_request(format, chosen, DECODE_OPTIONS, STORED)
+    context = context_for(view.device if device is None and view else device, threads)
+    item = open_item(source, None, request, fallback)
+    item.plan(request)
+    result = _run_single(item, context, array, out, view)
+    settle_single(item)
+    return result
+
+
+def _requests_for(count: int, format: str, options: Mapping[str, object], per_image: object) -> list[_core.Request]:
+    extras = checks.several("per_image", per_image, "decode")
+    if len(extras) != count:
+        raise ValueError(f"per_image has {len(extras)} entries for {count} files")
+    requests = []
+    for extra in extras:
+        if not isinstance(extra, Mapping):
+            raise TypeError(f"per_image must hold dicts of options, not {type(extra).__name__}")
+        requests.append(make_request(format, {**options, **extra}, DECODE_OPTIONS, STORED))
+    return requests
+
+
+def _run_into(context: Context, items: Sequence[Item], request: _core.Request, out: Any, view: View) -> Any:
+    """`out` may have room for more images, as for the last batch of a data set."""
+    room = max(len(items), view.shape[0] if view.shape else 0)
+    for item in items:
+        if item.output is not None:
+            shape, dtype = layout_of(item.output)
+            _check_out(view, request, (room, *shape), dtype)
+    if (output := common_output(items, request)) is not None:
+        shape, dtype = layout_of(output)
+        _check_out(view, request, (room, *shape), dtype)
+        run_stacked(context, items, output, view)
+        _close_out(out, view, len(items))
+    elif items:
+        raise_first(items)
+    return out if room == len(items) else out[: len(items)]
+
+
+def decode_batch(sources: Iterable[Source], *, format: Format | PlanesFormat = "rgb", device: object = None, threads: int | None = None, array: ArrayKind | None = None, out: object = None, fallback: Fallback = None, errors: Errors = "raise", per_image: Sequence[DecodeOptions] | None = None, **options: Unpack[DecodeOptions]) -> Batch[Any]:
+    """Many files at once, on all threads. Images of one shape are also the batch's `array`.
+
+    `per_image` has further options for each file, such as its crop and flip.
+    """
+    check_fallback(fallback)
+    is_raising = raises(errors)
+    files = checks.several("sources", sources, "decode")
+    view, chosen = _open_out(out, array, options)
+    requests = [] if per_image is None else _requests_for(len(files), format, chosen, per_image)
+    request = requests[0] if requests else make_request(format, chosen, DECODE_OPTIONS, STORED)
+    context = context_for(view.device if device is None and view else device, threads)
+    items = []
+    for index, file in enumerate(files):
+        own = requests[index] if requests else request
+        items.append(open_item(file, index, own, fallback))
+        items[-1].plan(own)
+
+    stacked = None
+    if view is not None:
+        values = stacked = _run_into(context, items, request, out, view)
+    elif (output := common_output(items, request)) is not None:
+        shape, dtype = layout_of(output)
+        (view,) = space_for(array, context).allocate([((len(items), *shape), dtype)])
+        run_stacked(context, items, output, view)
+        values = stacked = view.array
+    else:
+        values = run_apart(context, items, space_for(array, context))
+    if is_raising:
+        raise_first(items)
+    return Batch(items, values, stacked)
+
+
+def resize(image: Any, *, source_format: Format | None = None, format: Format | None = None, device: object = None, threads: int | None = None, array: ArrayKind | None = None, out: object = None, **options: Unpack[ResizeOptions]) -> Any:
+    """Pixels through the steps of `decode`, with Pillow's bytes.
+
+    The result has the format, the device and the kind of array of `image`, unless told otherwise.
+    """
+    pixels = pixels_of(image, source_format)
+    source = pixels.views[0]
+    if array is None and out is None and is_tensor(image):
+        array = "torch"
+    view, chosen = _open_out(out, array, options)
+    request = make_request(format or FORMATS[min(pixels.format.layout, Layout.Y)], chosen, ResizeOptions.__optional_keys__)
+    if device is None:
+        device = source.device or (view.device if view else None)
+    item = Item(None)
+    item.pixels, item.size = pixels, (pixels.width, pixels.height)
+    item.plan(request)
+    result = _run_single(item, context_for(device, threads), array, out, view, source.stream)
+    raise_first([item])
+    return result

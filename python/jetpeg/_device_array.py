@@ -1,0 +1,108 @@
+"""Results in a GPU's memory."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._context import Context
+
+# DLPack's type code, and the bits.
+_TYPES = {"uint8": (1, 8), "uint16": (1, 16), "float16": (2, 16), "bfloat16": (4, 16), "float32": (2, 32)}
+_DLPACK_DEVICES = {"cuda": 2, "opencl": 4}
+
+
+def byte_count(shape: tuple[int, ...], dtype: str) -> int:
+    return math.prod(shape) * _TYPES[dtype][1] // 8
+
+
+class DeviceArray:
+    """A contiguous array on a CUDA or OpenCL device, for `from_dlpack` or `as_tensor`.
+
+    It is complete when it is returned, so a consumer may use it on any stream at once.
+    """
+
+    def __init__(self, context: Context, memory: _core.Memory, offset: int, shape: tuple[int, ...], dtype: str) -> None:
+        self.context = context
+        self.shape = shape
+        self.dtype = dtype
+        self._memory = memory
+        self._offset = offset
+
+    @property
+    def device(self) -> str:
+        return self.context.device.id
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def nbytes(self) -> int:
+        return byte_count(self.shape, self.dtype)
+
+    def numpy(self) -> NDArray[Any]:
+        """A copy on the host."""
+        if self.dtype == "bfloat16":
+            raise TypeError("NumPy has no bfloat16")
+        copy = np.empty(self.shape, self.dtype)
+        if copy.size:
+            self._memory.read(self._offset, self.nbytes, copy.ctypes.data)
+        return copy
+
+    def _view(self, offset: int, shape: tuple[int, ...], dtype: str) -> "DeviceArray":
+        return DeviceArray(self.context, self._memory, self._offset + offset, shape, dtype)
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator["DeviceArray"]:
+        return (self[index] for index in range(len(self)))
+
+    def __getitem__(self, index: int | slice) -> "DeviceArray":
+        """A view along the first axis."""
+        rows, rest = range(len(self))[index], self.shape[1:]
+        step = byte_count(rest, self.dtype)
+        if isinstance(rows, int):
+            return self._view(rows * step, rest, self.dtype)
+        if rows.step != 1:
+            raise ValueError("a slice of a DeviceArray takes no step")
+        return self._view(rows.start * step, (len(rows), *rest), self.dtype)
+
+    def __array__(self, dtype: object = None, copy: object = None) -> NDArray[Any]:
+        raise TypeError(f"this array is on {self.device}: copy it to the host with .numpy()")
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return _DLPACK_DEVICES[self.context.device.backend], self.context.device.number
+
+    def __dlpack__(self, *, stream: int | None = None, max_version: tuple[int, int] | None = None, dl_device: tuple[int, int] | None = None, copy: bool | None = None) -> Any:
+        if self.context.device.backend == "cuda" and stream is not None:
+            if not isinstance(stream, int):
+                raise TypeError(f"stream must be a whole number, not {stream!r}")
+            if stream == 0 or stream < -1:
+                raise ValueError("a CUDA stream is -1 (none), 1 (legacy), 2 (per thread) or a handle")
+        if dl_device is not None and tuple(dl_device) == (1, 0) and copy is not False:
+            return self.numpy().__dlpack__(**({"max_version": max_version} if max_version else {}))
+        if copy or (dl_device is not None and tuple(dl_device) != self.__dlpack_device__()):
+            raise BufferError(f"this array can be shared on {self.device} or copied to the CPU")
+        shared = self._memory.as_dlpack(self._offset, self.shape, *_TYPES[self.dtype], *self.__dlpack_device__())
+        return shared.__dlpack__(max_version=max_version)
+
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]:
+        if self.context.device.backend != "cuda" or self.dtype == "bfloat16":
+            raise AttributeError("only CUDA arrays of NumPy's types have __cuda_array_interface__")
+        return {
+            "version": 3,
+            "shape": self.shape,
+            "typestr": np.dtype(self.dtype).str,
+            "data": (self._memory.address + self._offset if self.nbytes else 0, False),
+            "strides": None,
+            "stream": None,
+        }
+
+    def __repr__(self) -> str:
+        return f"<jetpeg.DeviceArray {self.shape} {self.dtype} on {self.device}>"

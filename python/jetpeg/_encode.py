@@ -1,0 +1,150 @@
+"""Pixels to files, and files to smaller ones."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Literal, Unpack
+
+import numpy as np
+
+from . import _checks as checks
+from . import _core
+from ._arrays import HOST, Place, view_of
+from ._batch import Batch, Errors, raise_first, raises, settle_single
+from ._context import Context, context_for
+from ._encoding import ENCODE_OPTIONS, EncodeOptions, make_encoding
+from ._errors import ImageError
+from ._fallback import Fallback, check_fallback
+from ._items import Item, open_item
+from ._pixels import Pixels, pixels_of
+from ._request import FileSteps, Format, PlanesFormat, make_request, yuv_color_space
+from ._run import run_apart
+from ._sources import Source
+from ._spaces import Space
+
+_NOWHERE = (HOST, 0, 0, 0)
+_BUFFER_TOO_SMALL = 31
+_DROP_ICC, _KEEP_METADATA = 1, 2
+_THUMBNAIL_SIZE = (512, 512)
+
+
+class ThumbnailOptions(FileSteps, EncodeOptions, total=False):
+    keep_metadata: bool
+    drop_icc: bool
+
+
+def _write_files(items: Sequence[Item], bound: Callable[[Item], int], write: Callable[[list[tuple[Item, Place]]], list[_core.Result]]) -> dict[Item, bytes]:
+    """Nearly every file fits an eighth of its bound. The rest then tell what they need."""
+    rooms, files = {}, {}
+    for item in items:
+        try:
+            rooms[item] = bound(item) // 8 + 4096
+        except ImageError as error:
+            item.fail(error.status, error.message)
+    while rooms:
+        views = {item: view_of(np.empty(room, np.uint8), "") for item, room in rooms.items()}
+        results = write([(item, view.place) for item, view in views.items()])
+        rooms = {}
+        for (item, view), result in zip(views.items(), results, strict=True):
+            if result.status == _BUFFER_TOO_SMALL and result.file_size > view.shape[0]:
+                rooms[item] = result.file_size
+                continue
+            item.take(result)
+            if item.error is None:
+                files[item] = view.array[: result.file_size].tobytes()
+    return files
+
+
+def _encode_pixels(context: Context, images: Mapping[Item, Pixels], encoding: _core.Encoding) -> dict[Item, bytes]:
+    streams = {view.stream for pixels in images.values() for view in pixels.views} - {None}
+    if len(streams) > 1:
+        raise ValueError("a batch's images must be on one CUDA stream")
+    stream = streams.pop() if streams else None
+    return _write_files(
+        list(images),
+        lambda item: _core.encode_bound((images[item].for_core(), encoding, _NOWHERE)),
+        lambda work: _core.encode(context._handle, [(images[item].for_core(), encoding, place) for item, place in work], stream),
+    )
+
+
+def _encode(images: Mapping[Item, Any], format: str | None, yuv_color: object, device: object, threads: int | None, options: Mapping[str, object]) -> dict[Item, bytes]:
+    encoding = make_encoding(options)
+    pictures = {}
+    for item, image in images.items():
+        try:
+            pictures[item] = pixels = pixels_of(image, format)
+        except (TypeError, ValueError) as error:
+            raise (error if item.index is None else type(error)(f"image {item.index}: {error}")) from None
+        if yuv_color is not None:
+            pixels.format.yuv_color_space = yuv_color_space(yuv_color)
+        if device is None:
+            device = pixels.views[0].device
+    return _encode_pixels(context_for(device, threads), pictures, encoding)
+
+
+def encode(image: Any, *, format: Format | PlanesFormat | None = None, yuv_color: Literal["full", "bt601", "bt709"] | None = None, device: object = None, threads: int | None = None, **options: Unpack[EncodeOptions]) -> bytes:
+    """A uint8 array, or a tuple of YUV planes, as a file: at quality 75 and 4:2:0 by default.
+
+    Its shape tells the format, and where it lies the device, unless they are given.
+    """
+    item = Item(None)
+    files = _encode({item: image}, format, yuv_color, device, threads, options)
+    raise_first([item])
+    return files[item]
+
+
+def _finish(items: Sequence[Item], files: Mapping[Item, bytes], is_raising: bool) -> Batch[bytes]:
+    if is_raising:
+        raise_first(items)
+    return Batch(items, [files.get(item) for item in items])
+
+
+def encode_batch(images: Iterable[Any], *, format: Format | PlanesFormat | None = None, yuv_color: Literal["full", "bt601", "bt709"] | None = None, device: object = None, threads: int | None = None, errors: Errors = "raise", **options: Unpack[EncodeOptions]) -> Batch[bytes]:
+    """A list of images, or an array with one more axis in front, as files."""
+    is_raising = raises(errors)
+    if getattr(images, "ndim", 4) == 3 and getattr(images, "shape", ())[-1] in (3, 4) and format is None:
+        raise ValueError("images has the shape of one picture: use encode, or add an axis in front")
+    pictures = {Item(index): image for index, image in enumerate(checks.several("images", images, "encode"))}
+    return _finish(list(pictures), _encode(pictures, format, yuv_color, device, threads, options), is_raising)
+
+
+def _thumbnail_request(steps: dict[str, object]) -> _core.Request:
+    if not steps.keys() & {"size", "shorter_side", "pixels", "reduce"}:
+        steps["size"] = _THUMBNAIL_SIZE
+    if "size" in steps and steps.setdefault("fit", "inside") != "exact":
+        steps.setdefault("never_enlarge", True)
+    steps.setdefault("orient", True)
+    steps.setdefault("draft", "reduce" not in steps)
+    return make_request("rgb", steps, FileSteps.__optional_keys__)
+
+
+def _make_thumbnails(sources: Mapping[int | None, object], context: Context, fallback: Fallback, options: Mapping[str, object]) -> tuple[list[Item], dict[Item, bytes]]:
+    check_fallback(fallback)
+    steps = checks.given(options, ThumbnailOptions.__optional_keys__)
+    flags = _DROP_ICC * checks.flag("drop_icc", steps.pop("drop_icc", False))
+    flags |= _KEEP_METADATA * checks.flag("keep_metadata", steps.pop("keep_metadata", False))
+    encoding = make_encoding({name: steps.pop(name) for name in steps.keys() & ENCODE_OPTIONS})
+    request = _thumbnail_request(steps)
+    items = [open_item(source, index, request, fallback) for index, source in sources.items()]
+    files = _write_files(
+        [item for item in items if item.info is not None],
+        lambda item: _core.transcode_bound((item.data, request, encoding, flags, _NOWHERE)),
+        lambda work: _core.transcode(context._handle, [(item.data, request, encoding, flags, place) for item, place in work]),
+    )
+    others = [item for item in items if item.pixels is not None]
+    for item in others:
+        item.plan(request)
+    resized = zip(others, run_apart(context, others, Space()), strict=True)
+    pictures = {item: pixels_of(image, "rgb") for item, image in resized if item.error is None}
+    return items, files | _encode_pixels(context, pictures, encoding)
+
+
+def thumbnail(source: Source, *, device: object = None, threads: int | None = None, fallback: Fallback = None, **options: Unpack[ThumbnailOptions]) -> bytes:
+    """A smaller, upright file: within `size`, which is (512, 512) by default, and never larger."""
+    (item,), files = _make_thumbnails({None: source}, context_for(device, threads), fallback, options)
+    settle_single(item)
+    return files[item]
+
+
+def thumbnail_batch(sources: Iterable[Source], *, device: object = None, threads: int | None = None, fallback: Fallback = None, errors: Errors = "raise", **options: Unpack[ThumbnailOptions]) -> Batch[bytes]:
+    is_raising = raises(errors)
+    files = dict[int | None, object](enumerate(checks.several("sources", sources, "thumbnail")))
+    return _finish(*_make_thumbnails(files, context_for(device, threads), fallback, options), is_raising)

@@ -1,0 +1,72 @@
+"""Options for writing a file, and the library's encoding for them."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal, TypedDict
+
+import numpy as np
+
+from . import _checks as checks
+from . import _core
+
+
+class EncodeOptions(TypedDict, total=False):
+    quality: int | None
+    quant_tables: Sequence[Sequence[int]] | None
+    subsampling: str | None
+    jpeg_color: Literal["ycbcr", "rgb", "bt601", "bt709"] | None
+    restart: int | None
+    optimize: bool
+    progressive: bool
+    scan_per_component: bool
+    dpi: int | tuple[int, int] | None
+    exif: bytes | None
+    xmp: bytes | str | None
+    icc: bytes | None
+    comment: bytes | str | None
+
+
+ENCODE_OPTIONS = EncodeOptions.__optional_keys__
+_SUBSAMPLINGS = ("444", "422", "420", "440", "411", "gray")
+_PER_INCH = 1
+
+
+def _metadata(name: str, value: object) -> bytes:
+    if isinstance(value, str) and name in ("xmp", "comment"):
+        return value.encode()
+    if not isinstance(value, bytes | bytearray | memoryview):
+        raise TypeError(f"{name} must be bytes, not {type(value).__name__}")
+    return bytes(value)
+
+
+def _quant_tables(value: object) -> list[list[int]]:
+    values = np.asarray(value, object).ravel().tolist()
+    checks.items("quant_tables", values, "one or two tables of 64 numbers", [64, 128])
+    numbers = [checks.integer("a quantiser", number, 1, 255) for number in values]
+    return [numbers[:64], numbers[-64:]]
+
+
+def make_encoding(options: Mapping[str, object]) -> _core.Encoding:
+    encoding = _core.Encoding()
+    options = checks.given(options, ENCODE_OPTIONS)
+    if "quality" in options:
+        encoding.quality = checks.integer("quality", options["quality"], 1, 100)
+    if "quant_tables" in options:
+        encoding.set_quant_tables(*_quant_tables(options["quant_tables"]))
+    if "subsampling" in options:
+        name = str(options["subsampling"]).replace(":", "").replace("400", "gray")
+        encoding.subsampling = 1 + checks.choice("subsampling", name, _SUBSAMPLINGS)
+    if "jpeg_color" in options:
+        spaces = ("ycbcr", "rgb", "bt601", "bt709")
+        encoding.color_space = (0, 3, 6, 7)[checks.choice("jpeg_color", options["jpeg_color"], spaces)]
+    if "restart" in options:
+        encoding.restart_interval = checks.integer("restart", options["restart"], 0, 65535)
+    for bit, name in enumerate(("optimize", "progressive", "scan_per_component")):
+        encoding.flags |= checks.flag(name, options.get(name, False)) << bit
+    if "dpi" in options:
+        dpi = options["dpi"]
+        across, down = checks.items("dpi", dpi, "a number or two", [2]) if isinstance(dpi, tuple | list) else (dpi, dpi)
+        encoding.density_unit = _PER_INCH
+        encoding.density_x = checks.integer("dpi", across, 1, 65535)
+        encoding.density_y = checks.integer("dpi", down, 1, 65535)
+    encoding.set_metadata(*(_metadata(name, options.get(name, b"")) for name in ("exif", "xmp", "icc", "comment")))
+    return encoding

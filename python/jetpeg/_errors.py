@@ -1,0 +1,57 @@
+"""What goes wrong. A wrong argument is a plain TypeError or ValueError."""
+
+
+class Error(Exception):
+    """`status` is the cause's name for programs, such as "not_jpeg"."""
+
+    def __init__(self, status: str, message: str) -> None:
+        super().__init__(status, message)
+        self.status = status
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class DeviceError(Error, RuntimeError):
+    """A device is absent or has failed, so no image would fare better."""
+
+
+class ImageError(Error, ValueError):
+    """One image failed. `index` is its place in a batch and `name` its file's, if it has them."""
+
+    def __init__(self, status: str, message: str, index: int | None = None, name: str | None = None) -> None:
+        super().__init__(status, message)
+        self.index = index
+        self.name = name
+
+    def __str__(self) -> str:
+        return describe(self.message, self.index, self.name)
+
+
+class DamageWarning(UserWarning):
+    """A damaged file gave a picture. `causes` are names such as "truncated"."""
+
+    def __init__(self, message: str, causes: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.causes = causes
+
+
+class SkippedWarning(UserWarning):
+    """A Loader left a file out."""
+
+
+def describe(message: str, index: int | None, name: str | None) -> str:
+    parts = [] if index is None else [f"image {index}"]
+    if name is not None:
+        parts.append(repr(name))
+    return f"{', '.join(parts)}: {message}" if parts else message
+
+
+def from_status(status: str, message: str) -> Exception:
+    """For a call of the library that failed."""
+    if status == "invalid_argument":
+        return ValueError(message)
+    if status == "out_of_memory":
+        return MemoryError(message)
+    return (DeviceError if status.startswith("device_") else ImageError)(status, message)

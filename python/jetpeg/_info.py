@@ -1,0 +1,57 @@
+"""What is in a file."""
+
+from dataclasses import dataclass, field
+
+from . import _core
+from ._errors import ImageError
+from ._sources import Source, name_of, read
+
+_PROCESSES = ("baseline", "extended", "progressive", "lossless")
+_CODINGS = ("huffman", "arithmetic")
+_COLOR_SPACES = ("unknown", "gray", "ycbcr", "rgb", "cmyk", "ycck", "bt601", "bt709")
+_DENSITY_UNITS = ("ratio", "inch", "cm")
+
+
+@dataclass(frozen=True)
+class Info:
+    """The fields of `jetpeg info --json`, with the metadata itself."""
+
+    width: int
+    height: int
+    orientation: int
+    upright_width: int
+    upright_height: int
+    components: int
+    subsampling: str
+    color_space: str
+    bits_per_sample: int
+    process: str
+    coding: str
+    restart_interval: int
+    scans: int
+    density: tuple[float, float, str] | None
+    exif: bytes = field(repr=False)
+    xmp: bytes = field(repr=False)
+    icc: bytes = field(repr=False)
+    comment: bytes = field(repr=False)
+
+
+def info(source: Source) -> Info:
+    """Describes a file without decoding it."""
+    data = read(source)
+    try:
+        found = _core.read_info(data)
+    except ImageError as error:
+        error.name = name_of(source)
+        raise
+    exif, xmp, icc, comment, (across, down, unit) = _core.read_metadata(data)
+    return Info(
+        width=found.width, height=found.height, orientation=found.orientation,
+        upright_width=found.upright_width, upright_height=found.upright_height,
+        components=found.component_count, subsampling=found.subsampling,
+        color_space=_COLOR_SPACES[found.color_space], bits_per_sample=found.bits_per_sample,
+        process=_PROCESSES[found.process], coding=_CODINGS[found.coding],
+        restart_interval=found.restart_interval, scans=found.scan_count,
+        density=(across, down, _DENSITY_UNITS[unit]) if across else None,
+        exif=exif, xmp=xmp, icc=icc, comment=comment,
+    )

@@ -1,0 +1,91 @@
+"""One image on its way through a batch."""
+
+from . import _core
+from ._errors import DeviceError, ImageError
+from ._fallback import Fallback, can_serve, decode_other, for_pixels
+from ._pixels import Pixels, pixels_of
+from ._request import Flag
+from ._sources import Data, name_of, read
+
+_WARNING_BITS = 32
+
+
+class Item:
+    """A file or pixels, then its request and output, then its outcome. An error ends that early."""
+
+    def __init__(self, index: int | None, name: str | None = None) -> None:
+        self.index = index
+        self.name = name
+        self.data: Data = b""
+        self.info: _core.Info | None = None
+        self.pixels: Pixels | None = None
+        self.size = (0, 0)  # as a crop sees it
+        self.request: _core.Request | None = None
+        self.output: _core.Output | None = None
+        self.error: ImageError | None = None
+        self.warnings: tuple[str, ...] = ()
+        self.warning_message = ""
+
+    def fail(self, status: str, message: str, cause: BaseException | None = None) -> None:
+        self.error = ImageError(status, message, self.index, self.name)
+        self.error.__cause__ = cause
+
+    def open(self, data: Data, request: _core.Request, fallback: Fallback) -> None:
+        try:
+            self.info = info = _core.read_info(data)
+        except ImageError as error:
+            if error.status == "not_jpeg" and fallback is not None and len(data) and can_serve(request):
+                self._fall_back(bytes(data), request, fallback, error.message)
+            else:
+                self.fail(error.status, error.message)
+            return
+        self.data = data
+        is_turned = request.flags & Flag.ORIENT.value
+        self.size = (info.upright_width, info.upright_height) if is_turned else (info.width, info.height)
+
+    def _fall_back(self, data: bytes, request: _core.Request, fallback: Fallback, why: str) -> None:
+        try:
+            self.pixels = pixels_of(decode_other(data, fallback, request), None)
+        except Exception as error:  # another decoder may raise anything for a bad file
+            self.fail("not_jpeg", f"{why}, and the fallback failed: {error}", error)
+            return
+        self.size = (self.pixels.width, self.pixels.height)
+
+    def plan(self, request: _core.Request) -> None:
+        try:
+            if self.info is not None:
+                self.request = request
+                self.output = _core.get_output(self.info, request)
+            elif self.pixels is not None:
+                self.request = for_pixels(request)
+                self.output = _core.get_resize_output(*self.size, self.request)
+        except ImageError as error:
+            self.fail(error.status, error.message)
+
+    def take(self, result: _core.Result) -> None:
+        if result.status != 0:
+            status = _core.status_name(result.status)
+            if status.startswith("device_"):
+                raise DeviceError(status, result.message)
+            if self.error is None:
+                self.fail(status, result.message)
+        if result.warnings:
+            bits = (1 << shift for shift in range(_WARNING_BITS))
+            self.warnings = tuple(_core.warning_name(bit) for bit in bits if result.warnings & bit)
+            self.warning_message = result.message
+
+
+def open_item(source: object, index: int | None, request: _core.Request, fallback: Fallback) -> Item:
+    """Outside a batch, a file that cannot be read raises its own OSError."""
+    item = Item(index, name_of(source))
+    try:
+        data = read(source)
+    except OSError as error:
+        if index is None:
+            raise
+        item.fail("unreadable", error.strerror or str(error), error)
+    except TypeError as error:
+        raise TypeError(error if index is None else f"image {index}: {error}") from None
+    else:
+        item.open(data, request, fallback)
+    return item

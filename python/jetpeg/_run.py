@@ -1,0 +1,105 @@
+"""From planned items to arrays."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from . import _core
+from ._arrays import Place, View
+from ._context import Context
+from ._errors import ImageError
+from ._items import Item
+from ._request import SAMPLE_TYPES, STORED, UINT8, Layout
+from ._spaces import Shape, Space
+
+_SAMPLE_BYTES = (1, 2, 2, 4, 2)
+_PLANAR_RGB = frozenset({Layout.RGB_PLANAR, Layout.BGR_PLANAR})
+_PAIRS = frozenset({Layout.YUYV, Layout.UYVY})
+_WITH_PLANES = frozenset({Layout.YUV_PLANAR, Layout.YUV_SEMIPLANAR, Layout.NATIVE})
+
+
+def gives_planes(request: _core.Request) -> bool:
+    return request.layout in _WITH_PLANES
+
+
+def layout_of(output: _core.Output) -> tuple[Shape, str]:
+    """For a format that is one array."""
+    height, width, layout = output.height, output.width, output.layout
+    shape: Shape
+    if layout in _PLANAR_RGB:
+        shape = (3, height, width)
+    elif layout in _PAIRS:
+        shape = (height, width + width % 2, 2)
+    elif layout == Layout.Y:
+        shape = (height, width)
+    else:
+        shape = (height, width, output.total_bytes // (height * width * _SAMPLE_BYTES[output.sample_type]))
+    return shape, SAMPLE_TYPES[output.sample_type]
+
+
+def _planes_of(output: _core.Output, flat: Any, space: Space) -> tuple[Any, ...]:
+    planes: list[Any] = []
+    offset = 0
+    for rows, row_bytes in output.planes:
+        has_pairs = output.layout in _PAIRS or (output.layout == Layout.YUV_SEMIPLANAR and planes)
+        shape = (rows, row_bytes // 2, 2) if has_pairs else (rows, row_bytes)
+        planes.append(space.cut(flat, offset, shape, "uint8"))
+        offset += rows * row_bytes
+    return tuple(planes)
+
+
+def fixed_output(request: _core.Request) -> _core.Output | None:
+    """What every 8-bit file gives, if the request alone settles that."""
+    if request.sample_type == STORED:
+        request = request.copy()
+        request.sample_type = UINT8
+    try:
+        return _core.get_fixed_output(request)
+    except (ValueError, ImageError):
+        return None
+
+
+def common_output(items: Sequence[Item], request: _core.Request) -> _core.Output | None:
+    if gives_planes(request):
+        return None
+    outputs = [item.output for item in items if item.output is not None]
+    if not outputs:
+        return fixed_output(request)
+    kinds = {(each.width, each.height, each.sample_type, each.total_bytes) for each in outputs}
+    return outputs[0] if len(kinds) == 1 else None
+
+
+def run(context: Context, items: Sequence[Item], places: Sequence[Place], stream: int | None, blank: _core.Output | None = None) -> None:
+    """An item that has failed already gets zeros in the shape of `blank`."""
+    decoded, decodings, resized, resizings = [], [], [], []
+    for item, place in zip(items, places, strict=True):
+        if item.output is None or item.request is None:
+            if blank is not None:
+                decoded.append(item)
+                decodings.append((item.data[:0], _core.Request(), blank, place))
+        elif item.pixels is None:
+            decoded.append(item)
+            decodings.append((item.data, item.request, item.output, place))
+        else:
+            resized.append(item)
+            resizings.append((item.pixels.for_core(), item.request, item.output, place))
+    results = _core.decode(context._handle, decodings, stream) if decodings else []
+    if resizings:
+        results += _core.resize(context._handle, resizings, stream)
+    for item, result in zip(decoded + resized, results, strict=True):
+        item.take(result)
+
+
+def run_stacked(context: Context, items: Sequence[Item], output: _core.Output, view: View) -> None:
+    each = output.total_bytes
+    run(context, items, [view.part(i * each, each) for i in range(len(items))], view.stream, output)
+
+
+def run_apart(context: Context, items: Sequence[Item], space: Space, stream: int | None = None) -> list[Any]:
+    """An array or a tuple of planes for each item that has an output, else None."""
+    planned = [(item, item.output, item.request is not None and gives_planes(item.request)) for item in items if item.output is not None]
+    views = space.allocate([((output.total_bytes,), "uint8") if has_planes else layout_of(output) for _, output, has_planes in planned])
+    if stream is None and views:
+        stream = views[0].stream
+    run(context, [item for item, _, _ in planned], [view.place for view in views], stream)
+    values = (_planes_of(output, view.array, space) if has_planes else view.array for (_, output, has_planes), view in zip(planned, views, strict=True))
+    return [None if item.output is None else next(values) for item in items]

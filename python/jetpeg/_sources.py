@@ -1,0 +1,48 @@
+"""Files, in whatever form the caller has them."""
+
+import os
+from typing import IO, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._arrays import is_tensor
+
+Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | NDArray[np.uint8] | Any
+Data: TypeAlias = bytes | memoryview
+
+_EXPECTED = "a path, a binary file, a buffer of bytes or a 1-D uint8 tensor"
+
+
+def name_of(source: object) -> str | None:
+    if isinstance(source, str | os.PathLike):
+        return os.fsdecode(source)
+    name = getattr(source, "name", None)
+    return name if isinstance(name, str) else None
+
+
+def _from_buffer(view: memoryview) -> Data:
+    if view.ndim != 1 or view.itemsize != 1:
+        raise TypeError(f"a file must be {_EXPECTED}, not an array of shape {view.shape} with {view.itemsize}-byte items")
+    return view if view.contiguous else view.tobytes()
+
+
+def read(source: Any) -> Data:
+    if isinstance(source, bytes):
+        return source
+    if isinstance(source, str | os.PathLike):
+        with open(source, "rb", buffering=0) as file:
+            return file.readall()
+    if is_tensor(source):
+        if source.ndim != 1 or str(source.dtype) != "torch.uint8":
+            raise TypeError(f"a file must be {_EXPECTED}, not {tuple(source.shape)} of {source.dtype}")
+        source = source.cpu().numpy()
+    try:
+        view = memoryview(source)
+    except TypeError:
+        if not hasattr(source, "read"):
+            raise TypeError(f"a file must be {_EXPECTED}, not {type(source).__name__}") from None
+        if isinstance(source.read(0), str):
+            raise TypeError('the file is open as text: open it with "rb"') from None
+        view = memoryview(source.read())
+    return _from_buffer(view)

@@ -1,0 +1,80 @@
+"""Where results go: NumPy arrays, PyTorch tensors or DeviceArrays."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from . import _checks as checks
+from ._arrays import View, view_of
+from ._context import Context
+from ._device_array import DeviceArray, byte_count
+
+ArrayKind: TypeAlias = Literal["numpy", "torch"]
+Shape: TypeAlias = tuple[int, ...]
+
+_ALIGNMENT = 256  # as CUDA's own allocations
+
+
+class Space:
+    """Host memory, as NumPy arrays."""
+
+    def empty(self, shape: Shape, dtype: str) -> Any:
+        if dtype == "bfloat16":
+            raise ValueError('NumPy has no bfloat16: add array="torch"')
+        return np.empty(shape, dtype)
+
+    def allocate(self, layouts: Sequence[tuple[Shape, str]]) -> list[View]:
+        return [view_of(self.empty(*layout), "a result") for layout in layouts]
+
+    def cut(self, flat: Any, offset: int, shape: Shape, dtype: str) -> Any:
+        """A view of some of these bytes."""
+        return flat[offset : offset + byte_count(shape, dtype)].view(dtype).reshape(shape)
+
+
+class TorchSpace(Space):
+    def __init__(self, device: str) -> None:
+        import torch
+
+        self._torch = torch
+        self._device = device
+
+    def empty(self, shape: Shape, dtype: str) -> Any:
+        return self._torch.empty(shape, dtype=getattr(self._torch, dtype), device=self._device)
+
+    def cut(self, flat: Any, offset: int, shape: Shape, dtype: str) -> Any:
+        part = flat[offset : offset + byte_count(shape, dtype)]
+        return part.view(getattr(self._torch, dtype)).reshape(shape)
+
+
+class DeviceSpace(Space):
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def empty(self, shape: Shape, dtype: str) -> Any:
+        memory = self._context._handle.allocate(max(byte_count(shape, dtype), 1))
+        return DeviceArray(self._context, memory, 0, shape, dtype)
+
+    def allocate(self, layouts: Sequence[tuple[Shape, str]]) -> list[View]:
+        """From one allocation, since each is slow and costs OpenCL a launch."""
+        offsets = [0]
+        for layout in layouts:
+            offsets.append(offsets[-1] + -(-byte_count(*layout) // _ALIGNMENT) * _ALIGNMENT)
+        flat = self.empty((offsets.pop(),), "uint8")
+        return [view_of(self.cut(flat, offset, *layout), "a result") for offset, layout in zip(offsets, layouts, strict=True)]
+
+    def cut(self, flat: Any, offset: int, shape: Shape, dtype: str) -> Any:
+        return flat._view(offset, shape, dtype)
+
+
+_NUMPY = Space()
+
+
+def space_for(array: object, context: Context) -> Space:
+    """By default a result stays on the device that made it."""
+    backend = context.device.backend
+    if array is None:
+        return _NUMPY if backend == "cpu" else DeviceSpace(context)
+    if checks.choice("array", array, ("numpy", "torch")) == 0:
+        return _NUMPY
+    return TorchSpace(context.device.id if backend == "cuda" else "cpu")

@@ -1,0 +1,146 @@
+// The batch calls, which run without the GIL.
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include <algorithm>
+#include <deque>
+
+#include "binding.h"
+
+namespace jetpeg::python {
+namespace {
+
+// The kind of memory, its address or handle, an offset, and the bytes that exist from the address.
+using Place = std::tuple<uint32_t, uintptr_t, size_t, size_t>;
+// A width, a height, a request that names the format, and a place for each plane.
+using Pixels = std::tuple<uint32_t, uint32_t, jetpeg_request, std::vector<Place>>;
+using Stream = std::optional<uintptr_t>;
+
+using Decoding = std::tuple<nb::object, jetpeg_request, jetpeg_output, Place>;
+using Resizing = std::tuple<Pixels, jetpeg_request, jetpeg_output, Place>;
+using Coding = std::tuple<Pixels, const Encoding*, Place>;
+using Transcoding = std::tuple<nb::object, jetpeg_request, const Encoding*, uint32_t, Place>;
+
+// Each returns the kind of memory.
+uint32_t place_output(const jetpeg_output& output, const Place& place, jetpeg_plane* planes) {
+  const auto& [memory, address, offset, capacity] = place;
+  check(jetpeg_place_planes(&output, as_pointer(address), offset, capacity, planes));
+  return memory;
+}
+
+uint32_t place_source(const std::vector<Place>& places, std::span<jetpeg_plane> planes) {
+  for (size_t i = 0; i < std::min(places.size(), planes.size()); ++i) {
+    const auto& [memory, address, offset, capacity] = places[i];
+    planes[i] = {as_pointer(address), offset, 0, capacity, {}};
+  }
+  return std::get<0>(places.at(0));
+}
+
+jetpeg_file_buffer as_file(const Place& place) {
+  const auto& [memory, address, offset, capacity] = place;
+  return {memory, as_pointer(address), offset, capacity, nullptr, 0};
+}
+
+jetpeg_encode_item encode_item(const Coding& coding) {
+  const auto& [pixels, encoding, file] = coding;
+  const auto& [width, height, format, places] = pixels;
+  auto item = make<jetpeg_encode_item>();
+  item.width = width;
+  item.height = height;
+  item.layout = format.layout;
+  item.chroma_step_x = format.chroma_step_x;
+  item.chroma_step_y = format.chroma_step_y;
+  item.color_space = format.yuv_color_space;
+  item.memory = place_source(places, item.planes);
+  item.encoding = encoding;
+  item.file = as_file(file);
+  return item;
+}
+
+jetpeg_transcode_item transcode_item(const Transcoding& transcoding, const Buffer& buffer) {
+  const auto& [data, request, encoding, flags, file] = transcoding;
+  return {sizeof(jetpeg_transcode_item), buffer.bytes().data(), buffer.bytes().size(), &request, encoding, flags, as_file(file)};
+}
+
+template <class Call, class Item>
+Context::Results run(const OwnedContext& context, Call call, const std::vector<Item>& items, Stream stream) {
+  auto options = make<jetpeg_batch_options>();
+  if (stream) {
+    options.queue.kind = JETPEG_QUEUE_CUDA;
+    options.queue.handle = as_pointer(*stream);
+  }
+  const nb::gil_scoped_release unlocked;
+  return (context.get().*call)(items, &options);
+}
+
+Context::Results decode(const OwnedContext& context, const std::vector<Decoding>& work, Stream stream) {
+  std::deque<Buffer> files;
+  std::vector<jetpeg_decode_item> items;
+  for (const auto& [data, request, output, place] : work) {
+    const auto file = files.emplace_back(data).bytes();
+    jetpeg_decode_item& item = items.emplace_back(make<jetpeg_decode_item>());
+    item.data = file.data();
+    item.size = file.size();
+    item.request = &request;
+    item.memory = place_output(output, place, item.planes);
+  }
+  return run(context, &Context::decode, items, stream);
+}
+
+Context::Results resize(const OwnedContext& context, const std::vector<Resizing>& work, Stream stream) {
+  std::vector<jetpeg_resize_item> items;
+  for (const auto& [pixels, request, output, place] : work) {
+    const auto& [width, height, format, places] = pixels;
+    jetpeg_resize_item& item = items.emplace_back(make<jetpeg_resize_item>());
+    item.source_width = width;
+    item.source_height = height;
+    item.source_layout = format.layout;
+    item.source_memory = place_source(places, item.source_planes);
+    item.request = &request;
+    item.memory = place_output(output, place, item.planes);
+  }
+  return run(context, &Context::resize, items, stream);
+}
+
+Context::Results encode(const OwnedContext& context, const std::vector<Coding>& work, Stream stream) {
+  std::vector<jetpeg_encode_item> items(work.size());
+  std::ranges::transform(work, items.begin(), encode_item);
+  return run(context, &Context::encode, items, stream);
+}
+
+Context::Results transcode(const OwnedContext& context, const std::vector<Transcoding>& work) {
+  std::deque<Buffer> files;
+  std::vector<jetpeg_transcode_item> items(work.size());
+  std::ranges::transform(work, items.begin(), [&](const Transcoding& each) {
+    return transcode_item(each, files.emplace_back(std::get<0>(each)));
+  });
+  return run(context, &Context::transcode, items, {});
+}
+
+size_t transcode_bound(const Transcoding& transcoding) {
+  const Buffer file(std::get<0>(transcoding));
+  const jetpeg_transcode_item item = transcode_item(transcoding, file);
+  size_t bytes = 0;
+  check(jetpeg_get_transcode_bound(&item, &bytes));
+  return bytes;
+}
+
+}  // namespace
+
+void bind_batches(nb::module_& module) {
+  using namespace nb::literals;  // NOLINT(google-build-using-namespace): for "name"_a
+  nb::class_<jetpeg_result>(module, "Result")
+      .def_ro("status", &jetpeg_result::status)
+      .def_ro("warnings", &jetpeg_result::warnings)
+      .def_ro("file_size", &jetpeg_result::file_size)
+      .def_prop_ro("message", [](const jetpeg_result& result) { return as_str(result.message); });
+  module.def("decode", decode, "context"_a, "work"_a, "stream"_a.none());
+  module.def("resize", resize, "context"_a, "work"_a, "stream"_a.none());
+  module.def("encode", encode, "context"_a, "work"_a, "stream"_a.none());
+  module.def("transcode", transcode);
+  module.def("encode_bound", [](const Coding& coding) { return encode_bound(encode_item(coding)); });
+  module.def("transcode_bound", transcode_bound);
+}
+
+}  // namespace jetpeg::python

@@ -1,0 +1,73 @@
+// A thin layer over the C API. The package in python/jetpeg checks arguments and owns all memory.
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <array>
+#include <jetpeg/jetpeg.hpp>
+#include <memory>
+#include <string>
+
+namespace jetpeg::python {
+
+namespace nb = nanobind;
+
+// The bytes of any contiguous buffer, which cannot be resized or freed while this lives.
+class Buffer {
+ public:
+  explicit Buffer(nb::handle object) {
+    if (PyObject_GetBuffer(object.ptr(), &view_, PyBUF_SIMPLE) != 0) throw nb::python_error();
+  }
+  Buffer(const Buffer&) = delete;
+  Buffer& operator=(const Buffer&) = delete;
+  ~Buffer() { PyBuffer_Release(&view_); }
+
+  [[nodiscard]] std::span<const uint8_t> bytes() const {
+    return {static_cast<const uint8_t*>(view_.buf), static_cast<size_t>(view_.len)};
+  }
+
+ private:
+  Py_buffer view_{};
+};
+
+struct Encoding : jetpeg_encoding {
+  Encoding() : jetpeg_encoding(make<jetpeg_encoding>()) {}
+  Encoding(const Encoding&) = delete;
+  Encoding& operator=(const Encoding&) = delete;
+  ~Encoding() = default;
+
+  std::array<nb::bytes, 4> kept;  // what its jetpeg_bytes point into
+};
+
+// A context, and the Python functions that give it scratch memory.
+class OwnedContext {
+ public:
+  OwnedContext(const std::string& device, uint32_t threads, const std::string& simd,
+               size_t max_scratch_bytes, nb::object allocate, nb::object release);
+  OwnedContext(const OwnedContext&) = delete;
+  OwnedContext& operator=(const OwnedContext&) = delete;
+  ~OwnedContext();
+
+  [[nodiscard]] const Context& get() const { return *context_; }
+
+ private:
+  nb::object allocate_, release_;
+  std::unique_ptr<Context> context_;
+};
+
+inline void* as_pointer(uintptr_t address) {
+  return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr): Python has no other
+}
+
+// A driver's names, and a message that was cut short, need not be UTF-8.
+inline nb::str as_str(std::string_view text) {
+  return nb::steal<nb::str>(
+      PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "replace"));
+}
+
+void bind_headers(nb::module_& module);
+void bind_settings(nb::module_& module);
+void bind_devices(nb::module_& module);
+void bind_batches(nb::module_& module);
+
+}  // namespace jetpeg::python

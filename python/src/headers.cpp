@@ -1,0 +1,74 @@
+// What is in a file, and what a request makes of it.
+#include "binding.h"
+
+namespace jetpeg::python {
+namespace {
+
+nb::bytes as_bytes(jetpeg_bytes bytes) { return nb::bytes(bytes.data, bytes.size); }
+
+nb::tuple metadata_of(nb::handle file) {
+  const Buffer buffer(file);
+  const jetpeg_metadata found = read_metadata(buffer.bytes());
+  const std::vector<uint8_t> icc = read_icc_profile(buffer.bytes());
+  return nb::make_tuple(as_bytes(found.exif), as_bytes(found.xmp), as_bytes({icc.data(), icc.size()}), as_bytes(found.comment),
+                        nb::make_tuple(found.density_x, found.density_y, found.density_unit));
+}
+
+nb::list planes_of(const jetpeg_output& output) {
+  nb::list planes;
+  for (const auto& [row_bytes, rows] : std::span(output.planes, output.plane_count)) {
+    planes.append(nb::make_tuple(rows, row_bytes));
+  }
+  return planes;
+}
+
+// A request that is wrong in itself is so for any picture, such as one grey pixel.
+void check_request(const jetpeg_request& request) {
+  auto info = make<jetpeg_info>();
+  info.width = info.height = info.component_count = 1;
+  info.bits_per_sample = 8;
+  info.components[0] = {1, 1, 1, 1};
+  auto output = make<jetpeg_output>();
+  const jetpeg_status status = jetpeg_get_output(&info, &request, &output);
+  if (status == JETPEG_ERROR_INVALID_ARGUMENT) check(status);
+}
+
+}  // namespace
+
+void bind_headers(nb::module_& module) {
+  nb::class_<jetpeg_info>(module, "Info")
+      .def_ro("width", &jetpeg_info::width)
+      .def_ro("height", &jetpeg_info::height)
+      .def_ro("upright_width", &jetpeg_info::upright_width)
+      .def_ro("upright_height", &jetpeg_info::upright_height)
+      .def_ro("orientation", &jetpeg_info::orientation)
+      .def_ro("bits_per_sample", &jetpeg_info::bits_per_sample)
+      .def_ro("process", &jetpeg_info::process)
+      .def_ro("coding", &jetpeg_info::coding)
+      .def_ro("color_space", &jetpeg_info::color_space)
+      .def_ro("component_count", &jetpeg_info::component_count)
+      .def_ro("restart_interval", &jetpeg_info::restart_interval)
+      .def_ro("scan_count", &jetpeg_info::scan_count)
+      .def_prop_ro("subsampling", [](const jetpeg_info& info) { return as_str(info.subsampling); });
+  nb::class_<jetpeg_output>(module, "Output")
+      .def_ro("width", &jetpeg_output::width)
+      .def_ro("height", &jetpeg_output::height)
+      .def_ro("layout", &jetpeg_output::layout)
+      .def_ro("sample_type", &jetpeg_output::sample_type)
+      .def_ro("total_bytes", &jetpeg_output::total_bytes)
+      .def_ro("resized_width", &jetpeg_output::resized_width)
+      .def_ro("resized_height", &jetpeg_output::resized_height)
+      .def_prop_ro("planes", planes_of)
+      .def_prop_ro("window", [](const jetpeg_output& output) {
+        const auto [left, top, right, bottom] = output.window;
+        return nb::make_tuple(left, top, right, bottom);
+      });
+  module.def("read_info", [](nb::handle file) { return read_info(Buffer(file).bytes()); });
+  module.def("read_metadata", metadata_of);
+  module.def("check_request", check_request);
+  module.def("get_output", [](const jetpeg_info& info, const jetpeg_request& request) { return get_output(info, request); });
+  module.def("get_fixed_output", [](const jetpeg_request& request) { return get_output(request); });
+  module.def("get_resize_output", get_resize_output);
+}
+
+}  // namespace jetpeg::python
