@@ -5,6 +5,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${sources})
+target_compile_options(nanobind-static PRIVATE -w)
 target_link_libraries(_core PRIVATE jetpeg_static)
 # Another copy of jetpeg in the process must not stand in for this one.
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)

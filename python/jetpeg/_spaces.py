@@ -1,12 +1,15 @@
 """Where results go: NumPy arrays, PyTorch tensors or DeviceArrays."""
 
+import sys
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from . import _checks as checks
-from ._arrays import View, view_of
+from ._arrays import View, is_tensor, view_of
 from ._context import Context
 from ._device_array import DeviceArray, byte_count
 
@@ -31,6 +34,10 @@ class Space:
         """A view of some of these bytes."""
         return flat[offset : offset + byte_count(shape, dtype)].view(dtype).reshape(shape)
 
+    def own_stream(self) -> AbstractContextManager[object]:
+        """For work that need not wait for the caller's. Its results then go through `hand_over`."""
+        return nullcontext()
+
 
 class TorchSpace(Space):
     def __init__(self, device: str) -> None:
@@ -45,6 +52,23 @@ class TorchSpace(Space):
     def cut(self, flat: Any, offset: int, shape: Shape, dtype: str) -> Any:
         part = flat[offset : offset + byte_count(shape, dtype)]
         return part.view(getattr(self._torch, dtype)).reshape(shape)
+
+    def own_stream(self) -> Any:
+        if self._device == "cpu":
+            return nullcontext()
+        return self._torch.cuda.stream(_side_stream(self._device))
+
+
+@cache
+def _side_stream(device: str) -> Any:
+    """One for each device, since PyTorch keeps a pool of memory for each stream."""
+    return sys.modules["torch"].cuda.Stream(device)
+
+
+def hand_over(array: Any) -> None:
+    """Keeps PyTorch from reusing its memory while the caller's stream still reads it."""
+    if is_tensor(array) and array.is_cuda:
+        array.record_stream(sys.modules["torch"].cuda.current_stream(array.device))
 
 
 class DeviceSpace(Space):

@@ -22,6 +22,12 @@ bool restarts_wrongly(const jetpeg_info& info, const File& file) {
          std::ranges::any_of(test::list_segments(file), has_one_component);
 }
 
+// libjpeg-turbo's fast decoder takes FF FF for a marker and fills the MCU from zero bits. Its slow
+// one then reads on, and leaves those values wherever it writes none.
+bool has_fill_inside_data(const File& file) {
+  return !std::ranges::search(file, File{0xFF, 0xFF, 0}).empty();
+}
+
 File interleaved(const test::WidePlanes& planes) {
   File bytes(2 * planes.size() * planes[0].bytes.size());
   for (size_t i = 0; i < bytes.size() / 2; ++i) {
@@ -37,7 +43,7 @@ void require_oracles_pixels(const File& file) {
   if (!test::oracle_is_current() || theirs.component_count > JETPEG_MAX_PLANES) return;
   if (uint64_t{theirs.width} * theirs.height > kMostCpuPixels) return;
 
-  if (restarts_wrongly(theirs, file)) return;
+  if (restarts_wrongly(theirs, file) || has_fill_inside_data(file)) return;
 
   auto request = make<jetpeg_request>();
   request.max_scans = 64;

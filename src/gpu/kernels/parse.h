@@ -160,7 +160,7 @@ JP_FUNCTION bool jp_read_to_scan(Reading* in) {
       jp_read_color_marks(in, marker);
     } else if ((marker & 0xF4) == kFirstFrameMarker && marker != 0xC8) {
       jp_read_frame(in, marker);
-    } else if (marker != 0xDC && marker != 0xCC) {
+    } else if (marker != 0xDC) {
       const bool has_name = (marker & 0xF4) == 0xC4 || marker == 0xDE || marker == 0xF7;
       jp_refuse_if(header, true, has_name ? kStatusUnsupported : kStatusBadHeader);
     }

@@ -1,0 +1,40 @@
+"""Which samples each rank gets in each batch of an epoch."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+
+def shuffled_stream(samples: Iterable[Any], room: int, draws: np.random.Generator) -> Iterator[Any]:
+    held: list[Any] = []
+    for sample in samples:
+        if len(held) < room:
+            held.append(sample)
+            continue
+        place = int(draws.integers(room))
+        yield held[place]
+        held[place] = sample
+    yield from (held[place] for place in draws.permutation(len(held)))
+
+
+def deal(samples: Iterable[Any], batch_size: int, rank: int, ranks: int, drop_last: bool) -> Iterator[list[Any]]:
+    """Every sample goes to one rank, and all ranks get as many batches."""
+    stream, count = iter(samples), batch_size * ranks
+    current = list(itertools.islice(stream, count))
+    while current and (len(current) == count or not drop_last):
+        if ranks == 1:
+            yield current
+            current = list(itertools.islice(stream, count))
+            continue
+        following = list(itertools.islice(stream, count))
+        # A last round that is too short for all ranks borrows from the one before.
+        if 0 < len(following) < ranks and batch_size > 1 and not drop_last:
+            kept = len(current) - (ranks - len(following))
+            current, following = current[:kept], current[kept:] + following
+            yield current[rank::ranks]
+            yield following[rank::ranks]
+            return
+        yield current[rank::ranks]
+        current = following

@@ -1,0 +1,227 @@
+"""Batches for a model, made ahead of it."""
+
+import contextlib
+import itertools
+import random
+import warnings
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sized
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _checks as checks
+from ._context import Context, context_for
+from ._epochs import deal, shuffled_stream
+from ._errors import ImageError, SkippedWarning
+from ._fallback import Fallback, check_fallback
+from ._items import Item, open_item
+from ._prefetch import prefetched
+from ._request import DECODE_OPTIONS, STORED, DecodeOptions, Flag, Format, make_request
+from ._run import fixed_output, gives_planes, layout_of, run_stacked
+from ._shards import TarShards
+from ._spaces import ArrayKind, hand_over, space_for
+from ._transforms import CenterCrop, RandomResizedCrop, box_of
+
+_STATE_VERSION = 1
+_GEOMETRY = ("crop", "size", "fit", "shorter_side", "longest_side", "pixels", "window", "center")
+
+
+@dataclass(frozen=True)
+class LoaderBatch:
+    """It unpacks as (images, payloads). Whole-number payloads are an int64 array, others a list.
+
+    For each image, `sizes` has its file's (width, height), `crops` the (left, top, right, bottom)
+    of it that is shown, and `flips` whether that was then mirrored left to right.
+    """
+
+    images: Any
+    payloads: Any
+    sizes: NDArray[np.int64]
+    crops: NDArray[np.float64]
+    flips: NDArray[np.bool_]
+    warnings: dict[int, tuple[str, ...]]
+    skipped: list[tuple[ImageError, Any]]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.images, self.payloads))
+
+
+def _warn(error: ImageError, payload: object) -> None:
+    warnings.warn(f"skipped {error}", SkippedWarning, stacklevel=3)
+
+
+class Loader:
+    """Each iteration is an epoch over `source`, which is any iterable of (file, payload).
+
+    A bad file is left out of its batch and passed to `on_error`, which warns by default.
+    docs/python.md has the arguments.
+    """
+
+    def __init__(self, source: Iterable[tuple[Any, Any]] | TarShards, batch_size: int = 64, transform: RandomResizedCrop | CenterCrop | None = None, *, shuffle: bool = False, seed: int = 0, rank: int = 0, world_size: int = 1, drop_last: bool = False, prefetch: int = 3, shuffle_buffer: int = 1000, on_error: Callable[[ImageError, Any], object] | None = _warn, format: Format = "rgb_planar", device: object = None, threads: int | None = None, array: ArrayKind | None = None, fallback: Fallback = "pillow", **options: Unpack[DecodeOptions]) -> None:
+        self._is_indexed = isinstance(source, Sized) and hasattr(source, "__getitem__")
+        if isinstance(source, str | bytes | Mapping) or not (self._is_indexed or isinstance(source, Iterable)):
+            raise TypeError(f"source must be an iterable of (file, payload), such as ImageFolder(path), not {type(source).__name__}")
+        if not isinstance(transform, RandomResizedCrop | CenterCrop | None):
+            raise TypeError(f"transform must be jetpeg's RandomResizedCrop or CenterCrop, not {transform!r}")
+        if on_error is not None and not callable(on_error):
+            raise TypeError(f"on_error must be a function of (error, payload) or None, not {on_error!r}")
+        check_fallback(fallback)
+        self.source: Any = source
+        self.batch_size = checks.integer("batch_size", batch_size, 1)
+        self.world_size = checks.integer("world_size", world_size, 1)
+        self.rank = checks.integer("rank", rank, 0, self.world_size - 1)
+        self.seed = checks.integer("seed", seed, 0, 2**64 - 1)
+        self._shuffle = checks.flag("shuffle", shuffle)
+        self._drop_last = checks.flag("drop_last", drop_last)
+        self._prefetch = checks.integer("prefetch", prefetch, 1, 256)
+        self._shuffle_buffer = checks.integer("shuffle_buffer", shuffle_buffer, 1)
+        self._transform, self._on_error, self._fallback = transform, on_error, fallback
+        self._device, self._threads, self._array = device, threads, array
+        self._plan(format, checks.given(options, DECODE_OPTIONS))
+        self._epoch = self._batch = 0
+        self._has_started = False  # the epoch above, so that the next iteration is the one after
+        self._is_used_up = False
+
+    def _plan(self, format: str, options: dict[str, object]) -> None:
+        if self._transform is not None:
+            if clash := options.keys() & _GEOMETRY:
+                raise ValueError(f"give a transform or {', '.join(sorted(clash))}, not both")
+            options = {"filter": "bilinear", **self._transform._options(), **options}
+        if "reduce" in options:
+            raise ValueError("a Loader takes draft=True in place of reduce")
+        self._request = make_request(format, options, DECODE_OPTIONS)
+        output = fixed_output(self._request)
+        if output is None or gives_planes(self._request) or self._request.sample_type == STORED:
+            raise ValueError("a Loader needs one shape and type for all images: give a transform, or a size")
+        self._output = output
+
+    @property
+    def epoch(self) -> int:
+        """The one that is running; before any iteration, the one that will run."""
+        return self._epoch
+
+    def set_epoch(self, epoch: int) -> None:
+        """Chooses what the next iteration is. It keeps a place in that epoch that was just loaded."""
+        epoch = checks.integer("epoch", epoch, 0)
+        if self._has_started or epoch != self._epoch:
+            self._epoch, self._batch, self._has_started = epoch, 0, False
+
+    def _settings(self) -> dict[str, Any]:
+        return {
+            "version": _STATE_VERSION,
+            "samples": len(self.source) if self._is_indexed else None,
+            "batch_size": self.batch_size,
+            "world_size": self.world_size,
+            "shuffle": self._shuffle,
+            "shuffle_buffer": self._shuffle_buffer,
+            "drop_last": self._drop_last,
+        }
+
+    def state_dict(self) -> dict[str, Any]:
+        """The place after the latest batch that was handed out. It is JSON, and alike on all ranks."""
+        return self._settings() | {"seed": self.seed, "epoch": self._epoch, "batch": self._batch}
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        if not isinstance(state, Mapping) or state.keys() != self.state_dict().keys():
+            raise ValueError("this is not what a Loader's state_dict() returns")
+        for name, own in self._settings().items():
+            if state[name] != own:
+                raise ValueError(f"the state has {name}={state[name]!r}, and this Loader {own!r}")
+        self.seed, self._epoch, self._batch = (checks.integer(name, state[name], 0, 2**64 - 1) for name in ("seed", "epoch", "batch"))
+        self._has_started = False
+
+    def __len__(self) -> int:
+        """The batches in an epoch, on any rank."""
+        if not isinstance(self.source, Sized):
+            raise TypeError("the source has no length")
+        whole, rest = divmod(len(self.source), self.batch_size * self.world_size)
+        return whole + (rest != 0 and not self._drop_last)
+
+    def _order(self, epoch: int) -> Iterable[Any]:
+        """Indices if the source takes them, else samples."""
+        draws = np.random.default_rng([self.seed, epoch])
+        if not self._is_indexed:
+            return shuffled_stream(self.source, self._shuffle_buffer, draws) if self._shuffle else self.source
+        if not self._shuffle:
+            return range(len(self.source))
+        if isinstance(self.source, TarShards):
+            return map(int, self.source._shuffled(draws, self.world_size))
+        return map(int, draws.permutation(len(self.source)))
+
+    def _open(self, entries: list[Any], draws: random.Random) -> list[tuple[Item, Any]]:
+        pairs = []
+        for index, entry in enumerate(entries):
+            sample = self.source[entry] if self._is_indexed else entry
+            if not isinstance(sample, tuple | list) or len(sample) != 2:
+                raise TypeError(f"a sample must be (file, payload), not {type(sample).__name__}")
+            item = open_item(sample[0], index, self._request, self._fallback)
+            if self._transform is None or item.error is not None:
+                item.plan(self._request)
+            else:
+                item.plan(self._transform._request_for(self._request, item.size, draws))
+            pairs.append((item, sample[1]))
+        return pairs
+
+    def _collate(self, payloads: list[Any]) -> Any:
+        if not all(isinstance(payload, int | np.integer) and not isinstance(payload, bool) and abs(payload) <= checks.INT64_MAX for payload in payloads):
+            return payloads
+        labels = np.array(payloads, np.int64)
+        if self._array != "torch":
+            return labels
+        import torch
+
+        return torch.from_numpy(labels)
+
+    def _make_batch(self, context: Context, entries: list[Any], draws: random.Random) -> LoaderBatch:
+        space = space_for(self._array, context)
+        pairs = self._open(entries, draws)
+        shape, dtype = layout_of(self._output)
+        items = None
+        # Few faults show only in decoding, so closing such a gap by decoding again costs little.
+        while items != (good := [item for item, _ in pairs if item.error is None]):
+            items = good
+            with space.own_stream():
+                (view,) = space.allocate([((len(items), *shape), dtype)])
+                run_stacked(context, items, self._output, view)
+        shown = [(item.size, item.request, item.output) for item in good if item.request and item.output]
+        return LoaderBatch(
+            images=view.array,
+            payloads=self._collate([payload for item, payload in pairs if item.error is None]),
+            sizes=np.array([size for size, _, _ in shown], np.int64).reshape(-1, 2),
+            crops=np.array([box_of(*each) for each in shown], np.float64).reshape(-1, 4),
+            flips=np.array([request.flags & Flag.FLIP_X.value for _, request, _ in shown], bool),
+            warnings={index: item.warnings for index, item in enumerate(good) if item.warnings},
+            skipped=[(item.error, payload) for item, payload in pairs if item.error is not None],
+        )
+
+    def __iter__(self) -> Generator[LoaderBatch, None, None]:
+        if self._is_used_up:
+            raise ValueError("the source is an iterator, which lasts one epoch: give a list, or an object with __iter__")
+        self._is_used_up = isinstance(self.source, Iterator)
+        if self._has_started:
+            self._epoch, self._batch = self._epoch + 1, 0
+        self._has_started = True
+        return self._run_epoch(self._epoch, self._batch)
+
+    def _run_epoch(self, epoch: int, first: int) -> Generator[LoaderBatch, None, None]:
+        def make(task: tuple[int, list[Any]]) -> LoaderBatch:
+            number, entries = task
+            return self._make_batch(context, entries, random.Random(f"{self.seed} {epoch} {number} {self.rank}"))
+
+# Here and not on a thread, whose current CUDA device is another.
+        context = context_for(self._device, self._threads)
+        rounds = deal(self._order(epoch), self.batch_size, self.rank, self.world_size, self._drop_last)
+        tasks = itertools.islice(enumerate(rounds), first, None)
+        with contextlib.closing(prefetched(make, tasks, self._prefetch)) as batches:
+            for number, batch in enumerate(batches, first + 1):
+                if self._on_error is not None:
+                    for error, payload in batch.skipped:
+                        self._on_error(error, payload)
+                if epoch == self._epoch:
+                    self._batch = number
+                hand_over(batch.images)
+                # Ranks must stay in step, so only a lone one drops a batch that has no image left.
+                if len(batch.images) != 0 or self.world_size > 1:
+                    yield batch

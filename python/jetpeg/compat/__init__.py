@@ -1,0 +1,1 @@
+"""Other libraries' calls, with their arguments, defaults and strictness: change only the import."""
