@@ -7,7 +7,7 @@ export IMAGES
 
 PYTHON := build/venv/bin/python
 
-.PHONY: all run test lint format bench fuzz install clean
+.PHONY: all run test test-python wheel lint format bench fuzz install clean
 .NOTPARALLEL:
 
 all:
@@ -22,6 +22,15 @@ run: all
 test:
 	@tools/setup.sh product tests linters python peer
 	@$(PYTHON) -u tools/check.py test
+
+wheel:
+	@tools/setup.sh product wheel
+	@tools/wheel.sh
+
+test-python: wheel
+	@tools/setup.sh tests heavy
+	build/heavy/bin/pip install -q --force-reinstall --no-deps build/dist/*.whl
+	build/heavy/bin/pytest -q tests/python tests/heavy
 
 lint:
 	@tools/setup.sh product tests linters python peer

@@ -50,7 +50,7 @@ enum Takes : unsigned {
   kTakesBatch = 8,
   kTakesDevice = 16,  // with its own threads and batch
   kTakesNvjpeg = 32,
-  kTakesPixels = 64,  // in place of files
+  kTakesPixels = 64,    // in place of files
   kTakesAnyFiles = 128  // which the job reads itself
 };
 

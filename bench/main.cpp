@@ -20,8 +20,8 @@ void add_options(CLI::App& command, unsigned takes, Settings& settings) {
     command.add_option("INPUT", settings.inputs, "Files and folders")
         ->required()
         ->check(CLI::ExistingPath);
-}
-if ((takes & (kTakesFiles | kTakesPixels)) != 0) {
+  }
+  if ((takes & (kTakesFiles | kTakesPixels)) != 0) {
     add_number("-n,--rounds", settings.timing.rounds, "Timed passes over the files", 1, 100000);
   }
   if ((takes & kTakesFiles) != 0) {

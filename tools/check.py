@@ -129,6 +129,7 @@ def pytest(build: Path, folder: str) -> Tally:
     report = build / "pytest.xml"
     command = [sys.executable, "-m", "pytest", "-q", f"--junitxml={report}", folder]
     places = {"JETPEG": str(build / "jetpeg"), "JETPEG_BUILD_DIR": str(build)}
+    places["PYTHONPATH"] = str(build / "python")
     return Tally(outcome for _, outcome in run_tests(report, *command, **places))
 
 

@@ -71,15 +71,30 @@ setup_fuzz() {
   need clang:clang++ libclang-rt-dev
 }
 
-setup_python() {
-  if cmp -s tools/requirements.txt build/venv/requirements.txt; then return 0; fi
+# FOLDER REQUIREMENTS
+need_venv() {
+  if cmp -s "$2" "$1/requirements.txt"; then return 0; fi
   python3 -c 'import ensurepip' 2>/dev/null || need python3-venv
   python3 -c 'import os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' \
     2>/dev/null || need python3-dev
-  echo "Installing the Python tools into build/venv"
-  python3 -m venv --clear build/venv
-  build/venv/bin/python -m pip install -q --disable-pip-version-check -r tools/requirements.txt
-  cp tools/requirements.txt build/venv/
+  echo "Installing $2 into $1"
+  python3 -m venv --clear "$1"
+  "$1/bin/python" -m pip install -q --disable-pip-version-check -r "$2"
+  cp "$2" "$1/requirements.txt"
+}
+
+setup_python() {
+  need_venv build/venv tools/requirements.txt
+}
+
+setup_wheel() {
+  need patchelf:patchelf
+  need_venv build/wheel-tools tools/requirements-wheel.txt
+}
+
+setup_heavy() {
+  need git:git
+  need_venv build/heavy tools/requirements-heavy.txt
 }
 
 setup_peer() {

@@ -15,7 +15,8 @@ constexpr int32_t kSide = 64;
 Bytes draw_file(const std::vector<Bytes>& files, std::minstd_rand& random) {
   Bytes file = files[random() % files.size()];
   if (file.empty() || random() % 4 != 0) return file;
-  const size_t at = random() % (random() % 2 == 0 ? file.size() : std::min<size_t>(file.size(), 700));
+  const size_t at =
+      random() % (random() % 2 == 0 ? file.size() : std::min<size_t>(file.size(), 700));
   if (random() % 2 == 0) {
     file.resize(at);
   } else {
@@ -48,7 +49,8 @@ Table run(const Settings& settings, const Corpus& /*corpus*/) {
       std::vector<jetpeg_decode_item> items;
       for (Bytes& file : batch) {
         file = draw_file(files, random);
-        items.push_back(jetpeg::make_item(file, &request, output, std::span(pixels).subspan(items.size() * output.total_bytes)));
+        items.push_back(jetpeg::make_item(
+            file, &request, output, std::span(pixels).subspan(items.size() * output.total_bytes)));
       }
       for (const jetpeg_result& result : context.decode(items)) {
         warned += result.warnings != 0 ? 1 : 0;
@@ -56,11 +58,12 @@ Table run(const Settings& settings, const Corpus& /*corpus*/) {
       }
       done += batch.size();
     }
-    table.push_back({{"decodes", "decodes", done},
-                     {"warned", "warned", warned},
-                     {"failed", "failed", failed},
-                     {"scratch_bytes", "scratch bytes", jetpeg_context_scratch_bytes(context.get())},
-                     {"rss_bytes", "RSS", restart_peak_rss()}});
+    table.push_back(
+        {{"decodes", "decodes", done},
+         {"warned", "warned", warned},
+         {"failed", "failed", failed},
+         {"scratch_bytes", "scratch bytes", jetpeg_context_scratch_bytes(context.get())},
+         {"rss_bytes", "RSS", restart_peak_rss()}});
   }
   return table;
 }

@@ -15,4 +15,31 @@ from ._transforms import CenterCrop, RandomResizedCrop
 
 __version__ = _core.version()
 
-__all__ = ["Batch", "CenterCrop", "Context", "DamageWarning", "Device", "DeviceArray", "DeviceError", "Error", "FileList", "ImageError", "ImageFolder", "Info", "Loader", "LoaderBatch", "RandomResizedCrop", "SkippedWarning", "TarShards", "decode", "decode_batch", "devices", "encode", "encode_batch", "info", "resize", "thumbnail", "thumbnail_batch"]
+__all__ = [
+    "Batch",
+    "CenterCrop",
+    "Context",
+    "DamageWarning",
+    "Device",
+    "DeviceArray",
+    "DeviceError",
+    "Error",
+    "FileList",
+    "ImageError",
+    "ImageFolder",
+    "Info",
+    "Loader",
+    "LoaderBatch",
+    "RandomResizedCrop",
+    "SkippedWarning",
+    "TarShards",
+    "decode",
+    "decode_batch",
+    "devices",
+    "encode",
+    "encode_batch",
+    "info",
+    "resize",
+    "thumbnail",
+    "thumbnail_batch",
+]

@@ -50,14 +50,25 @@ def _view_of_cuda_array(array: Any) -> View:
     interface = array.__cuda_array_interface__
     shape, dtype = tuple(interface["shape"]), np.dtype(interface["typestr"])
     count = dtype.itemsize
-    for length, stride in zip(shape[::-1], (interface.get("strides") or [None] * len(shape))[::-1], strict=True):
+    for length, stride in zip(
+        shape[::-1], (interface.get("strides") or [None] * len(shape))[::-1], strict=True
+    ):
         if stride not in (None, count) and length > 1:
             if not hasattr(array, "copy"):
                 raise ValueError("an array on a CUDA device must be contiguous")
             return _view_of_cuda_array(array.copy(order="C"))
         count *= length
-    device = f"cuda:{array.__dlpack_device__()[1]}" if hasattr(array, "__dlpack_device__") else "cuda"
-    return View(array, shape, dtype.name, (CUDA, interface["data"][0], 0, count), device, interface.get("stream"))
+    device = (
+        f"cuda:{array.__dlpack_device__()[1]}" if hasattr(array, "__dlpack_device__") else "cuda"
+    )
+    return View(
+        array,
+        shape,
+        dtype.name,
+        (CUDA, interface["data"][0], 0, count),
+        device,
+        interface.get("stream"),
+    )
 
 
 def view_of(array: Any, name: str) -> View:
@@ -66,7 +77,12 @@ def view_of(array: Any, name: str) -> View:
         if not array.flags.c_contiguous:
             array = np.ascontiguousarray(array)
         place = (HOST, array.__array_interface__["data"][0], 0, array.nbytes)
-        return View(array, array.shape, array.dtype.type.__name__ if array.dtype.isnative else array.dtype.str, place)
+        return View(
+            array,
+            array.shape,
+            array.dtype.type.__name__ if array.dtype.isnative else array.dtype.str,
+            place,
+        )
     if isinstance(array, DeviceArray):
         memory, offset = array._memory, array._offset
         place = (memory.kind, memory.address, offset, offset + array.nbytes)
@@ -77,11 +93,17 @@ def view_of(array: Any, name: str) -> View:
         return _view_of_cuda_array(array)
     if getattr(array, "mode", "RGB") not in ("RGB", "RGBA", "L"):
         raise ValueError(f"{name} has mode {array.mode}: convert it to RGB or L first")
-    if hasattr(array, "__array_interface__") or hasattr(array, "__array__") or isinstance(array, memoryview):
+    if (
+        hasattr(array, "__array_interface__")
+        or hasattr(array, "__array__")
+        or isinstance(array, memoryview)
+    ):
         return view_of(np.asarray(array), name)
     if hasattr(array, "__dlpack__"):
         return view_of(np.from_dlpack(array), name)
-    raise TypeError(f"{name} must be an array, a tensor or a Pillow image, not {type(array).__name__}")
+    raise TypeError(
+        f"{name} must be an array, a tensor or a Pillow image, not {type(array).__name__}"
+    )
 
 
 def view_of_out(out: Any) -> View:

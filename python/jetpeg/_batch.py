@@ -21,8 +21,12 @@ class Batch(Sequence[Value]):
     """
 
     def __init__(self, items: Sequence[Item], values: Any, array: Any = None) -> None:
-        self.errors: dict[int, ImageError] = {index: item.error for index, item in enumerate(items) if item.error is not None}
-        self.warnings: dict[int, tuple[str, ...]] = {index: item.warnings for index, item in enumerate(items) if item.warnings}
+        self.errors: dict[int, ImageError] = {
+            index: item.error for index, item in enumerate(items) if item.error is not None
+        }
+        self.warnings: dict[int, tuple[str, ...]] = {
+            index: item.warnings for index, item in enumerate(items) if item.warnings
+        }
         self._values = values
         self._array = array
         self._count = len(items)
@@ -31,7 +35,9 @@ class Batch(Sequence[Value]):
     def array(self) -> Any:
         """All images as one array, without a copy. One that failed is zeros there."""
         if self._array is None:
-            raise ValueError('only images of one shape and type form an array: give a size, and dtype="uint8" for deep files')
+            raise ValueError(
+                'only images of one shape and type form an array: give a size, and dtype="uint8" for deep files'
+            )
         return self._array
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:

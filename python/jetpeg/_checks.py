@@ -66,7 +66,9 @@ def given(options: Mapping[str, object], known: Collection[str]) -> dict[str, ob
         if name not in known:
             near = difflib.get_close_matches(name, known, 1)
             hint = f"did you mean {near[0]!r}? " if near else ""
-            raise TypeError(f"unknown option {name!r}: {hint}The options are {', '.join(sorted(known))}")
+            raise TypeError(
+                f"unknown option {name!r}: {hint}The options are {', '.join(sorted(known))}"
+            )
     return {name: value for name, value in options.items() if value is not None}
 
 

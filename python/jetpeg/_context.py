@@ -43,11 +43,21 @@ class Context:
     `allocate(size, stream) -> address` and `release(address)`.
     """
 
-    def __init__(self, device: object = "cpu", *, threads: int | None = None, simd: str | None = None, max_scratch_bytes: int | None = None, allocator: Allocator | Literal["torch"] | None = None) -> None:
+    def __init__(
+        self,
+        device: object = "cpu",
+        *,
+        threads: int | None = None,
+        simd: str | None = None,
+        max_scratch_bytes: int | None = None,
+        allocator: Allocator | Literal["torch"] | None = None,
+    ) -> None:
         name = device_name(device)
         if allocator == "torch":
             allocator = _torch_allocator(name)
-        if allocator is not None and not (isinstance(allocator, tuple) and len(allocator) == 2 and all(map(callable, allocator))):
+        if allocator is not None and not (
+            isinstance(allocator, tuple) and len(allocator) == 2 and all(map(callable, allocator))
+        ):
             raise TypeError(f'allocator must be "torch" or a pair of functions, not {allocator!r}')
         self._handle = _core.Context(
             name,

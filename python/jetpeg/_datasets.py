@@ -62,9 +62,15 @@ class ImageFolder(_Samples):
         folders = [entry for entry in _visible_entries(root) if entry.is_dir()]
         above = frozenset({os.path.realpath(root)})
         self.classes = [folder.name for folder in folders]
-        self.samples = [(path, label) for label, folder in enumerate(folders) for path in _images_below(folder.path, above)]
+        self.samples = [
+            (path, label)
+            for label, folder in enumerate(folders)
+            for path in _images_below(folder.path, above)
+        ]
         if not self.samples:
-            raise ValueError(f"{root!r} has no folders of images; for loose files, give the Loader a list of (path, payload)")
+            raise ValueError(
+                f"{root!r} has no folders of images; for loose files, give the Loader a list of (path, payload)"
+            )
 
 
 def _read_lines(path: str) -> list[str]:
@@ -95,7 +101,9 @@ class FileList(_Samples):
         self.samples = []
         for number, match in matches.items():
             if (match is None) != (matches[first] is None):
-                raise ValueError(f"{path!r}: only one of lines {first} and {number} ends in a label: {lines[number]!r}")
+                raise ValueError(
+                    f"{path!r}: only one of lines {first} and {number} ends in a label: {lines[number]!r}"
+                )
             name = match[1] if match else lines[number]
             if name[0] == name[-1] == '"':
                 name = name[1:-1]

@@ -13,14 +13,25 @@ from ._context import Context, context_for
 from ._fallback import Fallback, check_fallback
 from ._items import Item, open_item
 from ._pixels import pixels_of
-from ._request import DECODE_OPTIONS, FORMATS, STORED, DecodeOptions, Format, Layout, PlanesFormat, ResizeOptions, make_request
+from ._request import (
+    DECODE_OPTIONS,
+    FORMATS,
+    STORED,
+    DecodeOptions,
+    Format,
+    Layout,
+    PlanesFormat,
+    ResizeOptions,
+    make_request,
+)
 from ._run import common_output, gives_planes, layout_of, run, run_apart, run_stacked
 from ._sources import Source
 from ._spaces import ArrayKind, Shape, space_for
 
 
-
-def _open_out(out: object, array: object, options: Mapping[str, object]) -> tuple[View | None, Mapping[str, object]]:
+def _open_out(
+    out: object, array: object, options: Mapping[str, object]
+) -> tuple[View | None, Mapping[str, object]]:
     """Its type is the default one."""
     if out is None:
         return None, options
@@ -44,7 +55,14 @@ def _close_out(out: Any, view: View, count: int | None = None) -> None:
         out[:count] = view.array[:count]
 
 
-def _run_single(item: Item, context: Context, array: object, out: Any, view: View | None, stream: int | None = None) -> Any:
+def _run_single(
+    item: Item,
+    context: Context,
+    array: object,
+    out: Any,
+    view: View | None,
+    stream: int | None = None,
+) -> Any:
     if item.output is None or item.request is None:
         return None
     if view is None:
@@ -56,10 +74,40 @@ def _run_single(item: Item, context: Context, array: object, out: Any, view: Vie
 
 
 @overload
-def decode(source: Source, *, format: Format = ..., device: Literal["cpu"] | None = ..., threads: int | None = ..., array: Literal["numpy"] | None = ..., out: NDArray[Any] | None = ..., fallback: Fallback = ..., **options: Unpack[DecodeOptions]) -> NDArray[Any]: ...
+def decode(
+    source: Source,
+    *,
+    format: Format = ...,
+    device: Literal["cpu"] | None = ...,
+    threads: int | None = ...,
+    array: Literal["numpy"] | None = ...,
+    out: NDArray[Any] | None = ...,
+    fallback: Fallback = ...,
+    **options: Unpack[DecodeOptions],
+) -> NDArray[Any]: ...
 @overload
-def decode(source: Source, *, format: Format | PlanesFormat = ..., device: object = ..., threads: int | None = ..., array: ArrayKind | None = ..., out: object = ..., fallback: Fallback = ..., **options: Unpack[DecodeOptions]) -> Any: ...
-def decode(source: Source, *, format: Format | PlanesFormat = "rgb", device: object = None, threads: int | None = None, array: ArrayKind | None = None, out: object = None, fallback: Fallback = None, **options: Unpack[DecodeOptions]) -> Any:
+def decode(
+    source: Source,
+    *,
+    format: Format | PlanesFormat = ...,
+    device: object = ...,
+    threads: int | None = ...,
+    array: ArrayKind | None = ...,
+    out: object = ...,
+    fallback: Fallback = ...,
+    **options: Unpack[DecodeOptions],
+) -> Any: ...
+def decode(
+    source: Source,
+    *,
+    format: Format | PlanesFormat = "rgb",
+    device: object = None,
+    threads: int | None = None,
+    array: ArrayKind | None = None,
+    out: object = None,
+    fallback: Fallback = None,
+    **options: Unpack[DecodeOptions],
+) -> Any:
     """One file as an array: (H, W, 3) by default, uint8 unless the file is deeper.
 
     Raises ImageError for a bad file, and warns with DamageWarning of one that gave a picture.
@@ -75,7 +123,9 @@ def decode(source: Source, *, format: Format | PlanesFormat = "rgb", device: obj
     return result
 
 
-def _requests_for(count: int, format: str, options: Mapping[str, object], per_image: object) -> list[_core.Request]:
+def _requests_for(
+    count: int, format: str, options: Mapping[str, object], per_image: object
+) -> list[_core.Request]:
     extras = checks.several("per_image", per_image, "decode")
     if len(extras) != count:
         raise ValueError(f"per_image has {len(extras)} entries for {count} files")
@@ -87,7 +137,9 @@ def _requests_for(count: int, format: str, options: Mapping[str, object], per_im
     return requests
 
 
-def _run_into(context: Context, items: Sequence[Item], request: _core.Request, out: Any, view: View) -> Any:
+def _run_into(
+    context: Context, items: Sequence[Item], request: _core.Request, out: Any, view: View
+) -> Any:
     """`out` may have room for more images, as for the last batch of a data set."""
     room = max(len(items), view.shape[0] if view.shape else 0)
     for item in items:
@@ -104,7 +156,19 @@ def _run_into(context: Context, items: Sequence[Item], request: _core.Request, o
     return out if room == len(items) else out[: len(items)]
 
 
-def decode_batch(sources: Iterable[Source], *, format: Format | PlanesFormat = "rgb", device: object = None, threads: int | None = None, array: ArrayKind | None = None, out: object = None, fallback: Fallback = None, errors: Errors = "raise", per_image: Sequence[DecodeOptions] | None = None, **options: Unpack[DecodeOptions]) -> Batch[Any]:
+def decode_batch(
+    sources: Iterable[Source],
+    *,
+    format: Format | PlanesFormat = "rgb",
+    device: object = None,
+    threads: int | None = None,
+    array: ArrayKind | None = None,
+    out: object = None,
+    fallback: Fallback = None,
+    errors: Errors = "raise",
+    per_image: Sequence[DecodeOptions] | None = None,
+    **options: Unpack[DecodeOptions],
+) -> Batch[Any]:
     """Many files at once, on all threads. Images of one shape are also the batch's `array`.
 
     `per_image` has further options for each file, such as its crop and flip.
@@ -137,7 +201,17 @@ def decode_batch(sources: Iterable[Source], *, format: Format | PlanesFormat = "
     return Batch(items, values, stacked)
 
 
-def resize(image: Any, *, source_format: Format | None = None, format: Format | None = None, device: object = None, threads: int | None = None, array: ArrayKind | None = None, out: object = None, **options: Unpack[ResizeOptions]) -> Any:
+def resize(
+    image: Any,
+    *,
+    source_format: Format | None = None,
+    format: Format | None = None,
+    device: object = None,
+    threads: int | None = None,
+    array: ArrayKind | None = None,
+    out: object = None,
+    **options: Unpack[ResizeOptions],
+) -> Any:
     """Pixels through the steps of `decode`, with Pillow's bytes.
 
     The result has the format, the device and the kind of array of `image`, unless told otherwise.
@@ -147,7 +221,11 @@ def resize(image: Any, *, source_format: Format | None = None, format: Format | 
     if array is None and out is None and is_tensor(image):
         array = "torch"
     view, chosen = _open_out(out, array, options)
-    request = make_request(format or FORMATS[min(pixels.format.layout, Layout.Y)], chosen, ResizeOptions.__optional_keys__)
+    request = make_request(
+        format or FORMATS[min(pixels.format.layout, Layout.Y)],
+        chosen,
+        ResizeOptions.__optional_keys__,
+    )
     if device is None:
         device = source.device or (view.device if view else None)
     item = Item(None)

@@ -11,7 +11,13 @@ from . import _core
 from ._context import Context
 
 # DLPack's type code, and the bits.
-_TYPES = {"uint8": (1, 8), "uint16": (1, 16), "float16": (2, 16), "bfloat16": (4, 16), "float32": (2, 32)}
+_TYPES = {
+    "uint8": (1, 8),
+    "uint16": (1, 16),
+    "float16": (2, 16),
+    "bfloat16": (4, 16),
+    "float32": (2, 32),
+}
 _DLPACK_DEVICES = {"cuda": 2, "opencl": 4}
 
 
@@ -25,7 +31,14 @@ class DeviceArray:
     It is complete when it is returned, so a consumer may use it on any stream at once.
     """
 
-    def __init__(self, context: Context, memory: _core.Memory, offset: int, shape: tuple[int, ...], dtype: str) -> None:
+    def __init__(
+        self,
+        context: Context,
+        memory: _core.Memory,
+        offset: int,
+        shape: tuple[int, ...],
+        dtype: str,
+    ) -> None:
         self.context = context
         self.shape = shape
         self.dtype = dtype
@@ -78,17 +91,28 @@ class DeviceArray:
     def __dlpack_device__(self) -> tuple[int, int]:
         return _DLPACK_DEVICES[self.context.device.backend], self.context.device.number
 
-    def __dlpack__(self, *, stream: int | None = None, max_version: tuple[int, int] | None = None, dl_device: tuple[int, int] | None = None, copy: bool | None = None) -> Any:
+    def __dlpack__(
+        self,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
         if self.context.device.backend == "cuda" and stream is not None:
             if not isinstance(stream, int):
                 raise TypeError(f"stream must be a whole number, not {stream!r}")
             if stream == 0 or stream < -1:
-                raise ValueError("a CUDA stream is -1 (none), 1 (legacy), 2 (per thread) or a handle")
+                raise ValueError(
+                    "a CUDA stream is -1 (none), 1 (legacy), 2 (per thread) or a handle"
+                )
         if dl_device is not None and tuple(dl_device) == (1, 0) and copy is not False:
-            return self.numpy().__dlpack__(**({"max_version": max_version} if max_version else {}))
+            return self.numpy().__dlpack__()
         if copy or (dl_device is not None and tuple(dl_device) != self.__dlpack_device__()):
             raise BufferError(f"this array can be shared on {self.device} or copied to the CPU")
-        shared = self._memory.as_dlpack(self._offset, self.shape, *_TYPES[self.dtype], *self.__dlpack_device__())
+        shared = self._memory.as_dlpack(
+            self._offset, self.shape, *_TYPES[self.dtype], *self.__dlpack_device__()
+        )
         return shared.__dlpack__(max_version=max_version)
 
     @property

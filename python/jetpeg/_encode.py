@@ -31,7 +31,11 @@ class ThumbnailOptions(FileSteps, EncodeOptions, total=False):
     drop_icc: bool
 
 
-def _write_files(items: Sequence[Item], bound: Callable[[Item], int], write: Callable[[list[tuple[Item, Place]]], list[_core.Result]]) -> dict[Item, bytes]:
+def _write_files(
+    items: Sequence[Item],
+    bound: Callable[[Item], int],
+    write: Callable[[list[tuple[Item, Place]]], list[_core.Result]],
+) -> dict[Item, bytes]:
     """Nearly every file fits an eighth of its bound. The rest then tell what they need."""
     rooms, files = {}, {}
     for item in items:
@@ -53,7 +57,9 @@ def _write_files(items: Sequence[Item], bound: Callable[[Item], int], write: Cal
     return files
 
 
-def _encode_pixels(context: Context, images: Mapping[Item, Pixels], encoding: _core.Encoding) -> dict[Item, bytes]:
+def _encode_pixels(
+    context: Context, images: Mapping[Item, Pixels], encoding: _core.Encoding
+) -> dict[Item, bytes]:
     streams = {view.stream for pixels in images.values() for view in pixels.views} - {None}
     if len(streams) > 1:
         raise ValueError("a batch's images must be on one CUDA stream")
@@ -61,18 +67,31 @@ def _encode_pixels(context: Context, images: Mapping[Item, Pixels], encoding: _c
     return _write_files(
         list(images),
         lambda item: _core.encode_bound((images[item].for_core(), encoding, _NOWHERE)),
-        lambda work: _core.encode(context._handle, [(images[item].for_core(), encoding, place) for item, place in work], stream),
+        lambda work: _core.encode(
+            context._handle,
+            [(images[item].for_core(), encoding, place) for item, place in work],
+            stream,
+        ),
     )
 
 
-def _encode(images: Mapping[Item, Any], format: str | None, yuv_color: object, device: object, threads: int | None, options: Mapping[str, object]) -> dict[Item, bytes]:
+def _encode(
+    images: Mapping[Item, Any],
+    format: str | None,
+    yuv_color: object,
+    device: object,
+    threads: int | None,
+    options: Mapping[str, object],
+) -> dict[Item, bytes]:
     encoding = make_encoding(options)
     pictures = {}
     for item, image in images.items():
         try:
             pictures[item] = pixels = pixels_of(image, format)
         except (TypeError, ValueError) as error:
-            raise (error if item.index is None else type(error)(f"image {item.index}: {error}")) from None
+            raise (
+                error if item.index is None else type(error)(f"image {item.index}: {error}")
+            ) from None
         if yuv_color is not None:
             pixels.format.yuv_color_space = yuv_color_space(yuv_color)
         if device is None:
@@ -80,7 +99,15 @@ def _encode(images: Mapping[Item, Any], format: str | None, yuv_color: object, d
     return _encode_pixels(context_for(device, threads), pictures, encoding)
 
 
-def encode(image: Any, *, format: Format | PlanesFormat | None = None, yuv_color: Literal["full", "bt601", "bt709"] | None = None, device: object = None, threads: int | None = None, **options: Unpack[EncodeOptions]) -> bytes:
+def encode(
+    image: Any,
+    *,
+    format: Format | PlanesFormat | None = None,
+    yuv_color: Literal["full", "bt601", "bt709"] | None = None,
+    device: object = None,
+    threads: int | None = None,
+    **options: Unpack[EncodeOptions],
+) -> bytes:
     """A uint8 array, or a tuple of YUV planes, as a file: at quality 75 and 4:2:0 by default.
 
     Its shape tells the format, and where it lies the device, unless they are given.
@@ -97,13 +124,30 @@ def _finish(items: Sequence[Item], files: Mapping[Item, bytes], is_raising: bool
     return Batch(items, [files.get(item) for item in items])
 
 
-def encode_batch(images: Iterable[Any], *, format: Format | PlanesFormat | None = None, yuv_color: Literal["full", "bt601", "bt709"] | None = None, device: object = None, threads: int | None = None, errors: Errors = "raise", **options: Unpack[EncodeOptions]) -> Batch[bytes]:
+def encode_batch(
+    images: Iterable[Any],
+    *,
+    format: Format | PlanesFormat | None = None,
+    yuv_color: Literal["full", "bt601", "bt709"] | None = None,
+    device: object = None,
+    threads: int | None = None,
+    errors: Errors = "raise",
+    **options: Unpack[EncodeOptions],
+) -> Batch[bytes]:
     """A list of images, or an array with one more axis in front, as files."""
     is_raising = raises(errors)
-    if getattr(images, "ndim", 4) == 3 and getattr(images, "shape", ())[-1] in (3, 4) and format is None:
+    if (
+        len(shape := tuple(getattr(images, "shape", []))) == 3
+        and shape[-1] in (3, 4)
+        and format is None
+    ):
         raise ValueError("images has the shape of one picture: use encode, or add an axis in front")
-    pictures = {Item(index): image for index, image in enumerate(checks.several("images", images, "encode"))}
-    return _finish(list(pictures), _encode(pictures, format, yuv_color, device, threads, options), is_raising)
+    pictures = {
+        Item(index): image for index, image in enumerate(checks.several("images", images, "encode"))
+    }
+    return _finish(
+        list(pictures), _encode(pictures, format, yuv_color, device, threads, options), is_raising
+    )
 
 
 def _thumbnail_request(steps: dict[str, object]) -> _core.Request:
@@ -116,7 +160,12 @@ def _thumbnail_request(steps: dict[str, object]) -> _core.Request:
     return make_request("rgb", steps, FileSteps.__optional_keys__)
 
 
-def _make_thumbnails(sources: Mapping[int | None, object], context: Context, fallback: Fallback, options: Mapping[str, object]) -> tuple[list[Item], dict[Item, bytes]]:
+def _make_thumbnails(
+    sources: Mapping[int | None, object],
+    context: Context,
+    fallback: Fallback,
+    options: Mapping[str, object],
+) -> tuple[list[Item], dict[Item, bytes]]:
     check_fallback(fallback)
     steps = checks.given(options, ThumbnailOptions.__optional_keys__)
     flags = _DROP_ICC * checks.flag("drop_icc", steps.pop("drop_icc", False))
@@ -127,7 +176,9 @@ def _make_thumbnails(sources: Mapping[int | None, object], context: Context, fal
     files = _write_files(
         [item for item in items if item.info is not None],
         lambda item: _core.transcode_bound((item.data, request, encoding, flags, _NOWHERE)),
-        lambda work: _core.transcode(context._handle, [(item.data, request, encoding, flags, place) for item, place in work]),
+        lambda work: _core.transcode(
+            context._handle, [(item.data, request, encoding, flags, place) for item, place in work]
+        ),
     )
     others = [item for item in items if item.pixels is not None]
     for item in others:
@@ -137,14 +188,33 @@ def _make_thumbnails(sources: Mapping[int | None, object], context: Context, fal
     return items, files | _encode_pixels(context, pictures, encoding)
 
 
-def thumbnail(source: Source, *, device: object = None, threads: int | None = None, fallback: Fallback = None, **options: Unpack[ThumbnailOptions]) -> bytes:
+def thumbnail(
+    source: Source,
+    *,
+    device: object = None,
+    threads: int | None = None,
+    fallback: Fallback = None,
+    **options: Unpack[ThumbnailOptions],
+) -> bytes:
     """A smaller, upright file: within `size`, which is (512, 512) by default, and never larger."""
-    (item,), files = _make_thumbnails({None: source}, context_for(device, threads), fallback, options)
+    (item,), files = _make_thumbnails(
+        {None: source}, context_for(device, threads), fallback, options
+    )
     settle_single(item)
     return files[item]
 
 
-def thumbnail_batch(sources: Iterable[Source], *, device: object = None, threads: int | None = None, fallback: Fallback = None, errors: Errors = "raise", **options: Unpack[ThumbnailOptions]) -> Batch[bytes]:
+def thumbnail_batch(
+    sources: Iterable[Source],
+    *,
+    device: object = None,
+    threads: int | None = None,
+    fallback: Fallback = None,
+    errors: Errors = "raise",
+    **options: Unpack[ThumbnailOptions],
+) -> Batch[bytes]:
     is_raising = raises(errors)
     files = dict[int | None, object](enumerate(checks.several("sources", sources, "thumbnail")))
-    return _finish(*_make_thumbnails(files, context_for(device, threads), fallback, options), is_raising)
+    return _finish(
+        *_make_thumbnails(files, context_for(device, threads), fallback, options), is_raising
+    )

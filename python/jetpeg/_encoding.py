@@ -57,16 +57,24 @@ def make_encoding(options: Mapping[str, object]) -> _core.Encoding:
         encoding.subsampling = 1 + checks.choice("subsampling", name, _SUBSAMPLINGS)
     if "jpeg_color" in options:
         spaces = ("ycbcr", "rgb", "bt601", "bt709")
-        encoding.color_space = (0, 3, 6, 7)[checks.choice("jpeg_color", options["jpeg_color"], spaces)]
+        encoding.color_space = (0, 3, 6, 7)[
+            checks.choice("jpeg_color", options["jpeg_color"], spaces)
+        ]
     if "restart" in options:
         encoding.restart_interval = checks.integer("restart", options["restart"], 0, 65535)
     for bit, name in enumerate(("optimize", "progressive", "scan_per_component")):
         encoding.flags |= checks.flag(name, options.get(name, False)) << bit
     if "dpi" in options:
         dpi = options["dpi"]
-        across, down = checks.items("dpi", dpi, "a number or two", [2]) if isinstance(dpi, tuple | list) else (dpi, dpi)
+        across, down = (
+            checks.items("dpi", dpi, "a number or two", [2])
+            if isinstance(dpi, tuple | list)
+            else (dpi, dpi)
+        )
         encoding.density_unit = _PER_INCH
         encoding.density_x = checks.integer("dpi", across, 1, 65535)
         encoding.density_y = checks.integer("dpi", down, 1, 65535)
-    encoding.set_metadata(*(_metadata(name, options.get(name, b"")) for name in ("exif", "xmp", "icc", "comment")))
+    encoding.set_metadata(
+        *(_metadata(name, options.get(name, b"")) for name in ("exif", "xmp", "icc", "comment"))
+    )
     return encoding

@@ -19,7 +19,9 @@ def shuffled_stream(samples: Iterable[Any], room: int, draws: np.random.Generato
     yield from (held[place] for place in draws.permutation(len(held)))
 
 
-def deal(samples: Iterable[Any], batch_size: int, rank: int, ranks: int, drop_last: bool) -> Iterator[list[Any]]:
+def deal(
+    samples: Iterable[Any], batch_size: int, rank: int, ranks: int, drop_last: bool
+) -> Iterator[list[Any]]:
     """Every sample goes to one rank, and all ranks get as many batches."""
     stream, count = iter(samples), batch_size * ranks
     current = list(itertools.islice(stream, count))

@@ -20,7 +20,9 @@ class DeviceError(Error, RuntimeError):
 class ImageError(Error, ValueError):
     """One image failed. `index` is its place in a batch and `name` its file's, if it has them."""
 
-    def __init__(self, status: str, message: str, index: int | None = None, name: str | None = None) -> None:
+    def __init__(
+        self, status: str, message: str, index: int | None = None, name: str | None = None
+    ) -> None:
         super().__init__(status, message)
         self.index = index
         self.name = name

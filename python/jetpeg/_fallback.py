@@ -23,14 +23,18 @@ def check_fallback(fallback: object) -> None:
 
 
 def can_serve(request: _core.Request) -> bool:
-    return request.layout <= Layout.Y and request.sample_type != UINT16 and not request.yuv_color_space
+    return (
+        request.layout <= Layout.Y and request.sample_type != UINT16 and not request.yuv_color_space
+    )
 
 
 def _with_pillow(data: bytes, request: _core.Request) -> Any:
     from PIL import Image, ImageOps
 
     Image.init()
-    with Image.open(io.BytesIO(data), formats=[kind for kind in _PILLOW_TYPES if kind in Image.OPEN]) as image:
+    with Image.open(
+        io.BytesIO(data), formats=[kind for kind in _PILLOW_TYPES if kind in Image.OPEN]
+    ) as image:
         if image.width * image.height > (limit := request.max_pixels or DEFAULT_MAX_PIXELS):
             raise ValueError(f"{image.width}x{image.height} is over the limit of {limit} pixels")
         upright = ImageOps.exif_transpose(image) if request.flags & Flag.ORIENT else image
@@ -42,11 +46,13 @@ def _with_pillow(data: bytes, request: _core.Request) -> Any:
 
 def _reduced(picture: Picture, factor: int) -> Picture:
     """The mean of each box, where the last ones may be smaller."""
-    means = picture.astype(np.float32)
+    means: NDArray[Any] = picture.astype(np.float32)
     for axis in (0, 1):
         starts = np.arange(0, means.shape[axis], factor)
         counts = np.diff(starts, append=means.shape[axis])
-        means = np.add.reduceat(means, starts, axis) / counts.reshape(-1, *[1] * (means.ndim - axis - 1))
+        means = np.add.reduceat(means, starts, axis) / counts.reshape(
+            -1, *[1] * (means.ndim - axis - 1)
+        )
     return np.asarray(means + 0.5, np.uint8)
 
 
@@ -54,10 +60,14 @@ def decode_other(data: bytes, fallback: Fallback, request: _core.Request) -> Pic
     """RGB or grey, upright and reduced as far as the request asks."""
     picture = np.asarray(fallback(data) if callable(fallback) else _with_pillow(data, request))
     if picture.dtype != np.uint8 or picture.ndim < 2 or picture.shape[2:] not in ((), (3,)):
-        raise ValueError(f"it must give (H, W, 3) or (H, W) uint8, not {picture.shape} {picture.dtype}")
+        raise ValueError(
+            f"it must give (H, W, 3) or (H, W) uint8, not {picture.shape} {picture.dtype}"
+        )
     if request.layout == Layout.Y and picture.ndim == 3:
         picture = ((picture @ np.array([19595, 38470, 7471]) + 32768) >> 16).astype(np.uint8)
-    return _reduced(picture, request.reduce) if request.reduce > 1 else np.ascontiguousarray(picture)
+    return (
+        _reduced(picture, request.reduce) if request.reduce > 1 else np.ascontiguousarray(picture)
+    )
 
 
 def for_pixels(request: _core.Request) -> _core.Request:

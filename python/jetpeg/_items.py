@@ -34,14 +34,21 @@ class Item:
         try:
             self.info = info = _core.read_info(data)
         except ImageError as error:
-            if error.status == "not_jpeg" and fallback is not None and len(data) and can_serve(request):
+            if (
+                error.status == "not_jpeg"
+                and fallback is not None
+                and len(data)
+                and can_serve(request)
+            ):
                 self._fall_back(bytes(data), request, fallback, error.message)
             else:
                 self.fail(error.status, error.message)
             return
         self.data = data
         is_turned = request.flags & Flag.ORIENT.value
-        self.size = (info.upright_width, info.upright_height) if is_turned else (info.width, info.height)
+        self.size = (
+            (info.upright_width, info.upright_height) if is_turned else (info.width, info.height)
+        )
 
     def _fall_back(self, data: bytes, request: _core.Request, fallback: Fallback, why: str) -> None:
         try:
@@ -75,7 +82,9 @@ class Item:
             self.warning_message = result.message
 
 
-def open_item(source: object, index: int | None, request: _core.Request, fallback: Fallback) -> Item:
+def open_item(
+    source: object, index: int | None, request: _core.Request, fallback: Fallback
+) -> Item:
     """Outside a batch, a file that cannot be read raises its own OSError."""
     item = Item(index, name_of(source))
     try:

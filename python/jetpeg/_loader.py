@@ -59,14 +59,42 @@ class Loader:
     docs/python.md has the arguments.
     """
 
-    def __init__(self, source: Iterable[tuple[Any, Any]] | TarShards, batch_size: int = 64, transform: RandomResizedCrop | CenterCrop | None = None, *, shuffle: bool = False, seed: int = 0, rank: int = 0, world_size: int = 1, drop_last: bool = False, prefetch: int = 3, shuffle_buffer: int = 1000, on_error: Callable[[ImageError, Any], object] | None = _warn, format: Format = "rgb_planar", device: object = None, threads: int | None = None, array: ArrayKind | None = None, fallback: Fallback = "pillow", **options: Unpack[DecodeOptions]) -> None:
+    def __init__(
+        self,
+        source: Iterable[tuple[Any, Any]] | TarShards,
+        batch_size: int = 64,
+        transform: RandomResizedCrop | CenterCrop | None = None,
+        *,
+        shuffle: bool = False,
+        seed: int = 0,
+        rank: int = 0,
+        world_size: int = 1,
+        drop_last: bool = False,
+        prefetch: int = 3,
+        shuffle_buffer: int = 1000,
+        on_error: Callable[[ImageError, Any], object] | None = _warn,
+        format: Format = "rgb_planar",
+        device: object = None,
+        threads: int | None = None,
+        array: ArrayKind | None = None,
+        fallback: Fallback = "pillow",
+        **options: Unpack[DecodeOptions],
+    ) -> None:
         self._is_indexed = isinstance(source, Sized) and hasattr(source, "__getitem__")
-        if isinstance(source, str | bytes | Mapping) or not (self._is_indexed or isinstance(source, Iterable)):
-            raise TypeError(f"source must be an iterable of (file, payload), such as ImageFolder(path), not {type(source).__name__}")
+        if isinstance(source, str | bytes | Mapping) or not (
+            self._is_indexed or isinstance(source, Iterable)
+        ):
+            raise TypeError(
+                f"source must be an iterable of (file, payload), such as ImageFolder(path), not {type(source).__name__}"
+            )
         if not isinstance(transform, RandomResizedCrop | CenterCrop | None):
-            raise TypeError(f"transform must be jetpeg's RandomResizedCrop or CenterCrop, not {transform!r}")
+            raise TypeError(
+                f"transform must be jetpeg's RandomResizedCrop or CenterCrop, not {transform!r}"
+            )
         if on_error is not None and not callable(on_error):
-            raise TypeError(f"on_error must be a function of (error, payload) or None, not {on_error!r}")
+            raise TypeError(
+                f"on_error must be a function of (error, payload) or None, not {on_error!r}"
+            )
         check_fallback(fallback)
         self.source: Any = source
         self.batch_size = checks.integer("batch_size", batch_size, 1)
@@ -94,7 +122,9 @@ class Loader:
         self._request = make_request(format, options, DECODE_OPTIONS)
         output = fixed_output(self._request)
         if output is None or gives_planes(self._request) or self._request.sample_type == STORED:
-            raise ValueError("a Loader needs one shape and type for all images: give a transform, or a size")
+            raise ValueError(
+                "a Loader needs one shape and type for all images: give a transform, or a size"
+            )
         self._output = output
 
     @property
@@ -129,7 +159,9 @@ class Loader:
         for name, own in self._settings().items():
             if state[name] != own:
                 raise ValueError(f"the state has {name}={state[name]!r}, and this Loader {own!r}")
-        self.seed, self._epoch, self._batch = (checks.integer(name, state[name], 0, 2**64 - 1) for name in ("seed", "epoch", "batch"))
+        self.seed, self._epoch, self._batch = (
+            checks.integer(name, state[name], 0, 2**64 - 1) for name in ("seed", "epoch", "batch")
+        )
         self._has_started = False
 
     def __len__(self) -> int:
@@ -143,7 +175,11 @@ class Loader:
         """Indices if the source takes them, else samples."""
         draws = np.random.default_rng([self.seed, epoch])
         if not self._is_indexed:
-            return shuffled_stream(self.source, self._shuffle_buffer, draws) if self._shuffle else self.source
+            return (
+                shuffled_stream(self.source, self._shuffle_buffer, draws)
+                if self._shuffle
+                else self.source
+            )
         if not self._shuffle:
             return range(len(self.source))
         if isinstance(self.source, TarShards):
@@ -165,7 +201,12 @@ class Loader:
         return pairs
 
     def _collate(self, payloads: list[Any]) -> Any:
-        if not all(isinstance(payload, int | np.integer) and not isinstance(payload, bool) and abs(payload) <= checks.INT64_MAX for payload in payloads):
+        if not all(
+            isinstance(payload, int | np.integer)
+            and not isinstance(payload, bool)
+            and abs(int(payload)) <= checks.INT64_MAX
+            for payload in payloads
+        ):
             return payloads
         labels = np.array(payloads, np.int64)
         if self._array != "torch":
@@ -174,7 +215,9 @@ class Loader:
 
         return torch.from_numpy(labels)
 
-    def _make_batch(self, context: Context, entries: list[Any], draws: random.Random) -> LoaderBatch:
+    def _make_batch(
+        self, context: Context, entries: list[Any], draws: random.Random
+    ) -> LoaderBatch:
         space = space_for(self._array, context)
         pairs = self._open(entries, draws)
         shape, dtype = layout_of(self._output)
@@ -185,7 +228,9 @@ class Loader:
             with space.own_stream():
                 (view,) = space.allocate([((len(items), *shape), dtype)])
                 run_stacked(context, items, self._output, view)
-        shown = [(item.size, item.request, item.output) for item in good if item.request and item.output]
+        shown = [
+            (item.size, item.request, item.output) for item in good if item.request and item.output
+        ]
         return LoaderBatch(
             images=view.array,
             payloads=self._collate([payload for item, payload in pairs if item.error is None]),
@@ -198,7 +243,9 @@ class Loader:
 
     def __iter__(self) -> Generator[LoaderBatch, None, None]:
         if self._is_used_up:
-            raise ValueError("the source is an iterator, which lasts one epoch: give a list, or an object with __iter__")
+            raise ValueError(
+                "the source is an iterator, which lasts one epoch: give a list, or an object with __iter__"
+            )
         self._is_used_up = isinstance(self.source, Iterator)
         if self._has_started:
             self._epoch, self._batch = self._epoch + 1, 0
@@ -208,11 +255,15 @@ class Loader:
     def _run_epoch(self, epoch: int, first: int) -> Generator[LoaderBatch, None, None]:
         def make(task: tuple[int, list[Any]]) -> LoaderBatch:
             number, entries = task
-            return self._make_batch(context, entries, random.Random(f"{self.seed} {epoch} {number} {self.rank}"))
+            return self._make_batch(
+                context, entries, random.Random(f"{self.seed} {epoch} {number} {self.rank}")
+            )
 
-# Here and not on a thread, whose current CUDA device is another.
+        # Here and not on a thread, whose current CUDA device is another.
         context = context_for(self._device, self._threads)
-        rounds = deal(self._order(epoch), self.batch_size, self.rank, self.world_size, self._drop_last)
+        rounds = deal(
+            self._order(epoch), self.batch_size, self.rank, self.world_size, self._drop_last
+        )
         tasks = itertools.islice(enumerate(rounds), first, None)
         with contextlib.closing(prefetched(make, tasks, self._prefetch)) as batches:
             for number, batch in enumerate(batches, first + 1):

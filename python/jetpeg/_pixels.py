@@ -58,7 +58,9 @@ def _from_one_array(view: View, name: str) -> Pixels:
         expected = "(3, H, W)"
         if len(shape) == 3 and shape[0] == 3:
             area = shape[1] * shape[2]
-            return Pixels(shape[2], shape[1], format, [view.part(i * area, area) for i in range(3)], [view])
+            return Pixels(
+                shape[2], shape[1], format, [view.part(i * area, area) for i in range(3)], [view]
+            )
     elif format.layout in (Layout.YUV_PLANAR, Layout.YUV_SEMIPLANAR):
         expected = "a tuple of planes"
     else:
@@ -70,7 +72,9 @@ def _step(pixels: int, samples: int, named: int) -> int:
     for step in (named,) if named else (1, 2, 4):
         if -(-pixels // step) == samples:
             return step
-    raise ValueError(f"a chroma side of {samples} does not go with a luma side of {pixels} in this format")
+    raise ValueError(
+        f"a chroma side of {samples} does not go with a luma side of {pixels} in this format"
+    )
 
 
 def _from_planes(views: list[View], name: str | None) -> Pixels:

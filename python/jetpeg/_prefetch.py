@@ -12,7 +12,9 @@ Result = TypeVar("Result")
 _SECONDS_TO_STOP = 1
 
 
-def prefetched(work: Callable[[Task], Result], tasks: Iterable[Task], depth: int) -> Generator[Result, None, None]:
+def prefetched(
+    work: Callable[[Task], Result], tasks: Iterable[Task], depth: int
+) -> Generator[Result, None, None]:
     """The results in order. Closing it, as an exception in the consumer does, stops the threads."""
     futures: queue.SimpleQueue[Future[Result] | BaseException | None] = queue.SimpleQueue()
     room = threading.Semaphore(depth)

@@ -12,7 +12,21 @@ from . import _core
 
 Rect: TypeAlias = tuple[int, int, int, int]
 Channels: TypeAlias = float | Sequence[float]
-Format: TypeAlias = Literal["rgb", "bgr", "rgba", "bgra", "rgb_planar", "bgr_planar", "y", "yuyv", "uyvy", "yuv", "yuva", "cmyk", "components"]
+Format: TypeAlias = Literal[
+    "rgb",
+    "bgr",
+    "rgba",
+    "bgra",
+    "rgb_planar",
+    "bgr_planar",
+    "y",
+    "yuyv",
+    "uyvy",
+    "yuv",
+    "yuva",
+    "cmyk",
+    "components",
+]
 PlanesFormat: TypeAlias = Literal["yuv_planar", "nv12", "i420", "i422", "i444", "native"]
 
 
@@ -98,7 +112,12 @@ FORMATS = tuple(filter(None, itertools.takewhile(bool, map(_core.format_name, it
 DEFAULT_MAX_PIXELS = 1 << 28
 
 DECODE_OPTIONS = DecodeOptions.__optional_keys__
-_FLAGS = {"strict": Flag.STRICT, "orient": Flag.ORIENT, "draft": Flag.DRAFT, "never_enlarge": Flag.NEVER_ENLARGE}
+_FLAGS = {
+    "strict": Flag.STRICT,
+    "orient": Flag.ORIENT,
+    "draft": Flag.DRAFT,
+    "never_enlarge": Flag.NEVER_ENLARGE,
+}
 _NUMBERS = {
     "reduce": ("reduce", 8),
     "shorter_side": ("side", 1 << 20),
@@ -108,7 +127,14 @@ _NUMBERS = {
     "max_scans": ("max_scans", checks.INT64_MAX),
     "max_memory": ("max_memory", checks.INT64_MAX),
 }
-_RIVALS = [("size", "shorter_side", "pixels"), ("window", "center"), ("scale", "mean"), ("scale", "std"), ("offset", "mean"), ("offset", "std")]
+_RIVALS = [
+    ("size", "shorter_side", "pixels"),
+    ("window", "center"),
+    ("scale", "mean"),
+    ("scale", "std"),
+    ("offset", "mean"),
+    ("offset", "std"),
+]
 
 
 def dtype_name(dtype: object) -> str:
@@ -174,10 +200,14 @@ def _set_regions(request: _core.Request, options: Mapping[str, object]) -> None:
         request.window = (0, 0, *checks.size("center", options["center"]))
         request.flags |= Flag.CENTER_WINDOW
     if "pad" in options:
-        request.fill = [checks.integer("pad", value, 0, 255) for value in _channels("pad", options["pad"])]
+        request.fill = [
+            checks.integer("pad", value, 0, 255) for value in _channels("pad", options["pad"])
+        ]
         request.flags |= Flag.PAD
     if "flip" in options:
-        request.flags |= Flag.FLIP_X * (1 + checks.choice("flip", options["flip"], ("x", "y", "xy")))
+        request.flags |= Flag.FLIP_X * (
+            1 + checks.choice("flip", options["flip"], ("x", "y", "xy"))
+        )
 
 
 def _set_samples(request: _core.Request, options: Mapping[str, object]) -> None:
@@ -201,7 +231,9 @@ def request_for_format(format: object) -> _core.Request:
     return request
 
 
-def make_request(format: object, options: Mapping[str, object], known: Collection[str], sample_type: int = UINT8) -> _core.Request:
+def make_request(
+    format: object, options: Mapping[str, object], known: Collection[str], sample_type: int = UINT8
+) -> _core.Request:
     """`sample_type` holds unless an option says otherwise."""
     request = request_for_format(format)
     request.sample_type = sample_type

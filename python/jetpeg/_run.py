@@ -32,7 +32,11 @@ def layout_of(output: _core.Output) -> tuple[Shape, str]:
     elif layout == Layout.Y:
         shape = (height, width)
     else:
-        shape = (height, width, output.total_bytes // (height * width * _SAMPLE_BYTES[output.sample_type]))
+        shape = (
+            height,
+            width,
+            output.total_bytes // (height * width * _SAMPLE_BYTES[output.sample_type]),
+        )
     return shape, SAMPLE_TYPES[output.sample_type]
 
 
@@ -68,7 +72,13 @@ def common_output(items: Sequence[Item], request: _core.Request) -> _core.Output
     return outputs[0] if len(kinds) == 1 else None
 
 
-def run(context: Context, items: Sequence[Item], places: Sequence[Place], stream: int | None, blank: _core.Output | None = None) -> None:
+def run(
+    context: Context,
+    items: Sequence[Item],
+    places: Sequence[Place],
+    stream: int | None,
+    blank: _core.Output | None = None,
+) -> None:
     """An item that has failed already gets zeros in the shape of `blank`."""
     decoded, decodings, resized, resizings = [], [], [], []
     for item, place in zip(items, places, strict=True):
@@ -94,12 +104,26 @@ def run_stacked(context: Context, items: Sequence[Item], output: _core.Output, v
     run(context, items, [view.part(i * each, each) for i in range(len(items))], view.stream, output)
 
 
-def run_apart(context: Context, items: Sequence[Item], space: Space, stream: int | None = None) -> list[Any]:
+def run_apart(
+    context: Context, items: Sequence[Item], space: Space, stream: int | None = None
+) -> list[Any]:
     """An array or a tuple of planes for each item that has an output, else None."""
-    planned = [(item, item.output, item.request is not None and gives_planes(item.request)) for item in items if item.output is not None]
-    views = space.allocate([((output.total_bytes,), "uint8") if has_planes else layout_of(output) for _, output, has_planes in planned])
+    planned = [
+        (item, item.output, item.request is not None and gives_planes(item.request))
+        for item in items
+        if item.output is not None
+    ]
+    views = space.allocate(
+        [
+            ((output.total_bytes,), "uint8") if has_planes else layout_of(output)
+            for _, output, has_planes in planned
+        ]
+    )
     if stream is None and views:
         stream = views[0].stream
     run(context, [item for item, _, _ in planned], [view.place for view in views], stream)
-    values = (_planes_of(output, view.array, space) if has_planes else view.array for (_, output, has_planes), view in zip(planned, views, strict=True))
+    values = (
+        _planes_of(output, view.array, space) if has_planes else view.array
+        for (_, output, has_planes), view in zip(planned, views, strict=True)
+    )
     return [None if item.output is None else next(values) for item in items]

@@ -18,13 +18,20 @@ from ._datasets import IMAGE_EXTENSIONS, PathName
 _BRACES = re.compile(r"\{([0-9]+)\.\.([0-9]+)\}")
 # Shuffling mixes this many shards at a time, so that reads stay close together.
 _SHARDS_MIXED = 8
-_PARSERS: dict[str, Any] = {"cls": int, "json": json.loads, "txt": lambda data: data.decode("utf-8-sig")}
+_PARSERS: dict[str, Any] = {
+    "cls": int,
+    "json": json.loads,
+    "txt": lambda data: data.decode("utf-8-sig"),
+}
 
 
 def _expand(pattern: str) -> list[str]:
     if match := _BRACES.search(pattern):
         numbers = range(int(match[1]), int(match[2]) + 1)
-        names = (f"{pattern[: match.start()]}{number:0{len(match[1])}}{pattern[match.end() :]}" for number in numbers)
+        names = (
+            f"{pattern[: match.start()]}{number:0{len(match[1])}}{pattern[match.end() :]}"
+            for number in numbers
+        )
         return [path for name in names for path in _expand(name)]
     return [pattern] if os.path.exists(pattern) else sorted(glob.glob(pattern)) or [pattern]
 
@@ -48,7 +55,9 @@ def _index(path: str, payload: str | None) -> tuple[list[str], NDArray[np.int64]
     except tarfile.TarError as error:
         raise ValueError(f"{path!r} is not a whole, uncompressed tar file: {error}") from None
     if payload is not None and (missing := images.keys() - payloads.keys()):
-        raise ValueError(f"{path!r}: {min(missing)!r} has no .{payload} file; name another payload, or None")
+        raise ValueError(
+            f"{path!r}: {min(missing)!r} has no .{payload} file; name another payload, or None"
+        )
     rows = [(*image[1:], *payloads.get(key, (0, 0))) for key, image in images.items()]
     return [image[0] for image in images.values()], np.array(rows, np.int64)
 
@@ -90,7 +99,11 @@ class TarShards:
     def __getitem__(self, index: int) -> tuple[Any, Any]:
         index = range(len(self))[index]
         shard = bisect.bisect_right(self._starts, index) - 1
-        path, (names, rows), row = self.paths[shard], self._indexes[shard], index - self._starts[shard]
+        path, (names, rows), row = (
+            self.paths[shard],
+            self._indexes[shard],
+            index - self._starts[shard],
+        )
         offset, size, payload_offset, payload_size = rows[row].tolist()
         image = _Member(path, names[row], offset, size)
         if self._payload is None:
@@ -103,7 +116,10 @@ class TarShards:
 
     def _shuffled(self, draws: np.random.Generator, ranks: int) -> NDArray[np.int64]:
         """Dealt to the ranks in turn, this gives each a run of shards of its own."""
-        shards = [np.arange(self._starts[i], self._starts[i + 1]) for i in draws.permutation(len(self.paths))]
+        shards = [
+            np.arange(self._starts[i], self._starts[i + 1])
+            for i in draws.permutation(len(self.paths))
+        ]
         order = np.empty(len(self), np.int64)
         window = _SHARDS_MIXED * max(map(len, shards))
         for rank, share in enumerate(np.array_split(np.concatenate(shards), ranks)):

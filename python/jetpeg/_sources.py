@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 
 from ._arrays import is_tensor
 
-Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | NDArray[np.uint8] | Any
+Source: TypeAlias = (
+    str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | NDArray[np.uint8] | Any
+)
 Data: TypeAlias = bytes | memoryview
 
 _EXPECTED = "a path, a binary file, a buffer of bytes or a 1-D uint8 tensor"
@@ -23,7 +25,9 @@ def name_of(source: object) -> str | None:
 
 def _from_buffer(view: memoryview) -> Data:
     if view.ndim != 1 or view.itemsize != 1:
-        raise TypeError(f"a file must be {_EXPECTED}, not an array of shape {view.shape} with {view.itemsize}-byte items")
+        raise TypeError(
+            f"a file must be {_EXPECTED}, not an array of shape {view.shape} with {view.itemsize}-byte items"
+        )
     return view if view.contiguous else view.tobytes()
 
 
@@ -35,7 +39,9 @@ def read(source: Any) -> Data:
             return file.readall()
     if is_tensor(source):
         if source.ndim != 1 or str(source.dtype) != "torch.uint8":
-            raise TypeError(f"a file must be {_EXPECTED}, not {tuple(source.shape)} of {source.dtype}")
+            raise TypeError(
+                f"a file must be {_EXPECTED}, not {tuple(source.shape)} of {source.dtype}"
+            )
         source = source.cpu().numpy()
     try:
         view = memoryview(source)

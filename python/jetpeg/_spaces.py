@@ -85,7 +85,10 @@ class DeviceSpace(Space):
         for layout in layouts:
             offsets.append(offsets[-1] + -(-byte_count(*layout) // _ALIGNMENT) * _ALIGNMENT)
         flat = self.empty((offsets.pop(),), "uint8")
-        return [view_of(self.cut(flat, offset, *layout), "a result") for offset, layout in zip(offsets, layouts, strict=True)]
+        return [
+            view_of(self.cut(flat, offset, *layout), "a result")
+            for offset, layout in zip(offsets, layouts, strict=True)
+        ]
 
     def cut(self, flat: Any, offset: int, shape: Shape, dtype: str) -> Any:
         return flat._view(offset, shape, dtype)

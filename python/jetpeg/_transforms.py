@@ -43,7 +43,9 @@ class RandomResizedCrop:
     def _options(self) -> dict[str, Any]:
         return {"size": _size(self.size)}
 
-    def _draw_crop(self, width: int, height: int, draws: random.Random) -> tuple[int, int, int, int]:
+    def _draw_crop(
+        self, width: int, height: int, draws: random.Random
+    ) -> tuple[int, int, int, int]:
         for _ in range(_ATTEMPTS):
             area = width * height * draws.uniform(*self.scale)
             ratio = math.exp(draws.uniform(math.log(self.ratio[0]), math.log(self.ratio[1])))
@@ -58,7 +60,9 @@ class RandomResizedCrop:
         left, top = (width - across) // 2, (height - down) // 2
         return left, top, left + across, top + down
 
-    def _request_for(self, shared: _core.Request, size: tuple[int, int], draws: random.Random) -> _core.Request:
+    def _request_for(
+        self, shared: _core.Request, size: tuple[int, int], draws: random.Random
+    ) -> _core.Request:
         request = shared.copy()
         request.crop = self._draw_crop(*size, draws)
         if draws.random() < self.flip:
@@ -80,7 +84,9 @@ class CenterCrop:
     def _options(self) -> dict[str, Any]:
         return {"center": _size(self.size), "shorter_side": self.shorter_side, "pad": 0}
 
-    def _request_for(self, shared: _core.Request, size: tuple[int, int], draws: random.Random) -> _core.Request:
+    def _request_for(
+        self, shared: _core.Request, size: tuple[int, int], draws: random.Random
+    ) -> _core.Request:
         return shared
 
 
@@ -89,4 +95,9 @@ def box_of(size: tuple[int, int], request: _core.Request, output: _core.Output) 
     left, top, right, bottom = request.crop if any(request.crop) else (0, 0, *size)
     across, down = (right - left) / output.resized_width, (bottom - top) / output.resized_height
     window = output.window
-    return left + window[0] * across, top + window[1] * down, left + window[2] * across, top + window[3] * down
+    return (
+        left + window[0] * across,
+        top + window[1] * down,
+        left + window[2] * across,
+        top + window[3] * down,
+    )

@@ -14,7 +14,9 @@ Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 
 
-def _awaitable(function: Callable[Parameters, Result]) -> Callable[Parameters, Coroutine[Any, Any, Result]]:
+def _awaitable(
+    function: Callable[Parameters, Result],
+) -> Callable[Parameters, Coroutine[Any, Any, Result]]:
     @functools.wraps(function)
     async def call(*arguments: Parameters.args, **options: Parameters.kwargs) -> Result:
         return await asyncio.to_thread(function, *arguments, **options)

@@ -30,55 +30,106 @@ def _files(rows: Mapping[str, Any], column: str) -> list[Any]:
 def _notes(batch: Batch[Any], names: tuple[str, str]) -> dict[str, Any]:
     """Empty text and not null, so that blocks without a bad file have the same schema."""
     rows = range(len(batch))
-    errors = [f"{error.status}: {error.message}" if (error := batch.errors.get(row)) else "" for row in rows]
+    errors = [
+        f"{error.status}: {error.message}" if (error := batch.errors.get(row)) else ""
+        for row in rows
+    ]
     warnings = [",".join(batch.warnings.get(row, ())) for row in rows]
     return {names[0]: _objects(errors), names[1]: _objects(warnings)}
 
 
 def _images(batch: Batch[Any], is_fixed: bool, blank: Any) -> Any:
-    return batch.array if is_fixed else _objects([blank if image is None else image for image in batch])
+    return (
+        batch.array
+        if is_fixed
+        else _objects([blank if image is None else image for image in batch])
+    )
 
 
 def _map(dataset: Any, stage: Any, batch_size: int, ray_options: Mapping[str, Any] | None) -> Any:
-    return dataset.map_batches(stage, **{"batch_size": batch_size, "batch_format": "numpy", **(ray_options or {})})
+    return dataset.map_batches(
+        stage, **{"batch_size": batch_size, "batch_format": "numpy", **(ray_options or {})}
+    )
 
 
 def _threads(ray_options: Mapping[str, Any] | None) -> int:
     return max(1, math.ceil((ray_options or {}).get("num_cpus", 1)))
 
 
-def decode(dataset: Any, *, column: str = "bytes", output: str = "image", error: str = "error", warning: str = "warning", batch_size: int = 64, ray_options: Mapping[str, Any] | None = None, format: Format = "rgb", device: str = "cpu", fallback: Fallback = None, **options: Unpack[DecodeOptions]) -> Any:
+def decode(
+    dataset: Any,
+    *,
+    column: str = "bytes",
+    output: str = "image",
+    error: str = "error",
+    warning: str = "warning",
+    batch_size: int = 64,
+    ray_options: Mapping[str, Any] | None = None,
+    format: Format = "rgb",
+    device: str = "cpu",
+    fallback: Fallback = None,
+    **options: Unpack[DecodeOptions],
+) -> Any:
     """Replaces a column of files with one of images, uint8 by default.
 
     A bad file's image is zeros if the options settle a size, and else has no pixels.
     `ray_options` go to `map_batches`, and their `num_cpus` is the number of threads.
     """
     settings: dict[str, Any] = {"format": format, "fallback": fallback, "array": "numpy", **options}
-    if not any(options.get(name) is not None for name in ("dtype", "mean", "std", "scale", "offset")):
+    if not any(
+        options.get(name) is not None for name in ("dtype", "mean", "std", "scale", "offset")
+    ):
         settings["dtype"] = "uint8"
     # Wrong options fail here, and not on a worker.
     is_fixed = decode_batch([], **settings)._array is not None
-    request = make_request(format, {name: settings[name] for name in settings.keys() & DECODE_OPTIONS}, DECODE_OPTIONS)
+    request = make_request(
+        format, {name: settings[name] for name in settings.keys() & DECODE_OPTIONS}, DECODE_OPTIONS
+    )
     if gives_planes(request) or request.sample_type == STORED:
         raise ValueError("a column needs images that are each one array, and of one type")
     blank = np.zeros((0, 0) if format == "y" else (0, 0, 0), SAMPLE_TYPES[request.sample_type])
     threads = _threads(ray_options)
 
     def decode_jpeg(rows: dict[str, Any]) -> dict[str, Any]:
-        batch = decode_batch(_files(rows, column), device=device, threads=threads, errors="report", **settings)
+        batch = decode_batch(
+            _files(rows, column), device=device, threads=threads, errors="report", **settings
+        )
         kept = {name: values for name, values in rows.items() if name != column}
         return kept | {output: _images(batch, is_fixed, blank)} | _notes(batch, (error, warning))
 
     return _map(dataset, decode_jpeg, batch_size, ray_options)
 
 
-def thumbnail(dataset: Any, *, column: str = "bytes", output: str = "bytes", error: str = "error", warning: str = "warning", batch_size: int = 64, ray_options: Mapping[str, Any] | None = None, device: str = "cpu", fallback: Fallback = None, **options: Unpack[ThumbnailOptions]) -> Any:
+def thumbnail(
+    dataset: Any,
+    *,
+    column: str = "bytes",
+    output: str = "bytes",
+    error: str = "error",
+    warning: str = "warning",
+    batch_size: int = 64,
+    ray_options: Mapping[str, Any] | None = None,
+    device: str = "cpu",
+    fallback: Fallback = None,
+    **options: Unpack[ThumbnailOptions],
+) -> Any:
     """Decodes, resizes and encodes again, as `jetpeg.thumbnail`. A bad file becomes empty."""
     thumbnail_batch([], fallback=fallback, **options)
     threads = _threads(ray_options)
 
     def shrink_jpeg(rows: dict[str, Any]) -> dict[str, Any]:
-        batch = thumbnail_batch(_files(rows, column), device=device, threads=threads, fallback=fallback, errors="report", **options)
-        return rows | {output: _objects([file or b"" for file in batch])} | _notes(batch, (error, warning))
+        batch = thumbnail_batch(
+            _files(rows, column),
+            device=device,
+            threads=threads,
+            fallback=fallback,
+            errors="report",
+            **options,
+        )
+        return (
+            rows
+            | {output: _objects([file or b"" for file in batch])}
+            | _notes(batch, (error, warning))
+        )
 
     return _map(dataset, shrink_jpeg, batch_size, ray_options)

@@ -60,11 +60,18 @@ jetpeg_encode_item encode_item(const Coding& coding) {
 
 jetpeg_transcode_item transcode_item(const Transcoding& transcoding, const Buffer& buffer) {
   const auto& [data, request, encoding, flags, file] = transcoding;
-  return {sizeof(jetpeg_transcode_item), buffer.bytes().data(), buffer.bytes().size(), &request, encoding, flags, as_file(file)};
+  return {sizeof(jetpeg_transcode_item),
+          buffer.bytes().data(),
+          buffer.bytes().size(),
+          &request,
+          encoding,
+          flags,
+          as_file(file)};
 }
 
 template <class Call, class Item>
-Context::Results run(const OwnedContext& context, Call call, const std::vector<Item>& items, Stream stream) {
+Context::Results run(const OwnedContext& context, Call call, const std::vector<Item>& items,
+                     Stream stream) {
   auto options = make<jetpeg_batch_options>();
   if (stream) {
     options.queue.kind = JETPEG_QUEUE_CUDA;
@@ -74,7 +81,8 @@ Context::Results run(const OwnedContext& context, Call call, const std::vector<I
   return (context.get().*call)(items, &options);
 }
 
-Context::Results decode(const OwnedContext& context, const std::vector<Decoding>& work, Stream stream) {
+Context::Results decode(const OwnedContext& context, const std::vector<Decoding>& work,
+                        Stream stream) {
   std::deque<Buffer> files;
   std::vector<jetpeg_decode_item> items;
   for (const auto& [data, request, output, place] : work) {
@@ -88,7 +96,8 @@ Context::Results decode(const OwnedContext& context, const std::vector<Decoding>
   return run(context, &Context::decode, items, stream);
 }
 
-Context::Results resize(const OwnedContext& context, const std::vector<Resizing>& work, Stream stream) {
+Context::Results resize(const OwnedContext& context, const std::vector<Resizing>& work,
+                        Stream stream) {
   std::vector<jetpeg_resize_item> items;
   for (const auto& [pixels, request, output, place] : work) {
     const auto& [width, height, format, places] = pixels;
@@ -103,7 +112,8 @@ Context::Results resize(const OwnedContext& context, const std::vector<Resizing>
   return run(context, &Context::resize, items, stream);
 }
 
-Context::Results encode(const OwnedContext& context, const std::vector<Coding>& work, Stream stream) {
+Context::Results encode(const OwnedContext& context, const std::vector<Coding>& work,
+                        Stream stream) {
   std::vector<jetpeg_encode_item> items(work.size());
   std::ranges::transform(work, items.begin(), encode_item);
   return run(context, &Context::encode, items, stream);
@@ -139,7 +149,8 @@ void bind_batches(nb::module_& module) {
   module.def("resize", resize, "context"_a, "work"_a, "stream"_a.none());
   module.def("encode", encode, "context"_a, "work"_a, "stream"_a.none());
   module.def("transcode", transcode);
-  module.def("encode_bound", [](const Coding& coding) { return encode_bound(encode_item(coding)); });
+  module.def("encode_bound",
+             [](const Coding& coding) { return encode_bound(encode_item(coding)); });
   module.def("transcode_bound", transcode_bound);
 }
 

@@ -10,7 +10,8 @@ nb::tuple metadata_of(nb::handle file) {
   const Buffer buffer(file);
   const jetpeg_metadata found = read_metadata(buffer.bytes());
   const std::vector<uint8_t> icc = read_icc_profile(buffer.bytes());
-  return nb::make_tuple(as_bytes(found.exif), as_bytes(found.xmp), as_bytes({icc.data(), icc.size()}), as_bytes(found.comment),
+  return nb::make_tuple(as_bytes(found.exif), as_bytes(found.xmp),
+                        as_bytes({icc.data(), icc.size()}), as_bytes(found.comment),
                         nb::make_tuple(found.density_x, found.density_y, found.density_unit));
 }
 
@@ -66,7 +67,9 @@ void bind_headers(nb::module_& module) {
   module.def("read_info", [](nb::handle file) { return read_info(Buffer(file).bytes()); });
   module.def("read_metadata", metadata_of);
   module.def("check_request", check_request);
-  module.def("get_output", [](const jetpeg_info& info, const jetpeg_request& request) { return get_output(info, request); });
+  module.def("get_output", [](const jetpeg_info& info, const jetpeg_request& request) {
+    return get_output(info, request);
+  });
   module.def("get_fixed_output", [](const jetpeg_request& request) { return get_output(request); });
   module.def("get_resize_output", get_resize_output);
 }

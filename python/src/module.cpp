@@ -7,8 +7,9 @@ void translate(const std::exception_ptr& failure, void* /*unused*/) {
   try {
     std::rethrow_exception(failure);
   } catch (const Error& error) {
-    const nb::object raised = nb::module_::import_("jetpeg._errors")
-                                  .attr("from_status")(jetpeg_status_name(error.status()), as_str(error.what()));
+    const nb::object raised =
+        nb::module_::import_("jetpeg._errors")
+            .attr("from_status")(jetpeg_status_name(error.status()), as_str(error.what()));
     PyErr_SetObject(raised.type().ptr(), raised.ptr());
   }
 }

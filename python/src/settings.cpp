@@ -15,21 +15,26 @@ void bind_rect(nb::class_<Request>& type, const char* name, jetpeg_rect Request:
   using Edges = std::array<int32_t, 4>;
   type.def_prop_rw(
       name, [field](const Request& request) { return std::bit_cast<Edges>(request.*field); },
-      [field](Request& request, const Edges& edges) { request.*field = std::bit_cast<jetpeg_rect>(edges); });
+      [field](Request& request, const Edges& edges) {
+        request.*field = std::bit_cast<jetpeg_rect>(edges);
+      });
 }
 
 template <class Value>
 void bind_channels(nb::class_<Request>& type, const char* name, Value (Request::*field)[4]) {
   type.def_prop_rw(
       name, [field](const Request& request) { return std::to_array(request.*field); },
-      [field](Request& request, const std::array<Value, 4>& values) { std::ranges::copy(values, request.*field); });
+      [field](Request& request, const std::array<Value, 4>& values) {
+        std::ranges::copy(values, request.*field);
+      });
 }
 
 void bind_request(nb::module_& module) {
   nb::class_<Request> type(module, "Request");
   type.def("__init__", [](Request* request) { new (request) Request(make<Request>()); })
       .def("copy", [](const Request& request) { return request; })
-      .def("set_format", [](Request& request, const char* name) { check(jetpeg_request_set_format(&request, name)); })
+      .def("set_format", [](Request& request,
+                            const char* name) { check(jetpeg_request_set_format(&request, name)); })
       .def_rw("layout", &Request::layout)
       .def_rw("flags", &Request::flags)
       .def_rw("chroma_step_x", &Request::chroma_step_x)
@@ -56,7 +61,8 @@ void bind_request(nb::module_& module) {
   bind_channels(type, "offset", &Request::offset);
 }
 
-void set_metadata(Encoding& encoding, const nb::bytes& exif, const nb::bytes& xmp, const nb::bytes& icc, const nb::bytes& comment) {
+void set_metadata(Encoding& encoding, const nb::bytes& exif, const nb::bytes& xmp,
+                  const nb::bytes& icc, const nb::bytes& comment) {
   encoding.kept = {exif, xmp, icc, comment};
   encoding.exif = {exif.data(), exif.size()};
   encoding.xmp = {xmp.data(), xmp.size()};
@@ -64,7 +70,8 @@ void set_metadata(Encoding& encoding, const nb::bytes& exif, const nb::bytes& xm
   encoding.comment = {comment.data(), comment.size()};
 }
 
-void set_quant_tables(Encoding& encoding, const std::array<uint8_t, 64>& luma, const std::array<uint8_t, 64>& chroma) {
+void set_quant_tables(Encoding& encoding, const std::array<uint8_t, 64>& luma,
+                      const std::array<uint8_t, 64>& chroma) {
   std::ranges::copy(luma, encoding.quant_tables[0]);
   std::ranges::copy(chroma, encoding.quant_tables[1]);
 }

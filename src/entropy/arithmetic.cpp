@@ -195,7 +195,7 @@ ScanEnd decode_arithmetic(Bytes file, const Scan& scan, uint32_t mcu_count, McuS
     alignas(64) std::array<int16_t, kBlocksPerHandover * kBlockSize> blocks{};
     int16_t* block = blocks.data();
     const uint32_t count = std::min(mcus_per_handover, mcu_count - first);
- if (sink.overlays()) sink.recall(blocks.data(), first, count);
+    if (sink.overlays()) sink.recall(blocks.data(), first, count);
     for (uint32_t mcu = 0; mcu < count; ++mcu) {
       decoder.start_mcu();
       for (const uint32_t owner : std::span(owners).first(scan.blocks_per_mcu)) {

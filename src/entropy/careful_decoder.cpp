@@ -32,7 +32,7 @@ ScanEnd decode_carefully(Bytes file, const Scan& scan, uint32_t mcu_count, McuSi
   for (uint32_t first = 0; first < mcu_count; first += mcus_per_handover) {
     alignas(64) std::array<int16_t, kBlocksPerHandover * kBlockSize> blocks{};
     const uint32_t count = std::min(mcus_per_handover, mcu_count - first);
- if (sink.overlays()) sink.recall(blocks.data(), first, count);
+    if (sink.overlays()) sink.recall(blocks.data(), first, count);
     for (uint32_t mcu = 0; mcu < count; ++mcu) {
       if (first + mcu == next_restart) {
         jp_restart(&reader, file.data());

@@ -16,15 +16,20 @@ constexpr uint32_t kSmoothingRows = 2;
 
 class PlaneFiller final : public McuSink {
  public:
-  PlaneFiller(const Scan& scan, const CoefficientPlanes& planes, bool overlays) : scan_(scan), planes_(planes), overlays_(overlays) {}
+  PlaneFiller(const Scan& scan, const CoefficientPlanes& planes, bool overlays)
+      : scan_(scan), planes_(planes), overlays_(overlays) {}
 
   void take(const int16_t* blocks, uint32_t first, uint32_t count) override {
-    for_each_run(first, count, [&](int16_t* kept, size_t size) { std::copy_n(std::exchange(blocks, blocks + size), size, kept); });
+    for_each_run(first, count, [&](int16_t* kept, size_t size) {
+      std::copy_n(std::exchange(blocks, blocks + size), size, kept);
+    });
   }
 
   [[nodiscard]] bool overlays() const override { return overlays_; }
   void recall(int16_t* blocks, uint32_t first, uint32_t count) const override {
-    for_each_run(first, count, [&](const int16_t* kept, size_t size) { blocks = std::copy_n(kept, size, blocks); });
+    for_each_run(first, count, [&](const int16_t* kept, size_t size) {
+      blocks = std::copy_n(kept, size, blocks);
+    });
   }
 
  private:
@@ -107,7 +112,7 @@ ScanReport ScanDecoder::decode_all_scans(Parser& parser, uint32_t mcu_rows, uint
     const Scan& scan = parser.scan();
     budget.spend(scan);
     PlaneFiller filler(scan, planes_, (scanned & component_bits(scan)) != 0);
- scanned |= component_bits(scan);
+    scanned |= component_bits(scan);
     end = is_progressive
               ? progressive_.decode_scan(parser, frame_rows)
               : decode_sequential(parser, scan.mcus_across * scan.mcus_down, filler, report);

@@ -29,7 +29,8 @@ TEST(Depth, StoredSamplesFollowTheFileWhereTheLayoutAllows) {
   const auto samples = [&](uint32_t bits, const std::string& format, uint32_t type) {
     info.bits_per_sample = bits;
     const jetpeg_output output = get_output(info, request_for(format, type));
-    return std::tuple(output.sample_type, output.bits_per_sample, output.planes[0].row_bytes / output.width);
+    return std::tuple(output.sample_type, output.bits_per_sample,
+                      output.planes[0].row_bytes / output.width);
   };
   EXPECT_THAT(samples(12, "rgb", JETPEG_SAMPLE_UINT8), FieldsAre(JETPEG_SAMPLE_UINT8, 8, 3));
   EXPECT_THAT(samples(12, "rgb", JETPEG_SAMPLE_STORED), FieldsAre(JETPEG_SAMPLE_UINT16, 12, 6));
@@ -37,14 +38,16 @@ TEST(Depth, StoredSamplesFollowTheFileWhereTheLayoutAllows) {
   EXPECT_THAT(samples(12, "rgba", JETPEG_SAMPLE_STORED), FieldsAre(JETPEG_SAMPLE_UINT8, 8, 4));
   EXPECT_THAT(samples(12, "i420", JETPEG_SAMPLE_STORED), FieldsAre(JETPEG_SAMPLE_UINT8, 8, 1));
   EXPECT_THAT(samples(5, "y", JETPEG_SAMPLE_STORED), FieldsAre(JETPEG_SAMPLE_UINT8, 5, 1));
-  EXPECT_THAT(samples(8, "components", JETPEG_SAMPLE_UINT16), FieldsAre(JETPEG_SAMPLE_UINT16, 8, 6));
+  EXPECT_THAT(samples(8, "components", JETPEG_SAMPLE_UINT16),
+              FieldsAre(JETPEG_SAMPLE_UINT16, 8, 6));
 }
 
 TEST(Depth, WhatCannotBeHonouredIsRefused) {
   const jetpeg_info info = read_info(sample_file());
   jetpeg_request scaled = request_for("rgb", JETPEG_SAMPLE_STORED);
   scaled.offset[0] = 1;
-  for (const auto& [request, text] : {std::pair(scaled, "no scale or offset"),
+  for (const auto& [request, text] :
+       {std::pair(scaled, "no scale or offset"),
         {request_for("rgba", JETPEG_SAMPLE_UINT16), "alpha"},
         {request_for("nv12", JETPEG_SAMPLE_UINT16), "YUV"},
         {request_for("cmyk", JETPEG_SAMPLE_FLOAT32), "whole numbers"}}) {
@@ -83,16 +86,20 @@ TEST(Kinds, AHeightOfZeroNeedsItsDnlMarker) {
   const File file = with_height_in_dnl(sample_file());
   EXPECT_THAT(std::tuple(read_info(file).height, read_info(file).has_dnl_height), FieldsAre(48, 1));
   const size_t height_at = find_segment(file, marker::kHeight).payload();
-  for (const File& bad : {without_segments(file, marker::kHeight), with_overwritten(file, height_at, {0, 0}), with_replaced(file, height_at + 1, file.size(), {})}) {
+  for (const File& bad :
+       {without_segments(file, marker::kHeight), with_overwritten(file, height_at, {0, 0}),
+        with_replaced(file, height_at + 1, file.size(), {})}) {
     auto info = make<jetpeg_info>();
-    EXPECT_TRUE(refused(jetpeg_read_info(bad.data(), bad.size(), &info), JETPEG_ERROR_BAD_HEADER, "DNL"));
+    EXPECT_TRUE(
+        refused(jetpeg_read_info(bad.data(), bad.size(), &info), JETPEG_ERROR_BAD_HEADER, "DNL"));
   }
 }
 
 TEST(Limits, MemoryCountsTheOutputAndWhatIsHeldWhole) {
   constexpr uint64_t kRgb = uint64_t{64} * 48 * 3;
   constexpr uint64_t kSamples = kRgb / 2;
-  for (const auto& [spec, format, bytes] : {std::tuple(JpegSpec{}, "rgb", kRgb),
+  for (const auto& [spec, format, bytes] :
+       {std::tuple(JpegSpec{}, "rgb", kRgb),
         {{.scans = scan_per_component()}, "rgb", kRgb + 2 * kSamples},
         {{.progressive = true}, "rgb", kRgb + 2 * kSamples + kSamples / 64 * 10},
         {{}, "components", kRgb + 4 * kSamples}}) {
@@ -100,7 +107,8 @@ TEST(Limits, MemoryCountsTheOutputAndWhatIsHeldWhole) {
     request.max_memory = bytes;
     EXPECT_EQ(decode_status(make_jpeg(spec), request), JETPEG_OK);
     --request.max_memory;
-    EXPECT_TRUE(refused(decode_status(make_jpeg(spec), request), JETPEG_ERROR_TOO_MUCH_MEMORY, std::to_string(bytes)));
+    EXPECT_TRUE(refused(decode_status(make_jpeg(spec), request), JETPEG_ERROR_TOO_MUCH_MEMORY,
+                        std::to_string(bytes)));
   }
 }
 
@@ -110,11 +118,16 @@ TEST(Limits, DefaultsAdmitA200MegapixelPhoto) {
   info.height = 12240;
   EXPECT_EQ(output_status(info, request_for("rgb", JETPEG_SAMPLE_FLOAT32)), JETPEG_OK);
   info.width = info.height = 16384;
-  EXPECT_EQ(output_status(info, request_for("rgb", JETPEG_SAMPLE_FLOAT32)), JETPEG_ERROR_TOO_MUCH_MEMORY);
+  EXPECT_EQ(output_status(info, request_for("rgb", JETPEG_SAMPLE_FLOAT32)),
+            JETPEG_ERROR_TOO_MUCH_MEMORY);
 }
 
 TEST(Limits, ScansAreCountedBeforeDecodingAndBoundedByTheirData) {
-  const File file = make_jpeg({.width = 1024, .height = 1024, .content = Content::kFlat, .color = Color::kGray, .progressive = true});
+  const File file = make_jpeg({.width = 1024,
+                               .height = 1024,
+                               .content = Content::kFlat,
+                               .color = Color::kGray,
+                               .progressive = true});
   EXPECT_EQ(read_info(file).scan_count, 6);
   const auto with_more_scans = [&](size_t count) {
     const Segment scan = find_segment(file, marker::kScan, 5);

@@ -107,7 +107,8 @@ TEST(Info, DescribesFilesThatCannotBeDecoded) {
   const File arithmetic = make_jpeg({.arithmetic = true});
   const File lossless = with_overwritten(arithmetic, find_frame(arithmetic).begin + 1, {0xCB});
   const size_t predictor_at = find_segment(arithmetic, marker::kScan).end - 3;
-  expect_described_but_refused(with_overwritten(lossless, predictor_at, {1, 0}), "lossless JPEG with arithmetic");
+  expect_described_but_refused(with_overwritten(lossless, predictor_at, {1, 0}),
+                               "lossless JPEG with arithmetic");
 }
 
 using Sizes = std::vector<std::pair<size_t, size_t>>;

@@ -61,7 +61,8 @@ TEST(Metadata, PointsAtTheFilesBytes) {
 
 TEST(Metadata, DensityIsExifsOnlyWhereJfifNamesNoUnit) {
   EXPECT_THAT(density_of(sample_file()), FieldsAre(JETPEG_DENSITY_RATIO, 1, 1));
-  EXPECT_THAT(density_of(with_exif(sample_file(), kTiff)), FieldsAre(JETPEG_DENSITY_PER_CM, 90.5, 300));
+  EXPECT_THAT(density_of(with_exif(sample_file(), kTiff)),
+              FieldsAre(JETPEG_DENSITY_PER_CM, 90.5, 300));
   const size_t unit_at = find_segment(sample_file(), marker::kJfif).payload() + 7;
   const File with_dpi = with_overwritten(sample_file(), unit_at, {1, 0, 72, 1, 0});
   EXPECT_THAT(density_of(with_exif(with_dpi, kTiff)), FieldsAre(JETPEG_DENSITY_PER_INCH, 72, 256));
@@ -95,12 +96,19 @@ TEST(Metadata, IccChunksAreJoinedByTheirNumbers) {
 TEST(Metadata, TurningUprightResetsXmpInEitherKindOfQuotes) {
   for (const std::string quote : {"\"", "'"}) {
     const std::string name = "<x tiff:Orientation=" + quote;
-    const File file = with_segment(with_exif(sample_file(), kTiff), marker::kExif, "http://ns.adobe.com/xap/1.0/\0"s + name + "6");
+    const File file = with_segment(with_exif(sample_file(), kTiff), marker::kExif,
+                                   "http://ns.adobe.com/xap/1.0/\0"s + name + "6");
     auto request = make<jetpeg_request>();
     request.flags = JETPEG_ORIENT;
     File out(20000);
-    const jetpeg_transcode_item item = {sizeof item, file.data(), file.size(), &request, nullptr, JETPEG_KEEP_METADATA,
-                                        {JETPEG_MEMORY_HOST, out.data(), 0, out.size(), nullptr, 0}};
+    const jetpeg_transcode_item item = {
+        sizeof item,
+        file.data(),
+        file.size(),
+        &request,
+        nullptr,
+        JETPEG_KEEP_METADATA,
+        {JETPEG_MEMORY_HOST, out.data(), 0, out.size(), nullptr, 0}};
     ASSERT_EQ(make_context(1).transcode({&item, 1}).front().status, JETPEG_OK);
     EXPECT_EQ(text_of(read_metadata(out).xmp), name + "1");
   }

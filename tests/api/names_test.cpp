@@ -35,7 +35,7 @@ TEST(Names, Statuses) {
                           {JETPEG_ERROR_BAD_SIZE, 32, "bad_size"},
                           {JETPEG_ERROR_TOO_MANY_PIXELS, 40, "too_many_pixels"},
                           {JETPEG_ERROR_TOO_MANY_SCANS, 41, "too_many_scans"},
-{JETPEG_ERROR_TOO_MUCH_MEMORY, 42, "too_much_memory"},
+                          {JETPEG_ERROR_TOO_MUCH_MEMORY, 42, "too_much_memory"},
                           {JETPEG_ERROR_DEVICE_UNAVAILABLE, 50, "device_unavailable"},
                           {JETPEG_ERROR_DEVICE_FAILED, 51, "device_failed"}}) {
     EXPECT_EQ(constant, number);
@@ -69,8 +69,8 @@ TEST(Names, Paths) {
   EXPECT_STREQ(jetpeg_path_name(JETPEG_PATH_CPU_PROGRESSIVE), "cpu_progressive");
   EXPECT_STREQ(jetpeg_path_name(JETPEG_PATH_DEVICE_PARALLEL), "device_parallel");
   EXPECT_STREQ(jetpeg_path_name(JETPEG_PATH_DEVICE_REPAIR), "device_repair");
-EXPECT_STREQ(jetpeg_path_name(JETPEG_PATH_CPU_ARITHMETIC), "cpu_arithmetic");
-EXPECT_STREQ(jetpeg_path_name(JETPEG_PATH_CPU_LOSSLESS), "cpu_lossless");
+  EXPECT_STREQ(jetpeg_path_name(JETPEG_PATH_CPU_ARITHMETIC), "cpu_arithmetic");
+  EXPECT_STREQ(jetpeg_path_name(JETPEG_PATH_CPU_LOSSLESS), "cpu_lossless");
   EXPECT_STREQ(jetpeg_path_name(1000), "unknown");
 }
 
@@ -96,8 +96,8 @@ TEST(Names, FormatsSetTheLayoutAndTheStepsOnly) {
                                        {"yuv", JETPEG_LAYOUT_YUV, 0},
                                        {"yuva", JETPEG_LAYOUT_YUVA, 0},
                                        {"native", JETPEG_LAYOUT_NATIVE, 0},
-{"cmyk", JETPEG_LAYOUT_CMYK, 0},
-{"components", JETPEG_LAYOUT_COMPONENTS, 0}};
+                                       {"cmyk", JETPEG_LAYOUT_CMYK, 0},
+                                       {"components", JETPEG_LAYOUT_COMPONENTS, 0}};
   auto request = make<jetpeg_request>();
   request.flags = JETPEG_STRICT;
   request.crop.right = 7;

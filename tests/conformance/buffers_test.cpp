@@ -120,8 +120,8 @@ TEST_P(Conformance, BuffersOfRealFiles) {
         const jetpeg_info info = read_info(file);
         const bool suits = info.process <= JETPEG_PROCESS_EXTENDED &&
                            info.coding == JETPEG_CODING_HUFFMAN && info.bits_per_sample == 8 &&
-                           info.component_count % 2 == 1 && info.has_dnl_height == 0 && info.width * info.height < 100000 &&
-                           oracle_decode(file).warnings == 0;
+                           info.component_count % 2 == 1 && info.has_dnl_height == 0 &&
+                           info.width * info.height < 100000 && oracle_decode(file).warnings == 0;
         if (suits && scalar_target().context().decode_image(file).result.warnings == 0 &&
             !oracle_decode(file).planes.empty())
           all.push_back({std::move(file)});

@@ -44,7 +44,9 @@ void multiply_by_black(WidePlanes& planes, uint32_t bits) {
 WidePlane luma_of_rgb(const WidePlanes& rgb) {
   WidePlane luma = rgb[0];
   for (size_t i = 0; i < luma.bytes.size(); ++i) {
-    luma.bytes[i] = (19595L * rgb[0].bytes[i] + 38470L * rgb[1].bytes[i] + 7471L * rgb[2].bytes[i] + 32768) >> 16;
+    luma.bytes[i] =
+        (19595L * rgb[0].bytes[i] + 38470L * rgb[1].bytes[i] + 7471L * rgb[2].bytes[i] + 32768) >>
+        16;
   }
   return luma;
 }
@@ -60,11 +62,15 @@ WidePlanes deep_channels(FileView file, const jetpeg_info& info, uint32_t layout
   const bool wants_rgb = layout < JETPEG_LAYOUT_Y || layout == JETPEG_LAYOUT_CMYK;
   const bool converts = layout != JETPEG_LAYOUT_COMPONENTS && (wants_rgb || has_inks(info));
   const bool is_lossless = info.process == JETPEG_PROCESS_LOSSLESS;
-  WidePlanes planes =
-      oracle_decode(file, converts && !is_lossless ? OracleOutput::kDeepColors : OracleOutput::kDeepComponents, reduce).samples;
+  WidePlanes planes = oracle_decode(file,
+                                    converts && !is_lossless ? OracleOutput::kDeepColors
+                                                             : OracleOutput::kDeepComponents,
+                                    reduce)
+                          .samples;
   if (converts && is_lossless) convert_by_formula(planes, info);
   if (layout == JETPEG_LAYOUT_COMPONENTS) return planes;
-  if (has_inks(info) && layout != JETPEG_LAYOUT_CMYK) multiply_by_black(planes, info.bits_per_sample);
+  if (has_inks(info) && layout != JETPEG_LAYOUT_CMYK)
+    multiply_by_black(planes, info.bits_per_sample);
   if (planes.size() < 3) planes = WidePlanes(wants_rgb ? 3 : 1, planes.at(0));
   if (layout == JETPEG_LAYOUT_CMYK && planes.size() == 3) {
     planes.push_back(WidePlane(planes[0]));
@@ -101,7 +107,8 @@ Planes deep_planes(FileView file, const jetpeg_request& request) {
   if (request.layout == JETPEG_LAYOUT_BGR || request.layout == JETPEG_LAYOUT_BGR_PLANAR) {
     std::swap(channels[0], channels[2]);
   }
-  const bool is_planar = request.layout == JETPEG_LAYOUT_RGB_PLANAR || request.layout == JETPEG_LAYOUT_BGR_PLANAR;
+  const bool is_planar =
+      request.layout == JETPEG_LAYOUT_RGB_PLANAR || request.layout == JETPEG_LAYOUT_BGR_PLANAR;
   const size_t each = is_planar ? 1 : channels.size();
   const bool is_wide = request.sample_type == JETPEG_SAMPLE_UINT16 ||
                        (request.sample_type == JETPEG_SAMPLE_STORED && info.bits_per_sample > 8);

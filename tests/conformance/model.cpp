@@ -80,7 +80,10 @@ uint8_t box_average(const Plane& plane, size_t left, size_t top, size_t width, s
 
 }  // namespace
 
-Model::Model(FileView file) : file_(file), info_(oracle_decode(file, OracleOutput::kHeader).info), is_rare_(is_rare(info_)) {
+Model::Model(FileView file)
+    : file_(file),
+      info_(oracle_decode(file, OracleOutput::kHeader).info),
+      is_rare_(is_rare(info_)) {
   const std::span all(info_.components, std::min<size_t>(info_.component_count, JETPEG_MAX_PLANES));
   for (const jetpeg_component& component : all) {
     largest_.h = std::max(largest_.h, component.sampling_x);
@@ -98,7 +101,7 @@ const OracleResult& Model::decoded(OracleOutput output) {
 
 const OracleResult& Model::verdict() {
   if (is_rare_) return decoded(OracleOutput::kDeepComponents);
- return decoded(is_fractional_ ? OracleOutput::kRaw : OracleOutput::kRgb);
+  return decoded(is_fractional_ ? OracleOutput::kRaw : OracleOutput::kRgb);
 }
 
 // Only right for fractional files in which no component has a ratio of 2, which is interpolated.
@@ -127,7 +130,8 @@ const Plane& Model::rgb() {
 }
 
 Planes Model::rare_channels(uint32_t layout, uint32_t reduce) {
-  Planes planes = scaled_to_bytes(deep_channels(file_, info_, layout, reduce), info_.bits_per_sample);
+  Planes planes =
+      scaled_to_bytes(deep_channels(file_, info_, layout, reduce), info_.bits_per_sample);
   const bool is_rgb = planes.size() == 3 && info_.color_space != JETPEG_COLOR_YCBCR;
   if (layout >= JETPEG_LAYOUT_Y && is_rgb) planes = rgb_to_yuv(planes);
   return layout == JETPEG_LAYOUT_Y ? Planes{planes[0]} : planes;
@@ -216,7 +220,7 @@ Planes Model::yuv_planes(const jetpeg_request& request, const jetpeg_rect& crop)
 
 Planes Model::channels(uint32_t layout, uint32_t reduce) {
   if (is_rare_) return rare_channels(layout, reduce);
- const bool is_luma = layout == JETPEG_LAYOUT_Y;
+  const bool is_luma = layout == JETPEG_LAYOUT_Y;
   if (reduce == 1) return is_luma ? Planes{full_size_yuv(0)} : split_rgb(rgb());
   const Planes planes =
       oracle_decode(file_, is_luma ? OracleOutput::kGray : OracleOutput::kRgb, reduce).planes;
@@ -224,13 +228,16 @@ Planes Model::channels(uint32_t layout, uint32_t reduce) {
 }
 
 Picture Model::picture(const jetpeg_request& request) {
-  const bool has_alpha = request.layout == JETPEG_LAYOUT_RGBA || request.layout == JETPEG_LAYOUT_BGRA;
-  if (request.layout >= JETPEG_LAYOUT_CMYK || (request.sample_type >= JETPEG_SAMPLE_UINT16 && request.layout <= JETPEG_LAYOUT_Y && !has_alpha)) {
+  const bool has_alpha =
+      request.layout == JETPEG_LAYOUT_RGBA || request.layout == JETPEG_LAYOUT_BGRA;
+  if (request.layout >= JETPEG_LAYOUT_CMYK || (request.sample_type >= JETPEG_SAMPLE_UINT16 &&
+                                               request.layout <= JETPEG_LAYOUT_Y && !has_alpha)) {
     const jetpeg_output output = get_output(read_info(file_), request);
     return {request.layout, output.width, output.height, deep_planes(file_, request)};
   }
   // Whole photos are too many for the slow way below.
-  if (!is_rare_ && (request.layout | request.flags | request.reduce | request.fit | request.sample_type) == 0 &&
+  if (!is_rare_ &&
+      (request.layout | request.flags | request.reduce | request.fit | request.sample_type) == 0 &&
       request.crop.right == 0 && request.window.right == 0 && request.scale[0] == 0) {
     return {request.layout, info_.width, info_.height, {rgb()}};
   }

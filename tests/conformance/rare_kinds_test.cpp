@@ -23,10 +23,13 @@ JpegSpec random_dct_spec(Random& random, std::initializer_list<Color> colors) {
   return spec;
 }
 
-constexpr std::initializer_list<Color> kAllColors = {Color::kGray, Color::kYcbcr, Color::kYcbcr, Color::kRgb, Color::kCmyk, Color::kYcck, Color::kTwoComponents};
+constexpr std::initializer_list<Color> kAllColors = {
+    Color::kGray, Color::kYcbcr, Color::kYcbcr,        Color::kRgb,
+    Color::kCmyk, Color::kYcck,  Color::kTwoComponents};
 
 JpegSpec random_arithmetic_spec(Random& random) {
-  JpegSpec spec = random_dct_spec(random, {Color::kGray, Color::kYcbcr, Color::kYcbcr, Color::kRgb});
+  JpegSpec spec =
+      random_dct_spec(random, {Color::kGray, Color::kYcbcr, Color::kYcbcr, Color::kRgb});
   spec.arithmetic = true;
   return spec;
 }
@@ -60,9 +63,12 @@ JpegSpec random_lossless_spec(Random& random) {
 // In a layout that takes every step, with most of them.
 jetpeg_request random_steps(Random& random, const jetpeg_info& info) {
   auto request = make<jetpeg_request>();
-  request.layout = random.pick({JETPEG_LAYOUT_RGB, JETPEG_LAYOUT_BGR, JETPEG_LAYOUT_BGR_PLANAR, JETPEG_LAYOUT_Y, JETPEG_LAYOUT_CMYK, JETPEG_LAYOUT_COMPONENTS});
-  request.sample_type = random.pick({JETPEG_SAMPLE_UINT8, JETPEG_SAMPLE_UINT16, JETPEG_SAMPLE_STORED});
-  if (request.layout <= JETPEG_LAYOUT_Y && random.one_in(6)) request.sample_type = JETPEG_SAMPLE_FLOAT32;
+  request.layout = random.pick({JETPEG_LAYOUT_RGB, JETPEG_LAYOUT_BGR, JETPEG_LAYOUT_BGR_PLANAR,
+                                JETPEG_LAYOUT_Y, JETPEG_LAYOUT_CMYK, JETPEG_LAYOUT_COMPONENTS});
+  request.sample_type =
+      random.pick({JETPEG_SAMPLE_UINT8, JETPEG_SAMPLE_UINT16, JETPEG_SAMPLE_STORED});
+  if (request.layout <= JETPEG_LAYOUT_Y && random.one_in(6))
+    request.sample_type = JETPEG_SAMPLE_FLOAT32;
   request.flags = random.next() & (JETPEG_FLIP_X | JETPEG_FLIP_Y);
   if (random.one_in(3)) {
     request.crop = random_crop(random, info);
@@ -94,7 +100,8 @@ void intact(Suite& suite) {
     if (random.one_in(5)) file = with_height_in_dnl(file);
     Source source = Source::intact(describe(spec), file);
     for (int j = 0; j < 5; ++j) {
-      suite.add(source.make_case(random_steps(random, source.info()), {random.below(4), random.below(9)}));
+      suite.add(source.make_case(random_steps(random, source.info()),
+                                 {random.below(4), random.below(9)}));
     }
     add_cases(suite, random, std::move(source), 2);
   }

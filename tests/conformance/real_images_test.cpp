@@ -39,10 +39,12 @@ void formats(Suite& suite) {
 // Only a file of another type, or of the one process that is left out, may be refused.
 void expect_all_opened(const Suite& suite) {
   for (const Case& test : suite.cases()) {
-    const bool is_jpeg = test.file->size() > 2 && (*test.file)[0] == 0xFF && (*test.file)[1] == 0xD8;
+    const bool is_jpeg =
+        test.file->size() > 2 && (*test.file)[0] == 0xFF && (*test.file)[1] == 0xD8;
     if (!is_jpeg || !oracle_is_current()) continue;
     const jetpeg_info info = read_info(*test.file);
-    if (info.process == JETPEG_PROCESS_LOSSLESS && info.coding == JETPEG_CODING_ARITHMETIC) continue;
+    if (info.process == JETPEG_PROCESS_LOSSLESS && info.coding == JETPEG_CODING_ARITHMETIC)
+      continue;
     EXPECT_TRUE(test.digest && test.statuses == std::vector<jetpeg_status>{JETPEG_OK}) << test.name;
   }
 }
@@ -54,7 +56,7 @@ void wild(Suite& suite) {
     const bool is_progressive = source.info().process == JETPEG_PROCESS_PROGRESSIVE;
     if (is_progressive && test.allowed_warnings != 0 && !oracle_is_current()) test.digest.reset();
     suite.add(test);
- add_stored(suite, source);
+    add_stored(suite, source);
   }
 }
 

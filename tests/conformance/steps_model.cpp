@@ -51,7 +51,8 @@ double weight(uint32_t filter, double signed_x) {
   }
 }
 
-void resize_column(const WidePlane& in, uint32_t filter, size_t column, int64_t highest, WidePlane& out) {
+void resize_column(const WidePlane& in, uint32_t filter, size_t column, int64_t highest,
+                   WidePlane& out) {
   const double step = static_cast<double>(in.row_bytes) / static_cast<double>(out.row_bytes);
   const double stretch = std::max(step, 1.0);
   const double reach = stretch * (filter == JETPEG_FILTER_BOX ? 0.5 : 3 - filter);
@@ -88,7 +89,8 @@ WidePlane resized_across(const WidePlane& in, size_t width, uint32_t filter, uin
   return out;
 }
 
-WidePlane resized(const WidePlane& in, size_t width, size_t height, uint32_t filter, uint32_t highest) {
+WidePlane resized(const WidePlane& in, size_t width, size_t height, uint32_t filter,
+                  uint32_t highest) {
   const auto down = [&](const WidePlane& plane) {
     return transposed(resized_across(transposed(plane), height, filter, highest));
   };
@@ -98,8 +100,8 @@ WidePlane resized(const WidePlane& in, size_t width, size_t height, uint32_t fil
 }
 
 // The pixels of a draft that the crop touches.
-WidePlane cropped(const WidePlane& in, const jetpeg_rect& crop, uint32_t draft, uint32_t orientation,
-              std::pair<uint32_t, uint32_t> full) {
+WidePlane cropped(const WidePlane& in, const jetpeg_rect& crop, uint32_t draft,
+                  uint32_t orientation, std::pair<uint32_t, uint32_t> full) {
   if (crop.right == 0) return in;
   if (orientation > 4) std::swap(full.first, full.second);
   // A draft's last column and row are partial, and a mirror puts them first.
@@ -134,8 +136,8 @@ uint32_t converted(uint8_t sample, size_t channel, const jetpeg_request& request
   const auto single = static_cast<float>(value);
   switch (request.sample_type) {
     case JETPEG_SAMPLE_UINT8:
- case JETPEG_SAMPLE_UINT16:
- case JETPEG_SAMPLE_STORED:
+    case JETPEG_SAMPLE_UINT16:
+    case JETPEG_SAMPLE_STORED:
       return static_cast<uint32_t>(std::clamp(std::nearbyint(value), 0.0, 255.0));
     case JETPEG_SAMPLE_FLOAT16:
       return half_bits(single);
@@ -148,16 +150,19 @@ uint32_t converted(uint8_t sample, size_t channel, const jetpeg_request& request
 
 }  // namespace
 
-WidePlanes apply_geometry(WidePlanes channels, uint32_t bits, uint32_t orientation, std::pair<uint32_t, uint32_t> full,
-                   const jetpeg_request& request, const jetpeg_output& output) {
+WidePlanes apply_geometry(WidePlanes channels, uint32_t bits, uint32_t orientation,
+                          std::pair<uint32_t, uint32_t> full, const jetpeg_request& request,
+                          const jetpeg_output& output) {
   const uint32_t highest = (1U << bits) - 1;
   const auto has = [&request](uint32_t flag) { return (request.flags & flag) != 0; };
   if (!has(JETPEG_ORIENT)) orientation = 1;
   for (size_t i = 0; i < channels.size(); ++i) {
-    const WidePlane whole = resized(cropped(upright(channels[i], orientation), request.crop,
-                                        has(JETPEG_DRAFT) ? output.reduce : 1, orientation, full),
-                                output.resized_width, output.resized_height, request.filter, highest);
-    const auto fill = static_cast<uint16_t>(std::lround(request.fill[is_blue_first(request.layout) ? 2 - i : i] / 255.0 * highest));
+    const WidePlane whole =
+        resized(cropped(upright(channels[i], orientation), request.crop,
+                        has(JETPEG_DRAFT) ? output.reduce : 1, orientation, full),
+                output.resized_width, output.resized_height, request.filter, highest);
+    const auto fill = static_cast<uint16_t>(
+        std::lround(request.fill[is_blue_first(request.layout) ? 2 - i : i] / 255.0 * highest));
     const WidePlane window = draw(output.width, output.height, [&](size_t x, size_t y) {
       x += output.window.left;
       y += output.window.top;
@@ -170,7 +175,8 @@ WidePlanes apply_geometry(WidePlanes channels, uint32_t bits, uint32_t orientati
 
 Planes apply_steps(const Planes& channels, uint32_t orientation, std::pair<uint32_t, uint32_t> full,
                    const jetpeg_request& request, const jetpeg_output& output) {
-  const WidePlanes placed = apply_geometry({channels.begin(), channels.end()}, 8, orientation, full, request, output);
+  const WidePlanes placed =
+      apply_geometry({channels.begin(), channels.end()}, 8, orientation, full, request, output);
   return arrange({placed.begin(), placed.end()}, request);
 }
 

@@ -14,8 +14,9 @@ Planes apply_steps(const Planes& channels, uint32_t orientation, std::pair<uint3
                    const jetpeg_request& request, const jetpeg_output& output);
 
 // The same up to the flips, for any channels of any depth.
-WidePlanes apply_geometry(WidePlanes channels, uint32_t bits, uint32_t orientation, std::pair<uint32_t, uint32_t> full,
-                   const jetpeg_request& request, const jetpeg_output& output);
+WidePlanes apply_geometry(WidePlanes channels, uint32_t bits, uint32_t orientation,
+                          std::pair<uint32_t, uint32_t> full, const jetpeg_request& request,
+                          const jetpeg_output& output);
 
 // Those channels as the planes of a layout up to Y.
 Planes arrange(Planes channels, const jetpeg_request& request);

@@ -100,7 +100,8 @@ void embedded_files(Suite& suite) {
 
 void junk_between_segments(Suite& suite) {
   add_edited(suite, Source::damaged, [](const File& file, Random& random) {
-    return pad_markers(file, random, 'x', [](const Segment& segment) { return !segment.is_restart(); });
+    return pad_markers(file, random, 'x',
+                       [](const Segment& segment) { return !segment.is_restart(); });
   });
 }
 
@@ -109,10 +110,16 @@ void data_after_the_end(Suite& suite) {
   Random random(5);
   File video(30000);
   for (uint8_t& byte : video) byte = random.one_in(9) ? 0xFF : random.byte();
-  for (const JpegSpec& spec : {JpegSpec{}, {.restart_interval = 2}, {.progressive = true}, {.scans = scan_per_component()}, {.arithmetic = true}, {.color = Color::kYcck}}) {
+  for (const JpegSpec& spec : {JpegSpec{},
+                               {.restart_interval = 2},
+                               {.progressive = true},
+                               {.scans = scan_per_component()},
+                               {.arithmetic = true},
+                               {.color = Color::kYcck}}) {
     const File file = make_jpeg(spec);
     for (const File& trailer : {make_jpeg({.seed = 2, .progressive = true}), video, File(9, 0)}) {
-      Case test = Source::intact(describe(spec), with_inserted(file, file.size(), trailer)).make_case();
+      Case test =
+          Source::intact(describe(spec), with_inserted(file, file.size(), trailer)).make_case();
       test.bytes_consumed = file.size();
       EXPECT_EQ(read_info(*test.file).scan_count, read_info(file).scan_count);
       suite.add(test);
@@ -123,14 +130,18 @@ void data_after_the_end(Suite& suite) {
 // A component keeps the quantisers of its first scan, and each scan takes the latest codes.
 void tables_redefined_between_scans(Suite& suite) {
   Random random(6);
-  for (const JpegSpec& spec : {JpegSpec{.optimize = true, .scans = scan_per_component()}, {.progressive = true}}) {
+  for (const JpegSpec& spec :
+       {JpegSpec{.optimize = true, .scans = scan_per_component()}, {.progressive = true}}) {
     for (const size_t scan : {1, 2}) {
       const File file = make_jpeg(spec);
       File tables(130, 3);
       tables[0] = 0;
       tables[65] = 1;
       const size_t at = find_segment(file, marker::kScan, scan).begin;
-      add_cases(suite, random, Source::intact(describe(spec), with_inserted(file, at, make_segment(marker::kQuantTables, tables))), 2);
+      add_cases(suite, random,
+                Source::intact(describe(spec),
+                               with_inserted(file, at, make_segment(marker::kQuantTables, tables))),
+                2);
     }
   }
 }
@@ -171,7 +182,9 @@ TEST_P(Conformance, ZerosBeforeRestartMarkers) { check_suite<zeros_before_restar
 TEST_P(Conformance, FilesInsideSegments) { check_suite<embedded_files>(GetParam()); }
 TEST_P(Conformance, JunkBetweenSegments) { check_suite<junk_between_segments>(GetParam()); }
 TEST_P(Conformance, DataAfterTheEnd) { check_suite<data_after_the_end>(GetParam()); }
-TEST_P(Conformance, TablesRedefinedBetweenScans) { check_suite<tables_redefined_between_scans>(GetParam()); }
+TEST_P(Conformance, TablesRedefinedBetweenScans) {
+  check_suite<tables_redefined_between_scans>(GetParam());
+}
 TEST_P(Conformance, ColorSpaceHints) { check_suite<color_space_hints>(GetParam()); }
 
 }  // namespace

@@ -14,15 +14,17 @@ using namespace std::string_view_literals;
 void add_dct_processes(std::vector<File>& files, uint32_t bits) {
   for (const Color color : {Color::kGray, Color::kYcbcr, Color::kCmyk}) {
     for (uint32_t variant = 0; variant < 4; ++variant) {
-      files.push_back(make_jpeg({.width = 21, .height = 19,
-          .color = color == Color::kCmyk && variant % 3 == 0 ? Color::kYcck : color,
-          .sampling = color == Color::kYcbcr ? k420 : k444,
-          .quality = bits == 8 ? 85U : 30U,
-          .restart_interval = color == Color::kGray ? 2U : 0U,
-          .optimize = true,
-          .progressive = variant % 2 != 0,
-          .arithmetic = variant >= 2,
-          .bits = bits}));
+      files.push_back(
+          make_jpeg({.width = 21,
+                     .height = 19,
+                     .color = color == Color::kCmyk && variant % 3 == 0 ? Color::kYcck : color,
+                     .sampling = color == Color::kYcbcr ? k420 : k444,
+                     .quality = bits == 8 ? 85U : 30U,
+                     .restart_interval = color == Color::kGray ? 2U : 0U,
+                     .optimize = true,
+                     .progressive = variant % 2 != 0,
+                     .arithmetic = variant >= 2,
+                     .bits = bits}));
     }
   }
 }
@@ -31,13 +33,15 @@ void add_lossless(std::vector<File>& files) {
   uint32_t predictor = 0;
   for (const uint32_t bits : {2, 7, 8, 8, 12, 13, 16}) {
     ++predictor;
-    files.push_back(make_jpeg({.width = 13, .height = 11,
-        .color = std::array{Color::kGray, Color::kRgb, Color::kYcbcr}.at(predictor % 3),
-        .sampling = k444,
-        .restart_interval = predictor % 4,
-        .bits = bits,
-        .predictor = predictor,
-        .point_transform = predictor / 5}));
+    files.push_back(
+        make_jpeg({.width = 13,
+                   .height = 11,
+                   .color = std::array{Color::kGray, Color::kRgb, Color::kYcbcr}.at(predictor % 3),
+                   .sampling = k444,
+                   .restart_interval = predictor % 4,
+                   .bits = bits,
+                   .predictor = predictor,
+                   .point_transform = predictor / 5}));
   }
 }
 
@@ -60,7 +64,7 @@ std::vector<File> files_of_every_kind() {
   std::vector<File> files = {
       with_height_in_dnl(plain), with_metadata(plain), with_orientation(with_metadata(plain), 6),
       without_segments(plain, marker::kHuffmanTables),
-make_jpeg({.width = 20, .height = 9, .color = Color::kTwoComponents}),
+      make_jpeg({.width = 20, .height = 9, .color = Color::kTwoComponents}),
       make_jpeg({.color = Color::kRgb, .sampling = k444, .wide_quant = true}),
       make_jpeg({.sampling = k411, .restart_interval = 1, .optimize = true}),
       make_jpeg({.sampling = k440, .restart_interval = 3, .scans = scan_per_component()}),
@@ -71,9 +75,9 @@ make_jpeg({.width = 20, .height = 9, .color = Color::kTwoComponents}),
       make_jpeg({.width = 170, .height = 150, .content = Content::kFlat})};
   add_dct_processes(files, 8);
   if (oracle_is_current()) {
-add_dct_processes(files, 12);
-add_lossless(files);
-}
+    add_dct_processes(files, 12);
+    add_lossless(files);
+  }
   return files;
 }
 

@@ -27,9 +27,12 @@ void check_metadata(const File& file) {
   const jetpeg_metadata metadata = read_metadata(file);
   for (const auto& [data, size] : {metadata.exif, metadata.xmp, metadata.comment}) {
     const auto* start = static_cast<const uint8_t*>(data);
-    require(size == 0 || (start > file.data() && start + size <= file.data() + file.size()), "metadata lies in the file");
+    require(size == 0 || (start > file.data() && start + size <= file.data() + file.size()),
+            "metadata lies in the file");
   }
-  require(metadata.density_x >= 0 && metadata.density_x <= UINT32_MAX && (metadata.density_x == 0) == (metadata.density_y == 0), "a density is a pair of numbers");
+  require(metadata.density_x >= 0 && metadata.density_x <= UINT32_MAX &&
+              (metadata.density_x == 0) == (metadata.density_y == 0),
+          "a density is a pair of numbers");
   require(read_icc_profile(file).size() < file.size(), "a profile is smaller than its file");
 }
 

@@ -57,8 +57,8 @@ const std::map<std::string, void (*)(Valid&)> kCases = {
     SPOIL(jetpeg_memory_write, v.context, v.memory.get(), 4, 12, v.pixels.data()),
     SPOIL(jetpeg_place_planes, &v.output, v.pixels.data(), 0, v.pixels.size(), &v.planes[0]),
     SPOIL(jetpeg_read_icc, v.file.data(), v.file.size(), v.pixels.data(), v.pixels.size()),
-SPOIL(jetpeg_read_metadata, v.file.data(), v.file.size(), &v.metadata),
-SPOIL(jetpeg_read_info, v.file.data(), v.file.size(), &v.info),
+    SPOIL(jetpeg_read_metadata, v.file.data(), v.file.size(), &v.metadata),
+    SPOIL(jetpeg_read_info, v.file.data(), v.file.size(), &v.info),
     SPOIL(jetpeg_request_set_format, &v.request, "rgb"),
 
     // Those that return no status.

@@ -64,7 +64,8 @@ class Painter {
 };
 
 void set_frame(Compressor& codec, const JpegSpec& spec) {
-  constexpr std::array kSpaces = {JCS_GRAYSCALE, JCS_YCbCr, JCS_RGB, JCS_CMYK, JCS_YCCK, JCS_UNKNOWN};
+  constexpr std::array kSpaces = {JCS_GRAYSCALE, JCS_YCbCr, JCS_RGB,
+                                  JCS_CMYK,      JCS_YCCK,  JCS_UNKNOWN};
   codec.image_width = spec.width;
   codec.image_height = spec.height;
   codec.input_components = std::array{1, 3, 3, 4, 4, 2}.at(static_cast<size_t>(spec.color));
@@ -153,8 +154,9 @@ void write_samples(Compressor& codec, const JpegSpec& spec) {
 
 void make_lossless([[maybe_unused]] Compressor& codec, [[maybe_unused]] const JpegSpec& spec) {
 #if JETPEG_PEER_IS_CURRENT
-  jpeg_enable_lossless(&codec, static_cast<int>(spec.predictor), static_cast<int>(spec.point_transform));
-   codec.restart_in_rows = static_cast<int>(std::exchange(codec.restart_interval, 0));
+  jpeg_enable_lossless(&codec, static_cast<int>(spec.predictor),
+                       static_cast<int>(spec.point_transform));
+  codec.restart_in_rows = static_cast<int>(std::exchange(codec.restart_interval, 0));
 #else
   throw LibjpegError("this libjpeg-turbo writes no lossless files");
 #endif
@@ -195,7 +197,7 @@ File make_jpeg(const JpegSpec& spec) {
   set_frame(codec, spec);
   set_tables(codec, spec);
   codec.restart_interval = spec.restart_interval;
- if (spec.predictor != 0) make_lossless(codec, spec);
+  if (spec.predictor != 0) make_lossless(codec, spec);
   const std::vector<jpeg_scan_info> script = make_script(spec);
   if (!script.empty()) {
     codec.scan_info = script.data();
@@ -204,13 +206,14 @@ File make_jpeg(const JpegSpec& spec) {
     jpeg_simple_progression(&codec);
   }
   jpeg_start_compress(&codec, TRUE);
- write_samples(codec, spec);
+  write_samples(codec, spec);
   std::array<int, 4> tables{};
   for (int i = 0; i < codec.num_components; ++i) tables.at(i) = codec.comp_info[i].dc_tbl_no;
   jpeg_finish_compress(&codec);
   File file = destination.file();
   // libjpeg-turbo 3.2 names table 0 for every component of a lossless scan, whichever it has used.
-  for (size_t i = 0; spec.predictor != 0 && script.empty() && std::cmp_less(i, codec.num_components); ++i) {
+  for (size_t i = 0;
+       spec.predictor != 0 && script.empty() && std::cmp_less(i, codec.num_components); ++i) {
     file[find_segment(file, marker::kScan).payload() + 2 + 2 * i] = tables.at(i) << 4;
   }
   return file;
@@ -234,7 +237,8 @@ std::string describe(const JpegSpec& spec) {
   if (spec.progressive) text << ", progressive";
   if (spec.arithmetic) text << ", arithmetic " << +spec.conditioning;
   if (spec.bits != 8) text << ", " << spec.bits << " bits";
-  if (spec.predictor != 0) text << ", predictor " << spec.predictor << " >> " << spec.point_transform;
+  if (spec.predictor != 0)
+    text << ", predictor " << spec.predictor << " >> " << spec.point_transform;
   for (const ScanSpec& scan : spec.scans) {
     text << ", scan " << testing::PrintToString(scan.components) << ' ' << scan.band_first << '-'
          << scan.band_last << ' ' << scan.previous_shift << '/' << scan.shift;

@@ -17,7 +17,7 @@ uint32_t warning_bit(int code) {
     case JWRN_HIT_MARKER:
       return JETPEG_WARNING_SCAN_ENDS_EARLY;
     case JWRN_HUFF_BAD_CODE:
- case JWRN_ARITH_BAD_CODE:
+    case JWRN_ARITH_BAD_CODE:
       return JETPEG_WARNING_BAD_CODE;
     case JWRN_MUST_RESYNC:
       return JETPEG_WARNING_BAD_RESTART;
@@ -230,7 +230,11 @@ OracleResult oracle_decode(FileView file, OracleOutput output, uint32_t reduce) 
     result.info = describe(codec, file);
     if (output != OracleOutput::kHeader) {
       codec.scale_denom = reduce;
-      if (output >= OracleOutput::kDeepComponents) { result.samples = read_samples(codec, output); } else { result.planes = read_planes(codec, output); }
+      if (output >= OracleOutput::kDeepComponents) {
+        result.samples = read_samples(codec, output);
+      } else {
+        result.planes = read_planes(codec, output);
+      }
       jpeg_finish_decompress(&codec);
     }
   } catch (const LibjpegError& error) {

@@ -12,13 +12,13 @@
 namespace jetpeg::test {
 
 enum class OracleOutput : uint8_t {
-  kHeader,      // no planes
-  kRgb,         // one plane, R G B
-  kGray,        // one plane
-  kComponents,  // a plane per component, upsampled but not converted
-  kRaw,         // a plane per component, at its own size
+  kHeader,          // no planes
+  kRgb,             // one plane, R G B
+  kGray,            // one plane
+  kComponents,      // a plane per component, upsampled but not converted
+  kRaw,             // a plane per component, at its own size
   kDeepComponents,  // as kComponents, at any depth, in `samples`
-  kDeepColors,  // the same with YCbCr as RGB and YCCK as CMYK; not of a lossless file
+  kDeepColors,      // the same with YCbCr as RGB and YCCK as CMYK; not of a lossless file
 };
 
 struct OracleResult {
@@ -29,15 +29,15 @@ struct OracleResult {
   uint32_t warnings = 0;  // its warnings, as JETPEG_WARNING_* bits
   std::string error;
 
- [[nodiscard]] bool has_picture() const { return !planes.empty() || !samples.empty(); }
+  [[nodiscard]] bool has_picture() const { return !planes.empty() || !samples.empty(); }
 };
 
 // libjpeg-turbo refuses a height in a DNL marker, so it gets a copy with that in the frame header.
 OracleResult oracle_decode(FileView file, OracleOutput output = OracleOutput::kRgb,
                            uint32_t reduce = 1);
 
-// Whether some block's IDCT leaves -512..511 (16 times that at 12 bits), where libjpeg-turbo wraps. The
-// answer errs towards true at the very edge. Block smoothing is not taken into account.
+// Whether some block's IDCT leaves -512..511 (16 times that at 12 bits), where libjpeg-turbo wraps.
+// The answer errs towards true at the very edge. Block smoothing is not taken into account.
 bool idct_overflows(FileView file);
 
 // Older releases differ on cut-off progressive files, or refuse lossless and deep ones.

@@ -15,7 +15,9 @@ struct PlaneOf {
       : row_bytes(bytes_per_row), rows(row_count), bytes(bytes_per_row * row_count) {}
   template <class Other>
   explicit PlaneOf(const PlaneOf<Other>& other)
-      : row_bytes(other.row_bytes), rows(other.rows), bytes(other.bytes.begin(), other.bytes.end()) {}
+      : row_bytes(other.row_bytes),
+        rows(other.rows),
+        bytes(other.bytes.begin(), other.bytes.end()) {}
 
   Byte* row(size_t y) { return bytes.data() + y * row_bytes; }
   [[nodiscard]] const Byte* row(size_t y) const { return bytes.data() + y * row_bytes; }

@@ -82,7 +82,9 @@ File with_height_in_dnl(FileView file) {
   const size_t height_at = find_frame(file).payload() + 1;
   const size_t data = find_segment(file, marker::kScan).end;
   const std::vector<Segment> segments = list_segments(file);
-  const Segment& next = *std::ranges::find_if(segments, [=](const Segment& segment) { return segment.begin >= data && !segment.is_restart(); });
+  const Segment& next = *std::ranges::find_if(segments, [=](const Segment& segment) {
+    return segment.begin >= data && !segment.is_restart();
+  });
   return with_inserted(with_overwritten(file, height_at, {0, 0}), next.begin,
                        make_segment(marker::kHeight, {file[height_at], file[height_at + 1]}));
 }

@@ -14,9 +14,18 @@ import jetpeg
 
 # The nearest format, and how many places its last channel moves forward.
 _FORMATS: dict[str, tuple[Any, int]] = {
-    "rgb": ("rgb", 0), "bgr": ("bgr", 0), "gray": ("y", 0), "cmyk": ("cmyk", 0),
-    "rgbx": ("rgba", 0), "rgba": ("rgba", 0), "bgrx": ("bgra", 0), "bgra": ("bgra", 0),
-    "xrgb": ("rgba", 1), "argb": ("rgba", 1), "xbgr": ("bgra", 1), "abgr": ("bgra", 1),
+    "rgb": ("rgb", 0),
+    "bgr": ("bgr", 0),
+    "gray": ("y", 0),
+    "cmyk": ("cmyk", 0),
+    "rgbx": ("rgba", 0),
+    "rgba": ("rgba", 0),
+    "bgrx": ("bgra", 0),
+    "bgra": ("bgra", 0),
+    "xrgb": ("rgba", 1),
+    "argb": ("rgba", 1),
+    "xbgr": ("bgra", 1),
+    "abgr": ("bgra", 1),
 }
 _CHANNELS = {"y": 1, "rgb": 3, "bgr": 3}
 _COLOR_SPACES = {"gray": "Gray", "rgb": "RGB", "cmyk": "CMYK", "ycck": "YCCK"}
@@ -30,15 +39,32 @@ def _reduction(info: jetpeg.Info, min_height: int, min_width: int, min_factor: f
     return 1
 
 
-def decode_jpeg_header(data: Any, min_height: int = 0, min_width: int = 0, min_factor: float = 1, strict: bool = True) -> tuple[int, int, str, str]:
+def decode_jpeg_header(
+    data: Any, min_height: int = 0, min_width: int = 0, min_factor: float = 1, strict: bool = True
+) -> tuple[int, int, str, str]:
     """The height, the width, the colour space and the subsampling."""
     info = jetpeg.info(memoryview(data))
     factor = _reduction(info, min_height, min_width, min_factor)
     subsampling = "Gray" if info.components == 1 else info.subsampling.replace(":", "")
-    return -(-info.height // factor), -(-info.width // factor), _COLOR_SPACES.get(info.color_space, "YCbCr"), subsampling
+    return (
+        -(-info.height // factor),
+        -(-info.width // factor),
+        _COLOR_SPACES.get(info.color_space, "YCbCr"),
+        subsampling,
+    )
 
 
-def decode_jpeg(data: Any, colorspace: str = "rgb", fastdct: bool = False, fastupsample: bool = False, min_height: int = 0, min_width: int = 0, min_factor: float = 1, buffer: Any = None, strict: bool = True) -> NDArray[np.uint8]:
+def decode_jpeg(
+    data: Any,
+    colorspace: str = "rgb",
+    fastdct: bool = False,
+    fastupsample: bool = False,
+    min_height: int = 0,
+    min_width: int = 0,
+    min_factor: float = 1,
+    buffer: Any = None,
+    strict: bool = True,
+) -> NDArray[np.uint8]:
     """(H, W, C). Under `strict`, any damage is a ValueError."""
     format, turn = _FORMATS[colorspace.lower()]
     info = jetpeg.info(memoryview(data))
@@ -49,26 +75,45 @@ def decode_jpeg(data: Any, colorspace: str = "rgb", fastdct: bool = False, fastu
     if buffer is None:
         image = np.empty(shape, np.uint8)
     elif (room := np.frombuffer(buffer, np.uint8)).size < math.prod(shape):
-        raise ValueError(f"a buffer of {room.size} bytes is too small for an image of shape {shape}")
+        raise ValueError(
+            f"a buffer of {room.size} bytes is too small for an image of shape {shape}"
+        )
     else:
         image = room[: math.prod(shape)].reshape(shape)
     out = image.reshape(1, *shape[:2]) if format == "y" else image[None]
     # A batch keeps its warnings to itself, as simplejpeg does.
-    jetpeg.decode_batch([memoryview(data)], format=format, out=out, reduce=factor, strict=bool(strict))
+    jetpeg.decode_batch(
+        [memoryview(data)], format=format, out=out, reduce=factor, strict=bool(strict)
+    )
     if turn:
         image[...] = np.roll(image, turn, 2)
     return image
 
 
-def encode_jpeg(image: Any, quality: int = 85, colorspace: str = "rgb", colorsubsampling: str = "444", fastdct: bool = False) -> bytes:
+def encode_jpeg(
+    image: Any,
+    quality: int = 85,
+    colorspace: str = "rgb",
+    colorsubsampling: str = "444",
+    fastdct: bool = False,
+) -> bytes:
     format, turn = _FORMATS[colorspace.lower()]
     pixels = np.asarray(image)
     if pixels.dtype != np.uint8 or pixels.shape[2:] != (_CHANNELS.get(format, 4),):
-        raise ValueError(f"an image in {colorspace} must be (H, W, {_CHANNELS.get(format, 4)}) uint8, not {pixels.shape} {pixels.dtype}")
-    return jetpeg.encode(np.roll(pixels, -turn, 2) if turn else pixels, format=format, quality=quality, subsampling="gray" if format == "y" else colorsubsampling)
+        raise ValueError(
+            f"an image in {colorspace} must be (H, W, {_CHANNELS.get(format, 4)}) uint8, not {pixels.shape} {pixels.dtype}"
+        )
+    return jetpeg.encode(
+        np.roll(pixels, -turn, 2) if turn else pixels,
+        format=format,
+        quality=quality,
+        subsampling="gray" if format == "y" else colorsubsampling,
+    )
 
 
-def encode_jpeg_yuv_planes(Y: Any, U: Any, V: Any, quality: int = 85, fastdct: bool = False) -> bytes:  # noqa: N803
+def encode_jpeg_yuv_planes(
+    Y: Any, U: Any, V: Any, quality: int = 85, fastdct: bool = False
+) -> bytes:  # noqa: N803
     """The planes' sizes tell the subsampling. With U and V both None the file is grey."""
     if (U is None) != (V is None):
         raise ValueError("give both U and V, or neither")
@@ -78,4 +123,4 @@ def encode_jpeg_yuv_planes(Y: Any, U: Any, V: Any, quality: int = 85, fastdct: b
 def is_jpeg(data: Any) -> bool:
     """Whether it starts and ends as a JPEG file does."""
     view = memoryview(data).cast("B")
-    return view[:2] == b"\xff\xd8" and view[-2:] == b"\xff\xd9"
+    return bytes(view[:2]) == b"\xff\xd8" and bytes(view[-2:]) == b"\xff\xd9"

@@ -10,7 +10,12 @@ import jetpeg
 
 Allocator: TypeAlias = tuple[Callable[[int, int, int], int], Callable[[int], object]]
 
-_FORMATS: dict[str, Any] = {"rgb": "rgb_planar", "bgr": "bgr_planar", "rgb24": "rgb", "bgr24": "bgr"}
+_FORMATS: dict[str, Any] = {
+    "rgb": "rgb_planar",
+    "bgr": "bgr_planar",
+    "rgb24": "rgb",
+    "bgr24": "bgr",
+}
 
 
 @dataclass(frozen=True)
@@ -20,7 +25,9 @@ class CUDAConfig:
     allocator: Allocator | None
 
 
-def cuda_config(device_index: int | str, stream: int = 2, allocator: Allocator | None = None) -> CUDAConfig:
+def cuda_config(
+    device_index: int | str, stream: int = 2, allocator: Allocator | None = None
+) -> CUDAConfig:
     """In place of a CUDA device's number, this also takes a name such as "opencl:0" or "cpu".
 
     A result is complete when it is returned, so it is ready on `stream` as on any other. The
@@ -34,28 +41,53 @@ def cuda_config(device_index: int | str, stream: int = 2, allocator: Allocator |
 def _with_allocator(device: str, allocator: Allocator, process: int) -> jetpeg.Context:
     allocate, release = allocator
     number = int(device.partition(":")[2] or 0)
-    return jetpeg.Context(device, allocator=(lambda size, stream: allocate(size, number, stream), release))
+    return jetpeg.Context(
+        device, allocator=(lambda size, stream: allocate(size, number, stream), release)
+    )
 
 
-def _decode(sources: Sequence[Any], config: CUDAConfig, size: tuple[int, int] | None, pix_fmt: str) -> Any:
+def _decode(
+    sources: Sequence[Any], config: CUDAConfig, size: tuple[int, int] | None, pix_fmt: str
+) -> Any:
     if pix_fmt not in _FORMATS:
         raise RuntimeError(f"pix_fmt must be one of {', '.join(_FORMATS)}, not {pix_fmt!r}")
-    device = _with_allocator(config.device, config.allocator, os.getpid()) if config.allocator else config.device
+    device = (
+        _with_allocator(config.device, config.allocator, os.getpid())
+        if config.allocator
+        else config.device
+    )
     try:
-        return jetpeg.decode_batch(sources, format=_FORMATS[pix_fmt], device=device, size=size, dtype="uint8").array
+        return jetpeg.decode_batch(
+            sources, format=_FORMATS[pix_fmt], device=device, size=size, dtype="uint8"
+        ).array
     except jetpeg.ImageError as error:
         raise RuntimeError(str(error)) from error
 
 
-def decode_image_nvjpeg(src: Any, *, device_config: CUDAConfig, scale_width: int = -1, scale_height: int = -1, pix_fmt: str = "rgb") -> Any:
+def decode_image_nvjpeg(
+    src: Any,
+    *,
+    device_config: CUDAConfig,
+    scale_width: int = -1,
+    scale_height: int = -1,
+    pix_fmt: str = "rgb",
+) -> Any:
     """One file, or a list of them, which needs a size. "rgb" and "bgr" are planar."""
     if isinstance(src, list | tuple):
-        return load_image_batch_nvjpeg(src, device_config=device_config, width=scale_width, height=scale_height, pix_fmt=pix_fmt)
+        return load_image_batch_nvjpeg(
+            src,
+            device_config=device_config,
+            width=scale_width,
+            height=scale_height,
+            pix_fmt=pix_fmt,
+        )
     size = (scale_width, scale_height) if scale_width > 0 and scale_height > 0 else None
     return _decode([src], device_config, size, pix_fmt)[0]
 
 
-def load_image_batch_nvjpeg(srcs: Sequence[Any], *, device_config: CUDAConfig, width: int, height: int, pix_fmt: str = "rgb") -> Any:
+def load_image_batch_nvjpeg(
+    srcs: Sequence[Any], *, device_config: CUDAConfig, width: int, height: int, pix_fmt: str = "rgb"
+) -> Any:
     if width <= 0 or height <= 0:
         raise RuntimeError("a batch needs a width and a height above 0")
     return _decode(srcs, device_config, (width, height), pix_fmt)

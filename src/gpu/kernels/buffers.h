@@ -139,8 +139,7 @@ JP_FUNCTION uint32_t jp_search_scan_end(const JP_GLOBAL uint8_t* file, uint32_t 
   uint32_t found = length;
   for (uint32_t i = start + JP_ITEM; i + 1 < length; i += kGroupItems) {
     const uint32_t code = file[i] == 0xFF ? file[i + 1] : 0;
-    if (code != 0 && code != 0xFF && (code & ~7U) != kFirstRestartMarker)
-      found = jp_min(found, i);
+    if (code != 0 && code != 0xFF && (code & ~7U) != kFirstRestartMarker) found = jp_min(found, i);
   }
   return found;
 }
@@ -240,11 +239,16 @@ JP_KERNEL(jp_parse) {
       [job->first_scan + number].data_bytes = (uint32_t)copy->bytes;
       header.position = header.scan_end;
       // Whether the host reads on past a marker that only damage makes depends on the data.
-      jp_refuse_if(&header, header.scan_end != header.length && in.file[header.scan_end + 1] < kFirstFrameMarker, kStatusDamaged);
+      jp_refuse_if(
+          &header,
+          header.scan_end != header.length && in.file[header.scan_end + 1] < kFirstFrameMarker,
+          kStatusDamaged);
     }
   }
   // Among several scans, what follows the last can still change the picture or spoil the file.
-  if (has_several && header.status == 0) { jp_refuse_if(&header, jp_read_to_scan(&in), kStatusUnsupported); }
+  if (has_several && header.status == 0) {
+    jp_refuse_if(&header, jp_read_to_scan(&in), kStatusUnsupported);
+  }
   if (JP_ITEM == 0) jp_close_header(arena, job, &header);
 }
 

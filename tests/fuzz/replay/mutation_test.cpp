@@ -17,7 +17,9 @@ constexpr size_t kMutations = 100000;
 
 std::vector<File> small_files() {
   std::vector<File> files = test::files_of_every_kind();
-  std::erase_if(files, [](const File& file) { return file.size() > kMostFileBytes || read_info(file).width > 100; });
+  std::erase_if(files, [](const File& file) {
+    return file.size() > kMostFileBytes || read_info(file).width > 100;
+  });
   return files;
 }
 
@@ -63,9 +65,11 @@ void check_batch(std::vector<File> files, const File& sound, uint32_t sample_typ
     const auto& [output, result, pixels] = images[i];
     const bool agrees = result.status == scalar[i].result.status &&
                         result.warnings == scalar[i].result.warnings && pixels == scalar[i].pixels;
-    ASSERT_TRUE(agrees && result.status != JETPEG_ERROR_INTERNAL) << testing::PrintToString(files[i]);
+    ASSERT_TRUE(agrees && result.status != JETPEG_ERROR_INTERNAL)
+        << testing::PrintToString(files[i]);
     if (files[i] == sound) {
-      ASSERT_TRUE(result.status == JETPEG_OK && result.warnings == 0 && pixels == expected) << sound.size() << " bytes: " << result.message;
+      ASSERT_TRUE(result.status == JETPEG_OK && result.warnings == 0 && pixels == expected)
+          << sound.size() << " bytes: " << result.message;
     }
   }
 }
@@ -81,7 +85,8 @@ File mutated(test::Random& random, File file) {
         file = test::with_inserted(file, at, File(random.between(1, 9), random.byte()));
         break;
       case 2:
-        file = test::with_overwritten(file, at, {0xFF, static_cast<uint8_t>(random.between(0xC0, 0xE1))});
+        file = test::with_overwritten(file, at,
+                                      {0xFF, static_cast<uint8_t>(random.between(0xC0, 0xE1))});
         break;
       case 3:
         file[at] = random.byte();
@@ -96,7 +101,8 @@ File mutated(test::Random& random, File file) {
 // In the form that the fuzzers take.
 std::string keep_as_find(const File& file) {
   std::string path = testing::TempDir() + "jetpeg-mutant";
-  std::ofstream(path, std::ios::binary) << std::string(kOptionBytes, '\0') << std::string(file.begin(), file.end());
+  std::ofstream(path, std::ios::binary)
+      << std::string(kOptionBytes, '\0') << std::string(file.begin(), file.end());
   return path;
 }
 
@@ -122,7 +128,8 @@ TEST(Damage, SeededMutationsOfEveryKind) {
     for (size_t i = 0; i < kBatchSize; i += 4) {
       EXPECT_NO_THROW(require_oracles_pixels(mutants[i])) << "kept as " << keep_as_find(mutants[i]);
     }
-    check_batch(mutants, random.pick(files), random.pick({JETPEG_SAMPLE_UINT8, JETPEG_SAMPLE_STORED}));
+    check_batch(mutants, random.pick(files),
+                random.pick({JETPEG_SAMPLE_UINT8, JETPEG_SAMPLE_STORED}));
   }
 }
 

@@ -1,0 +1,57 @@
+"""Each way of installing, in a fresh environment outside the checkout."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def built(pattern):
+    (path,) = (ROOT / "build/dist").glob(pattern)
+    return path
+
+
+def run(*command):
+    variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    done = subprocess.run(command, capture_output=True, text=True, env=variables)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize("way", ["wheel", "sdist", "git"])
+def test_the_readmes_example_and_the_command_run(way):
+    run(sys.executable, "-m", "venv", "fresh")
+    package = (
+        f"git+file://{ROOT}" if way == "git" else built("*.whl" if way == "wheel" else "*.tar.gz")
+    )
+    run("fresh/bin/pip", "install", package)
+    installed = set(re.findall(r"^(\w+)==", run("fresh/bin/pip", "freeze"), re.MULTILINE))
+    assert installed - {"jetpeg"} == {"numpy"}
+
+    shutil.copytree(ROOT / "samples", "photos/hills")
+    shutil.copy(ROOT / "samples/hills_420.jpg", "photo.jpg")
+    example = re.search(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
+    assert "3, 224, 224) float32" in run("fresh/bin/python", "-W", "error", "-c", example)
+    run("fresh/bin/jetpeg", "decode", "photo.jpg", "-o", "photo.png")
+    assert Path("photo.png").read_bytes().startswith(b"\x89PNG")
+    listed = run("fresh/bin/jetpeg", "devices")
+    assert "opencl:0" in listed
+    assert ("nvcc" not in listed) == bool(shutil.which("nvcc"))
+
+
+def test_the_wheel_is_typed_and_needs_no_library_beyond_manylinuxs():
+    wheel = built("*manylinux*.whl")
+    zipfile.ZipFile(wheel).extractall("wheel")
+    assert Path("wheel/jetpeg/py.typed").exists()
+    assert Path("wheel/jetpeg/_core.pyi").exists()
+    (module,) = Path("wheel/jetpeg").glob("_core*.so")
+    carried = {path.name for path in Path("wheel/jetpeg.libs").iterdir()}
+    needed = set(run("patchelf", "--print-needed", module).split()) - carried
+    assert all(re.match(r"lib(c|m|gcc_s|stdc\+\+)\.|ld-linux", name) for name in needed), needed

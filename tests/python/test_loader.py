@@ -1,0 +1,240 @@
+import itertools
+import json
+import signal
+import subprocess
+import sys
+import threading
+
+import jetpeg
+import numpy as np
+import pytest
+from cli_support import cut_off, encode, put, wait_until
+from jetpeg import CenterCrop, Loader, RandomResizedCrop
+from PIL import Image, ImageOps
+from python_support import on_host, pillow, same
+
+SAMPLES = [(encode((30 + label, 50 - label), seed=label), label) for label in range(23)]
+TRAIN = RandomResizedCrop((12, 10))
+
+
+class Stream:
+    def __init__(self, samples):
+        self.samples, self.taken = samples, 0
+
+    def __iter__(self):
+        for sample in self.samples:
+            self.taken += 1
+            yield sample
+
+
+def labels(loader):
+    return [batch.payloads.tolist() for batch in loader]
+
+
+def contents(batches):
+    return [(batch.payloads.tolist(), batch.images.tobytes()) for batch in batches]
+
+
+def loader_threads():
+    return [thread for thread in threading.enumerate() if thread.name.startswith("jetpeg-")]
+
+
+def test_training_images_are_the_crops_and_flips_that_come_back(device):
+    flips = []
+    for batch in Loader(SAMPLES, 8, TRAIN, format="rgb", device=device):
+        images, payloads = batch
+        for image, label, size, crop, flip in zip(
+            on_host(images), payloads, batch.sizes, batch.crops, batch.flips, strict=True
+        ):
+            whole = pillow(SAMPLES[label][0])
+            expected = whole.crop(crop).resize((12, 10), Image.BILINEAR)
+            assert same(image, ImageOps.mirror(expected) if flip else expected)
+            assert tuple(size) == whole.size
+            flips.append(flip)
+    assert len(flips) == 23
+    assert 4 < sum(flips) < 19
+
+
+def test_random_crops_keep_to_their_scale_and_ratio():
+    (batch,) = Loader([(encode((200, 200)), 0)] * 300, 300, RandomResizedCrop(4, scale=(0.2, 0.5)))
+    across, down = (batch.crops[:, 2:] - batch.crops[:, :2]).T
+    assert 0.19 < (across * down).min() / 200**2 < 0.22
+    assert 0.48 < (across * down).max() / 200**2 < 0.51
+    assert 0.73 < (across / down).min() < (across / down).max() < 1.36
+    assert (batch.crops.min(), batch.crops.max()) == (0, 200)
+    (batch,) = Loader([(encode((300, 3)), 0)], 1, RandomResizedCrop(4))
+    assert batch.crops.tolist() == [[148, 0, 152, 3]]
+
+
+def test_evaluation_resizes_cuts_the_middle_and_normalises():
+    file = encode((80, 40))
+    (batch,) = Loader([(file, "name")], 4, CenterCrop(16, 20), mean=0.5, std=0.25)
+    expected = np.asarray(pillow(file).resize((40, 20), Image.BILINEAR).crop((12, 2, 28, 18)))
+    np.testing.assert_allclose(
+        batch.images[0], (expected.transpose(2, 0, 1) / 255 - 0.5) * 4, atol=1e-6
+    )
+    assert (batch.payloads, batch.crops.tolist()) == (["name"], [[24, 4, 56, 36]])
+
+
+@pytest.mark.parametrize("kind", [list, Stream])
+def test_epochs_differ_and_repeat_by_the_seed_whatever_the_threads(kind):
+    def make(**options):
+        return Loader(kind(SAMPLES), 5, TRAIN, shuffle=True, shuffle_buffer=8, **options)
+
+    loader = make()
+    first, second = contents(loader), contents(loader)
+    assert sorted(label for batch, _ in first for label in batch) == list(range(23))
+    assert first[0][0] != second[0][0]
+    assert contents(make(prefetch=1, threads=1)) == first != contents(make(seed=1))
+    loader.set_epoch(0)
+    assert contents(loader) == first
+
+
+@pytest.mark.parametrize("kind", [list, Stream])
+@pytest.mark.parametrize(
+    ("count", "size", "ranks"),
+    [(23, 4, 3), (13, 4, 3), (12, 4, 3), (17, 2, 4), (5, 1, 2), (2, 3, 4)],
+)
+def test_ranks_share_all_samples_in_equally_many_batches(kind, count, size, ranks):
+    def shares(**options):
+        return [
+            labels(
+                Loader(
+                    kind(SAMPLES[:count]),
+                    size,
+                    TRAIN,
+                    shuffle=True,
+                    rank=rank,
+                    world_size=ranks,
+                    **options,
+                )
+            )
+            for rank in range(ranks)
+        ]
+
+    batches = list(itertools.chain(*(found := shares())))
+    assert sorted(itertools.chain(*batches)) == list(range(count))
+    assert {len(share) for share in found} == {
+        len(Loader(SAMPLES[:count], size, TRAIN, world_size=ranks))
+    }
+    assert all(batches) or size == 1 or count < ranks
+    assert [list(map(len, share)) for share in shares(drop_last=True)] == [
+        [size] * (count // size // ranks)
+    ] * ranks
+
+
+@pytest.mark.parametrize("kind", [list, Stream])
+@pytest.mark.parametrize("done", [0, 2, 4])
+def test_a_saved_state_resumes_inside_an_epoch(kind, done):
+    def make(seed):
+        return Loader(kind(SAMPLES), 3, TRAIN, shuffle=True, seed=seed, rank=1, world_size=2)
+
+    loader = make(7)
+    contents(loader)
+    batches = iter(loader)
+    assert len(list(itertools.islice(batches, done))) == done
+    resumed = make(0)
+    resumed.load_state_dict(json.loads(json.dumps(loader.state_dict())))
+    resumed.set_epoch(resumed.epoch)
+    assert contents(resumed) == contents(batches)
+    assert contents(resumed) == contents(loader)
+
+
+def test_a_state_of_other_settings_is_refused():
+    with pytest.raises(ValueError, match="batch_size=3"):
+        Loader(SAMPLES, 4, TRAIN).load_state_dict(Loader(SAMPLES, 3, TRAIN).state_dict())
+    with pytest.raises(ValueError, match="state_dict"):
+        Loader(SAMPLES, 4, TRAIN).load_state_dict({})
+
+
+def test_bad_files_are_skipped_and_reported_and_a_png_is_not(device):
+    png = put("a.JPEG", encode(kind="PNG"))
+    samples = [(png, 0), (b"junk", 1), (cut_off(), 2), SAMPLES[3], ("gone.jpg", 4)]
+    seen = []
+    (batch,) = Loader(
+        samples,
+        4,
+        size=(8, 8),
+        format="rgb",
+        strict=True,
+        device=device,
+        on_error=lambda error, payload: seen.append((error.status, payload)),
+    )
+    assert seen == [("not_jpeg", 1), ("damaged", 2), ("unreadable", 4)]
+    assert batch.payloads.tolist() == [0, 3]
+    assert same(batch.images[1], jetpeg.decode(SAMPLES[3][0], size=(8, 8)))
+    with pytest.warns(jetpeg.SkippedWarning) as caught:
+        (batch,) = Loader(samples, 8, TRAIN, device=device)
+    assert "'gone.jpg'" in str(caught[1].message)
+    assert (batch.warnings, len(batch.skipped)) == ({1: ("truncated",)}, 2)
+    assert labels(
+        Loader(samples[3:], 1, TRAIN, rank=1, world_size=2, on_error=None, device=device)
+    ) == [[]]
+
+
+def test_it_runs_a_bounded_way_ahead_and_stops_with_its_consumer():
+    stream = Stream(itertools.cycle(SAMPLES))
+    batches = iter(Loader(stream, 4, TRAIN, prefetch=2))
+    next(batches)
+    wait_until(lambda: stream.taken == 16)  # one handed out, two made and one in waiting
+    batches.close()
+    wait_until(lambda: not loader_threads())
+    assert stream.taken == 16
+
+
+def test_the_sources_own_failure_reaches_the_consumer():
+    def broken():
+        yield from SAMPLES[:4]
+        raise KeyError("mine")
+
+    loader = Loader(broken(), 2, TRAIN)
+    with pytest.raises(KeyError, match="mine"):
+        labels(loader)
+    with pytest.raises(ValueError, match="lasts one epoch"):
+        iter(loader)
+    with pytest.raises(TypeError, match=r"\(file, payload\)"):
+        labels(Loader([SAMPLES[0][0]], 2, TRAIN))
+
+
+@pytest.mark.parametrize("pause", [0, 1000])
+def test_ctrl_c_ends_the_program_even_if_the_source_hangs(pause):
+    put("a.jpg")
+    code = f"""
+import time, jetpeg
+def source():
+    while True:
+        yield from [("a.jpg", 0)] * 8
+        time.sleep({pause})
+for number, batch in enumerate(jetpeg.Loader(source(), 8, jetpeg.CenterCrop())):
+    if number == 0:
+        print("running", flush=True)
+"""
+    with subprocess.Popen(
+        [sys.executable, "-c", code],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        assert process.stdout.readline() == b"running\n"
+        process.send_signal(signal.SIGINT)
+        errors = process.communicate(timeout=30)[1].decode()
+    assert process.returncode == -signal.SIGINT
+    assert (errors.count("Traceback"), errors.splitlines()[-1]) == (1, "KeyboardInterrupt")
+
+
+@pytest.mark.parametrize(
+    ("make", "kind", "text"),
+    [
+        (lambda: Loader("photos", 2, TRAIN), TypeError, "ImageFolder"),
+        (lambda: Loader(SAMPLES, 2), ValueError, "give a transform, or a size"),
+        (lambda: Loader(SAMPLES, 0, TRAIN), ValueError, "batch_size"),
+        (lambda: Loader(SAMPLES, 2, len), TypeError, "RandomResizedCrop"),
+        (lambda: Loader(SAMPLES, 2, TRAIN, size=(2, 2)), ValueError, "not both"),
+        (lambda: Loader(SAMPLES, 2, TRAIN, rank=2, world_size=2), ValueError, "rank"),
+        (lambda: Loader(SAMPLES, 2, TRAIN, num_workers=2), TypeError, "unknown option"),
+        (lambda: RandomResizedCrop(scale=(1, 0.5)), ValueError, "low <= high"),
+    ],
+)
+def test_wrong_arguments(make, kind, text):
+    with pytest.raises(kind, match=text):
+        make()
