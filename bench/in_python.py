@@ -125,9 +125,7 @@ def main() -> None:
     )
     if not paths or arguments.rounds < 1:
         parser.error("it needs JPEG files, and at least one round")
-    warnings.filterwarnings(
-        "ignore", module="torchvision"
-    )  # it says at each call that it is deprecated
+    warnings.filterwarnings("ignore", module="torchvision")  # a deprecation at each call
     times, count = (race_decode if arguments.job == "decode" else race_loader)(
         paths, arguments.rounds
     )

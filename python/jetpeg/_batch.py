@@ -36,7 +36,8 @@ class Batch(Sequence[Value]):
         """All images as one array, without a copy. One that failed is zeros there."""
         if self._array is None:
             raise ValueError(
-                'only images of one shape and type form an array: give a size, and dtype="uint8" for deep files'
+                "only images of one shape and type form an array: "
+                'give a size, and dtype="uint8" for deep files'
             )
         return self._array
 

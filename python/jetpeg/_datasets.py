@@ -69,7 +69,8 @@ class ImageFolder(_Samples):
         ]
         if not self.samples:
             raise ValueError(
-                f"{root!r} has no folders of images; for loose files, give the Loader a list of (path, payload)"
+                f"{root!r} has no folders of images; "
+                "for loose files, give the Loader a list of (path, payload)"
             )
 
 
@@ -102,7 +103,8 @@ class FileList(_Samples):
         for number, match in matches.items():
             if (match is None) != (matches[first] is None):
                 raise ValueError(
-                    f"{path!r}: only one of lines {first} and {number} ends in a label: {lines[number]!r}"
+                    f"{path!r}: only one of lines {first} and {number} ends in a label: "
+                    f"{lines[number]!r}"
                 )
             name = match[1] if match else lines[number]
             if name[0] == name[-1] == '"':

@@ -85,7 +85,8 @@ class Loader:
             self._is_indexed or isinstance(source, Iterable)
         ):
             raise TypeError(
-                f"source must be an iterable of (file, payload), such as ImageFolder(path), not {type(source).__name__}"
+                f"source must be an iterable of (file, payload), such as ImageFolder(path), "
+                f"not {type(source).__name__}"
             )
         if not isinstance(transform, RandomResizedCrop | CenterCrop | None):
             raise TypeError(
@@ -133,7 +134,7 @@ class Loader:
         return self._epoch
 
     def set_epoch(self, epoch: int) -> None:
-        """Chooses what the next iteration is. It keeps a place in that epoch that was just loaded."""
+        """Chooses the next iteration, and keeps a place in that epoch that was just loaded."""
         epoch = checks.integer("epoch", epoch, 0)
         if self._has_started or epoch != self._epoch:
             self._epoch, self._batch, self._has_started = epoch, 0, False
@@ -150,7 +151,7 @@ class Loader:
         }
 
     def state_dict(self) -> dict[str, Any]:
-        """The place after the latest batch that was handed out. It is JSON, and alike on all ranks."""
+        """The place after the latest batch handed out, as JSON. It is alike on all ranks."""
         return self._settings() | {"seed": self.seed, "epoch": self._epoch, "batch": self._batch}
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
@@ -244,7 +245,8 @@ class Loader:
     def __iter__(self) -> Generator[LoaderBatch, None, None]:
         if self._is_used_up:
             raise ValueError(
-                "the source is an iterator, which lasts one epoch: give a list, or an object with __iter__"
+                "the source is an iterator, which lasts one epoch: "
+                "give a list, or an object with __iter__"
             )
         self._is_used_up = isinstance(self.source, Iterator)
         if self._has_started:

@@ -31,7 +31,7 @@ PlanesFormat: TypeAlias = Literal["yuv_planar", "nv12", "i420", "i422", "i444", 
 
 
 class Geometry(TypedDict, total=False):
-    """The steps, in their order. Sizes are (width, height); rectangles (left, top, right, bottom)."""
+    """Sizes are (width, height), and rectangles (left, top, right, bottom)."""
 
     crop: Rect | None
     size: tuple[int, int] | None

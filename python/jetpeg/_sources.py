@@ -26,7 +26,8 @@ def name_of(source: object) -> str | None:
 def _from_buffer(view: memoryview) -> Data:
     if view.ndim != 1 or view.itemsize != 1:
         raise TypeError(
-            f"a file must be {_EXPECTED}, not an array of shape {view.shape} with {view.itemsize}-byte items"
+            f"a file must be {_EXPECTED}, not an array of shape {view.shape} "
+            f"with {view.itemsize}-byte items"
         )
     return view if view.contiguous else view.tobytes()
 

@@ -26,7 +26,7 @@ def _range(name: str, value: object) -> None:
 
 @dataclass(frozen=True)
 class RandomResizedCrop:
-    """For training: torchvision's transform of that name, and then a flip with the chance `flip`."""
+    """For training: torchvision's transform of that name, then a flip with the chance `flip`."""
 
     size: int | tuple[int, int] = 224
     scale: tuple[float, float] = (0.08, 1.0)

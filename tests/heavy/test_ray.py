@@ -21,13 +21,13 @@ FILES[7], FILES[8], FILES[9] = b"junk", cut_off(), encode((90, 70), kind="PNG")
 
 @pytest.fixture(scope="module", autouse=True)
 def cluster():
-    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-    node = {"num_cpus": 2, "node_ip_address": "127.0.0.1", "object_store_memory": 200 << 20}
+    node = {"num_cpus": 2, "object_store_memory": 200 << 20}
     nodes = ray.cluster_utils.Cluster(
         initialize_head=True, head_node_args={**node, "include_dashboard": False}
     )
     nodes.add_node(**node, resources={"second": 2})
-    ray.init(nodes.address, _node_ip_address="127.0.0.1")
+    ray.init(nodes.address)
+    assert [found["NodeManagerAddress"] for found in ray.nodes()] == ["127.0.0.1"] * 2
     yield
     ray.shutdown()
     nodes.shutdown()

@@ -4,6 +4,7 @@ import gc
 import io
 import mmap
 import multiprocessing
+import os
 import pickle
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +13,7 @@ import jetpeg
 import jetpeg.aio
 import numpy as np
 import pytest
-from cli_support import cut_off, encode, lossless, put
+from cli_support import JETPEG, cut_off, encode, lossless, put
 from PIL import Image, ImageOps
 from python_support import on_host, pillow, python, same, turned
 
@@ -243,7 +244,7 @@ def test_a_wrong_source_says_what_was_expected():
     for source in (None, 5, PIXELS, np.zeros(9), [FILE]):
         with pytest.raises(TypeError, match="a path, a binary file"):
             jetpeg.decode(source)
-    with put("a.jpg").open() as text, pytest.raises(TypeError, match='image 1: .*"rb"'):
+    with put("a.jpg").open() as text, pytest.raises(TypeError, match=r'image 1: .*"rb"'):
         jetpeg.decode_batch([FILE, text])
     with pytest.raises(TypeError, match="must be a list"):
         jetpeg.decode_batch("a.jpg")
@@ -348,3 +349,32 @@ def test_an_allocator_that_raises_fails_the_batch_as_out_of_memory(device):
         jetpeg.decode(FILE, device=jetpeg.Context(device, allocator=(refuse, print)))
     assert raised.value.status == "out_of_memory"
     assert asked
+
+
+def test_cuda_results_describe_themselves_on_a_stand_in_driver():
+    driver = JETPEG.parent / "tests/cuda/stand_in"
+    if not (driver / "libcuda.so.1").exists():
+        pytest.skip("the stand-in for the CUDA driver was not built")
+    code = """
+import ctypes, numpy as np, pytest, jetpeg
+images = jetpeg.decode_batch(["a.jpg"] * 2, device="cuda", dtype="float16").array
+whole, second = images.__cuda_array_interface__, images[1].__cuda_array_interface__
+assert (whole["shape"], whole["typestr"], whole["stream"]) == ((2, 24, 40, 3), "<f2", None)
+assert second["data"][0] - whole["data"][0] == 24 * 40 * 3 * 2
+
+open_capsule = ctypes.pythonapi.PyCapsule_GetPointer
+open_capsule.restype, open_capsule.argtypes = ctypes.c_void_p, [ctypes.py_object, ctypes.c_char_p]
+capsule = images[1].__dlpack__(stream=1)
+words = (ctypes.c_uint64 * 6).from_address(open_capsule(capsule, b"dltensor"))
+assert (words[0], words[1], words[5]) == (second["data"][0], 2, 0)  # data, device and offset
+with pytest.raises(ValueError, match="stream"):
+    images.__dlpack__(stream=0)
+
+class Foreign:
+    __cuda_array_interface__ = second | {"stream": 1}
+out = Foreign()
+assert jetpeg.decode("a.jpg", out=out) is out
+"""
+    put("a.jpg")
+    done = python(code, env=os.environ | {"LD_LIBRARY_PATH": str(driver)})
+    assert done.returncode == 0, done.stderr

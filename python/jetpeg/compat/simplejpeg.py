@@ -101,7 +101,8 @@ def encode_jpeg(
     pixels = np.asarray(image)
     if pixels.dtype != np.uint8 or pixels.shape[2:] != (_CHANNELS.get(format, 4),):
         raise ValueError(
-            f"an image in {colorspace} must be (H, W, {_CHANNELS.get(format, 4)}) uint8, not {pixels.shape} {pixels.dtype}"
+            f"an image in {colorspace} must be (H, W, {_CHANNELS.get(format, 4)}) uint8, "
+            f"not {pixels.shape} {pixels.dtype}"
         )
     return jetpeg.encode(
         np.roll(pixels, -turn, 2) if turn else pixels,
@@ -113,7 +114,7 @@ def encode_jpeg(
 
 def encode_jpeg_yuv_planes(
     Y: Any, U: Any, V: Any, quality: int = 85, fastdct: bool = False
-) -> bytes:  # noqa: N803
+) -> bytes:
     """The planes' sizes tell the subsampling. With U and V both None the file is grey."""
     if (U is None) != (V is None):
         raise ValueError("give both U and V, or neither")
