@@ -125,7 +125,7 @@ def main() -> None:
     )
     if not paths or arguments.rounds < 1:
         parser.error("it needs JPEG files, and at least one round")
-    warnings.filterwarnings("ignore", module="torchvision")  # a deprecation at each call
+    warnings.filterwarnings("ignore", module="torchvision")
     times, count = (race_decode if arguments.job == "decode" else race_loader)(
         paths, arguments.rounds
     )

@@ -43,7 +43,7 @@ def require_close_pixels(paths: list[Path], files: list[Any], device: str) -> No
             sys.exit(f"the pixels of {path} are off by {mean_error:.0f} on average")
 
 
-def to_tensor(pictures: list[Any]) -> Any:   (torch is not installed for its types)
+def to_tensor(pictures: list[Any]) -> Any:
     """The shorter side to 256, the central 224x224, and ImageNet's normalisation."""
     steps = import_module("torchvision.transforms.v2.functional")
     crops = [steps.center_crop(steps.resize(picture, [256]), [224]) for picture in pictures]
