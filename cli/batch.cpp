@@ -109,6 +109,12 @@ std::vector<jetpeg_decode_item> make_items(std::span<const Picture> pictures, co
   return items;
 }
 
+std::vector<const char*> names_of(std::span<const Picture> pictures) {
+  std::vector<const char*> names;
+  for (const Picture& picture : pictures) names.push_back(picture.path.c_str());
+  return names;
+}
+
 std::span<const uint8_t> pixels_of(const jetpeg_decode_item& item) {
   return {static_cast<const uint8_t*>(item.planes[0].data), item.planes[0].capacity};
 }

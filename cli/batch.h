@@ -51,6 +51,8 @@ Picture load_picture(const std::string& path, const jetpeg_request& request, Cro
 std::vector<jetpeg_decode_item> make_items(std::span<const Picture> pictures, const Buffer& files,
                                            std::span<uint8_t> pixels);
 
+std::vector<const char*> names_of(std::span<const Picture> pictures);
+
 // The part of the pixels that make_items gave to this item.
 std::span<const uint8_t> pixels_of(const jetpeg_decode_item& item);
 

@@ -6,6 +6,7 @@
 #include "device_choice.h"
 #include "findings.h"
 #include "json.h"
+#include "observation.h"
 #include "terminal.h"
 #include "walk.h"
 
@@ -29,6 +30,7 @@ struct Batch {
   std::vector<Entry> entries;
   std::vector<Picture> pictures;
   Buffer files, pixels;
+ ObservedCall call;
   std::optional<Job> job;  // last, so that it ends before its memory goes
 };
 
@@ -70,6 +72,7 @@ class CheckRun {
  private:
   std::optional<Finding> load(const std::string& path, Batch& batch) const {
     try {
+ const FileStage reading(JETPEG_STAGE_READ, path);
       batch.pictures.push_back(
           load_picture(path, request_, CropMisfit::kFails, Extent::kWholeFile, batch.files));
       return {};
@@ -82,8 +85,10 @@ class CheckRun {
   void rotate() {
     Batch& batch = batches_.at(filling_);
     batch.pixels.reset(3 * batch.pictures.size());
-    batch.job =
-        context_.decode_async(make_items(batch.pictures, batch.files, batch.pixels.bytes()));
+    auto options = make<jetpeg_batch_options>();
+ batch.call.prepare(options, names_of(batch.pictures));
+ batch.job =
+        context_.decode_async(make_items(batch.pictures, batch.files, batch.pixels.bytes()), &options);
     filling_ = (filling_ + 1) % batches_.size();
     judge(batches_.at(filling_));
   }
@@ -91,7 +96,8 @@ class CheckRun {
   void judge(Batch& batch) {
     if (!batch.job) return;
     const std::vector<jetpeg_result>& results = batch.job->wait();
-    size_t next = 0;
+    if (!results.empty()) batch.call.finish();
+ size_t next = 0;
     for (const auto& [path, refusal] : batch.entries) {
       if (refusal) {
         list(path, {*refusal});

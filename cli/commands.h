@@ -22,6 +22,12 @@ class UsageError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+struct ObservationOptions {
+  bool is_verbose = false;
+  std::string trace, profile;  // files
+  uint64_t max_trace_bytes = 0;
+};
+
 // What to make of each file, and where. `decode` and `perf` share these flags.
 struct WorkOptions {
   std::string format;                               // empty for the command's default
@@ -32,6 +38,7 @@ struct WorkOptions {
   uint32_t threads = 0;
   uint32_t batch = 0;
   size_t max_scratch_bytes = 0;
+  ObservationOptions observation;
 };
 
 struct Files {
@@ -88,7 +95,7 @@ struct PerfOptions {
   uint32_t passes = 1;
   std::optional<uint32_t> gpu;
   bool json = false;
-  bool encodes = false;
+  bool encodes = false, sweeps = false;
   WorkOptions work;
   EncodingOptions encoding;
 };

@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <optional>
 
 #include "batch.h"
 #include "device_choice.h"
 #include "image_file.h"
+#include "observation.h"
 #include "output_file.h"
 #include "survey.h"
 #include "task_queue.h"
@@ -28,6 +30,7 @@ struct Batch {
   std::vector<std::string> inputs, outputs;
   size_t bytes = 0;
   std::mutex mutex;
+  ObservedCall call;
   std::optional<Job> job;
   std::vector<std::future<void>> saves;
 };
@@ -51,7 +54,8 @@ class Pipeline {
     if (input.kind != Input::Kind::kImage) return;
     Batch& batch = batches_.at(filling_);
     try {
-      batch.bytes += batch.work->load(input.path);
+      const FileStage reading(JETPEG_STAGE_READ, input.path);
+ batch.bytes += batch.work->load(input.path);
     } catch (const std::exception& error) {
       fail(input.path, error);
       progress_.advance();
@@ -78,11 +82,17 @@ class Pipeline {
 
   void start(Batch& batch) {
     if (batch.inputs.empty()) return;
-    batch.job = batch.work->start(context_);
+    std::vector<const char*> names(batch.inputs.size());
+    std::ranges::transform(batch.inputs, names.begin(), &std::string::c_str);
+    auto options = make<jetpeg_batch_options>();
+    batch.call.prepare(options, std::move(names));
+    batch.job = batch.work->start(context_, options);
     for (size_t i = 0; i < batch.inputs.size(); ++i) {
       std::packaged_task<void()> save([&batch, i] {
         const jetpeg_result& result = batch.await_result(i);
-        if (result.status == JETPEG_OK) batch.work->save(i, result, batch.outputs[i]);
+        if (result.status != JETPEG_OK) return;
+ const FileStage writing(JETPEG_STAGE_WRITE, batch.outputs[i]);
+ batch.work->save(i, result, batch.outputs[i]);
       });
       batch.saves.push_back(writers_.post(std::move(save)));
     }
@@ -101,7 +111,8 @@ class Pipeline {
       }
       progress_.advance();
     }
-    batch.saves.clear();
+    if (batch.job) batch.call.finish();
+ batch.saves.clear();
     batch.job.reset();
     batch.inputs.clear();
     batch.outputs.clear();

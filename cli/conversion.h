@@ -17,7 +17,7 @@ class BatchWork {
 
   // Adds a file and returns the memory that it takes, or throws why it cannot.
   virtual size_t load(const std::string& path) = 0;
-  virtual Job start(const Context& context) = 0;
+  virtual Job start(const Context& context, const jetpeg_batch_options& options) = 0;
   // On any thread.
   virtual void save(size_t index, const jetpeg_result& result, const std::string& path) const = 0;
   virtual void clear() = 0;

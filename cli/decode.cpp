@@ -16,10 +16,10 @@ class DecodeBatch final : public BatchWork {
     return picture.size + picture.output.total_bytes;
   }
 
-  Job start(const Context& context) override {
+  Job start(const Context& context, const jetpeg_batch_options& options) override {
     pixels_.reset(pixel_bytes_);
     items_ = make_items(pictures_, files_, pixels_.bytes());
-    return context.decode_async(items_);
+    return context.decode_async(items_, &options);
   }
 
   void save(size_t index, const jetpeg_result& /*result*/, const std::string& path) const override {

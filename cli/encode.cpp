@@ -27,13 +27,13 @@ class EncodeBatch final : public BatchWork {
     return bytes;
   }
 
-  Job start(const Context& context) override {
+  Job start(const Context& context, const jetpeg_batch_options& options) override {
     std::vector<jetpeg_encode_item> items;
     for (const Entry& entry : entries_) {
       const jetpeg_file_buffer file = files_.buffer(items.size());
       items.emplace_back(make_item(entry)).file = file;
     }
-    return context.encode_async(items);
+    return context.encode_async(items, &options);
   }
 
   void save(size_t index, const jetpeg_result& result, const std::string& path) const override {

@@ -12,6 +12,7 @@
 #include "perf_batches.h"
 #include "perf_report.h"
 #include "survey.h"
+#include "sweep.h"
 #include "terminal.h"
 
 namespace jetpeg::cli {
@@ -131,7 +132,8 @@ class PerfRun {
       clear_window();
     }
     try {
-      pictures_.push_back(load(input, Extent::kWholeFile));
+      const FileStage reading(JETPEG_STAGE_READ, input.path);
+ pictures_.push_back(load(input, Extent::kWholeFile));
       if (options_.encodes) held_pixel_bytes_ += pictures_.back().output.total_bytes;
     } catch (const std::exception& error) {
       if (pass_ != 0) return;
@@ -174,7 +176,8 @@ class PerfRun {
   }
 
   void account_for(const TimedBatch& batch, bool saving) {
-    totals_.batch_seconds.push_back(batch.seconds);
+    batch.call.finish();
+ totals_.batch_seconds.push_back(batch.seconds);
     for (size_t i = 0; i < batch.pictures.size(); ++i) {
       const Picture& picture = batch.pictures[i];
       const bool has_no_pixels = options_.encodes && batch.decoded[i].status != JETPEG_OK;
@@ -230,6 +233,7 @@ int run_perf(const PerfOptions& options) {
   }
   if (options.output == "-") throw UsageError("perf's -o takes a folder");
   if (!options.output.empty()) guard_outputs_against_signals();
+  if (options.sweeps) return run_sweep(options, choose_format(options));
   PerfRun run(options);
   const Survey found =
       survey({&options.input, 1}, [&](const Input& input) { return run.planned_output(input); });

@@ -40,6 +40,7 @@ jetpeg_batch_options start_clock(TimedBatch& batch) {
     auto& done = *static_cast<TimedBatch*>(user_data);
     done.seconds = seconds_since(done.start);
   };
+  batch.call.prepare(options, names_of(batch.pictures));
   batch.start = Clock::now();
   return options;
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "batch.h"
+#include "observation.h"
 #include "terminal.h"
 
 namespace jetpeg::cli {
@@ -24,6 +25,7 @@ struct TimedBatch {
   std::vector<jetpeg_result> decoded;
   std::vector<jetpeg_encode_item> encode_items;
   std::vector<jetpeg_result> results;
+  ObservedCall call;
   Clock::time_point start;
   double seconds = 0;  // from its submission to its end
 };

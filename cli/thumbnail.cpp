@@ -25,13 +25,13 @@ class ThumbnailBatch final : public BatchWork {
     return item.size + new_files_.add(bound);
   }
 
-  Job start(const Context& context) override {
+  Job start(const Context& context, const jetpeg_batch_options& options) override {
     std::vector<jetpeg_transcode_item> items;
     for (const Picture& picture : pictures_) {
       const jetpeg_file_buffer file = new_files_.buffer(items.size());
       items.emplace_back(make_item(picture)).file = file;
     }
-    return context.transcode_async(items);
+    return context.transcode_async(items, &options);
   }
 
   void save(size_t index, const jetpeg_result& result, const std::string& path) const override {

@@ -47,6 +47,11 @@ function(add_cuda_back_end)
   list(REMOVE_ITEM includes -isystem/usr/include)
   set_source_files_properties(${sources} PROPERTIES
     COMPILE_OPTIONS "${includes}" COMPILE_DEFINITIONS JETPEG_OLDEST_CUDA_CARD=${oldest})
+find_path(JETPEG_NVTX_HEADERS nvtx3/nvToolsExt.h HINTS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH)
+  if(JETPEG_NVTX_HEADERS)
+    set_source_files_properties(${PROJECT_SOURCE_DIR}/src/trace/nvtx.cpp PROPERTIES
+      COMPILE_OPTIONS "${includes}" COMPILE_DEFINITIONS JETPEG_HAS_NVTX SKIP_PRECOMPILE_HEADERS ON)
+  endif()
   target_sources(jetpeg_objects PRIVATE ${sources} ${stem}.c)
   set_target_properties(jetpeg_objects PROPERTIES
     C_VISIBILITY_PRESET hidden

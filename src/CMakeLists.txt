@@ -1,5 +1,7 @@
 find_package(hwy REQUIRED)
 find_package(Threads REQUIRED)
+find_path(JETPEG_PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp REQUIRED)
+find_path(JETPEG_UTFCPP_INCLUDE_DIR utf8cpp/utf8.h REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX /gpu/cuda/[^/]*$) # cuda.cmake chooses among these
@@ -11,6 +13,8 @@ set_target_properties(jetpeg_objects PROPERTIES
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(jetpeg_objects PRIVATE . ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(jetpeg_objects SYSTEM PRIVATE
+  ${JETPEG_PROTOZERO_INCLUDE_DIR} ${JETPEG_UTFCPP_INCLUDE_DIR})
 target_link_libraries(jetpeg_objects PRIVATE hwy::hwy)
 # Resize taps and sample tables must round alike on processors with and without fused multiply-add.
 target_compile_options(jetpeg_objects PRIVATE -ffp-contract=off)

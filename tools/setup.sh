@@ -49,7 +49,8 @@ need_if_offered() {
 
 setup_product() {
   need g++:c++ cmake:cmake ninja-build:ninja pkg-config:pkg-config \
-    libhwy-dev libcli11-dev libfmt-dev nlohmann-json3-dev libspng-dev zlib1g-dev opencl-c-headers
+    libhwy-dev libcli11-dev libfmt-dev nlohmann-json3-dev libspng-dev zlib1g-dev opencl-c-headers \
+    libprotozero-dev libutfcpp-dev
 }
 
 setup_tests() {

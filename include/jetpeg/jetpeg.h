@@ -55,6 +55,7 @@ enum {
   JETPEG_ERROR_OUT_OF_MEMORY = 11,
   JETPEG_ERROR_CANCELLED = 12,
   JETPEG_ERROR_INTERNAL = 13,
+  JETPEG_ERROR_CANNOT_WRITE = 14, /* a trace's file */
 
   JETPEG_ERROR_NOT_JPEG = 20, /* empty, or another type of file */
   JETPEG_ERROR_BAD_HEADER = 21,
@@ -548,14 +549,27 @@ enum {
   JETPEG_STAGE_COLOR = 4,
   JETPEG_STAGE_RESIZE = 5,
   JETPEG_STAGE_ASSEMBLE = 6, /* a new file from its parts, with byte stuffing */
-  JETPEG_STAGE_DOWNLOAD = 7
+  JETPEG_STAGE_DOWNLOAD = 7,
+  /* The library touches no file, so it leaves these two for its callers to fill. */
+  JETPEG_STAGE_READ = 8,
+  JETPEG_STAGE_WRITE = 9
 };
 #define JETPEG_MAX_STAGES 16
+#define JETPEG_MAX_PATHS 16
+
+/* A static name, such as "entropy"; "unknown" for other numbers. */
+JETPEG_API const char* jetpeg_stage_name(uint32_t stage);
 
 typedef struct jetpeg_stats {
   size_t struct_size;
   /* By stage: summed over the host's threads, and between a device's own events. */
   uint64_t nanoseconds[JETPEG_MAX_STAGES];
+  uint64_t wall_nanoseconds; /* from the call to its last result */
+  uint64_t file_bytes;       /* of the JPEG files that were read and written */
+  uint64_t uploaded_bytes, downloaded_bytes;
+  uint64_t scratch_bytes;            /* that the context holds at the end */
+  uint64_t images[JETPEG_MAX_PATHS]; /* by JETPEG_PATH_*, of those that did not fail */
+  uint64_t failed_images;
 } jetpeg_stats;
 
 typedef struct jetpeg_batch_options {
@@ -567,6 +581,7 @@ typedef struct jetpeg_batch_options {
   jetpeg_queue
       queue; /* with none, device planes must be idle at the call and until the job is done */
   jetpeg_stats* stats; /* filled with the results, at a small cost; may be NULL */
+  const char* const* names; /* what a trace calls each item; they are copied, and any may be NULL */
 } jetpeg_batch_options;
 
 /* Decodes `count` images and writes `count` results; a bad image fails alone. Returns JETPEG_OK,
@@ -634,6 +649,25 @@ JETPEG_API void jetpeg_job_cancel(jetpeg_job* job);
 
 /* Waits for the job, then frees it. Accepts NULL. */
 JETPEG_API void jetpeg_job_destroy(jetpeg_job* job);
+
+/* ---- Tracing -------------------------------------------------------------------------------- */
+
+#define JETPEG_DEFAULT_MAX_TRACE_BYTES (UINT64_C(1) << 28)
+
+/* Writes what all contexts of this process do to a file for the Perfetto UI: see docs/profiling.md.
+ * Events past `max_bytes` (0 for the default) are dropped and counted. The file is whole after each
+ * batch, so it opens however the program ends. If the JETPEG_TRACE variable names a file, the first
+ * context starts a trace by itself. */
+JETPEG_API jetpeg_status jetpeg_trace_start(const char* path, uint64_t max_bytes);
+
+/* Fails if the file could not be written to its end. `dropped_events` may be NULL. */
+JETPEG_API jetpeg_status jetpeg_trace_stop(uint64_t* dropped_events);
+
+JETPEG_API int jetpeg_is_tracing(void);
+
+/* Adds work of your own on this thread, such as reading a file, that took so long and has just
+ * ended. `detail` may be NULL. Without a trace it does nothing. */
+JETPEG_API void jetpeg_trace_span(const char* name, const char* detail, uint64_t nanoseconds);
 
 #ifdef __cplusplus
 }

@@ -10,6 +10,7 @@ from ._encode import encode, encode_batch, thumbnail, thumbnail_batch
 from ._errors import DamageWarning, DeviceError, Error, ImageError, SkippedWarning
 from ._info import Info, info
 from ._loader import Loader, LoaderBatch
+from ._observe import Stats, span, stats, trace
 from ._shards import TarShards
 from ._transforms import CenterCrop, RandomResizedCrop
 
@@ -31,7 +32,7 @@ __all__ = [
     "Loader",
     "LoaderBatch",
     "RandomResizedCrop",
-    "SkippedWarning",
+    "SkippedWarning", "Stats",
     "TarShards",
     "decode",
     "decode_batch",
@@ -39,7 +40,7 @@ __all__ = [
     "encode",
     "encode_batch",
     "info",
-    "resize",
+    "resize", "span", "stats",
     "thumbnail",
-    "thumbnail_batch",
+    "thumbnail_batch", "trace",
 ]

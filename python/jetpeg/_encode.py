@@ -14,6 +14,7 @@ from ._encoding import ENCODE_OPTIONS, EncodeOptions, make_encoding
 from ._errors import ImageError
 from ._fallback import Fallback, check_fallback
 from ._items import Item, open_item
+from ._observe import call
 from ._pixels import Pixels, pixels_of
 from ._request import FileSteps, Format, PlanesFormat, make_request, yuv_color_space
 from ._run import run_apart
@@ -67,8 +68,7 @@ def _encode_pixels(
     return _write_files(
         list(images),
         lambda item: _core.encode_bound((images[item].for_core(), encoding, _NOWHERE)),
-        lambda work: _core.encode(
-            context._handle,
+        lambda work: call(_core.encode, context, [item for item, _ in work],
             [(images[item].for_core(), encoding, place) for item, place in work],
             stream,
         ),
@@ -176,8 +176,7 @@ def _make_thumbnails(
     files = _write_files(
         [item for item in items if item.info is not None],
         lambda item: _core.transcode_bound((item.data, request, encoding, flags, _NOWHERE)),
-        lambda work: _core.transcode(
-            context._handle, [(item.data, request, encoding, flags, place) for item, place in work]
+        lambda work: call(_core.transcode, context, [item for item, _ in work], [(item.data, request, encoding, flags, place) for item, place in work]
         ),
     )
     others = [item for item in items if item.pixels is not None]

@@ -54,6 +54,8 @@ def from_status(status: str, message: str) -> Exception:
     """For a call of the library that failed."""
     if status == "invalid_argument":
         return ValueError(message)
+    if status == "cannot_write":
+        return OSError(message)
     if status == "out_of_memory":
         return MemoryError(message)
     return (DeviceError if status.startswith("device_") else ImageError)(status, message)

@@ -1,8 +1,11 @@
 """One image on its way through a batch."""
 
+import time
+
 from . import _core
 from ._errors import DeviceError, ImageError
 from ._fallback import Fallback, can_serve, decode_other, for_pixels
+from ._observe import end_span
 from ._pixels import Pixels, pixels_of
 from ._request import Flag
 from ._sources import Data, name_of, read
@@ -25,6 +28,7 @@ class Item:
         self.error: ImageError | None = None
         self.warnings: tuple[str, ...] = ()
         self.warning_message = ""
+        self.read_nanoseconds = 0
 
     def fail(self, status: str, message: str, cause: BaseException | None = None) -> None:
         self.error = ImageError(status, message, self.index, self.name)
@@ -87,6 +91,7 @@ def open_item(
 ) -> Item:
     """Outside a batch, a file that cannot be read raises its own OSError."""
     item = Item(index, name_of(source))
+    start = time.monotonic_ns()
     try:
         data = read(source)
     except OSError as error:
@@ -96,5 +101,7 @@ def open_item(
     except TypeError as error:
         raise TypeError(error if index is None else f"image {index}: {error}") from None
     else:
+        if data is not source:
+            item.read_nanoseconds = end_span("read", item.name, start)
         item.open(data, request, fallback)
     return item

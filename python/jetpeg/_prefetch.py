@@ -1,10 +1,13 @@
 """Work that runs ahead of its consumer, on threads, by a bounded amount."""
 
+import contextvars
 import queue
 import threading
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
+
+from ._observe import span
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -19,6 +22,7 @@ def prefetched(
     futures: queue.SimpleQueue[Future[Result] | BaseException | None] = queue.SimpleQueue()
     room = threading.Semaphore(depth)
     stopped = threading.Event()
+    variables = contextvars.copy_context()
     pool = ThreadPoolExecutor(depth, "jetpeg-loader")
 
     def feed() -> None:
@@ -27,7 +31,7 @@ def prefetched(
                 room.acquire()
                 if stopped.is_set():
                     return
-                futures.put(pool.submit(work, task))
+                futures.put(pool.submit(variables.copy().run, work, task))
             futures.put(None)
         except BaseException as error:
             futures.put(error)
@@ -39,7 +43,8 @@ def prefetched(
         while (future := futures.get()) is not None:
             if isinstance(future, BaseException):
                 raise future
-            result = future.result()
+            with span("wait for a batch"):
+                result = future.result()
             room.release()
             yield result
     finally:

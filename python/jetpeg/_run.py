@@ -8,6 +8,7 @@ from ._arrays import Place, View
 from ._context import Context
 from ._errors import ImageError
 from ._items import Item
+from ._observe import call
 from ._request import SAMPLE_TYPES, STORED, UINT8, Layout
 from ._spaces import Shape, Space
 
@@ -92,9 +93,8 @@ def run(
         else:
             resized.append(item)
             resizings.append((item.pixels.for_core(), item.request, item.output, place))
-    results = _core.decode(context._handle, decodings, stream) if decodings else []
-    if resizings:
-        results += _core.resize(context._handle, resizings, stream)
+    results = call(_core.decode, context, decoded, decodings, stream)
+    results += call(_core.resize, context, resized, resizings, stream)
     for item, result in zip(decoded + resized, results, strict=True):
         item.take(result)
 

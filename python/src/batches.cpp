@@ -71,18 +71,24 @@ jetpeg_transcode_item transcode_item(const Transcoding& transcoding, const Buffe
 
 template <class Call, class Item>
 Context::Results run(const OwnedContext& context, Call call, const std::vector<Item>& items,
-                     Stream stream) {
+                     Stream stream, Observed* observed) {
   auto options = make<jetpeg_batch_options>();
   if (stream) {
     options.queue.kind = JETPEG_QUEUE_CUDA;
     options.queue.handle = as_pointer(*stream);
+  }
+  std::vector<const char*> names(items.size());
+  if (observed != nullptr) {
+    for (size_t i = 0; i < std::min(names.size(), observed->names.size()); ++i) names[i] = observed->names[i].c_str();
+    options.names = names.data();
+    options.stats = &observed->stats;
   }
   const nb::gil_scoped_release unlocked;
   return (context.get().*call)(items, &options);
 }
 
 Context::Results decode(const OwnedContext& context, const std::vector<Decoding>& work,
-                        Stream stream) {
+                        Stream stream, Observed* observed) {
   std::deque<Buffer> files;
   std::vector<jetpeg_decode_item> items;
   for (const auto& [data, request, output, place] : work) {
@@ -93,11 +99,11 @@ Context::Results decode(const OwnedContext& context, const std::vector<Decoding>
     item.request = &request;
     item.memory = place_output(output, place, item.planes);
   }
-  return run(context, &Context::decode, items, stream);
+  return run(context, &Context::decode, items, stream, observed);
 }
 
 Context::Results resize(const OwnedContext& context, const std::vector<Resizing>& work,
-                        Stream stream) {
+                        Stream stream, Observed* observed) {
   std::vector<jetpeg_resize_item> items;
   for (const auto& [pixels, request, output, place] : work) {
     const auto& [width, height, format, places] = pixels;
@@ -109,23 +115,23 @@ Context::Results resize(const OwnedContext& context, const std::vector<Resizing>
     item.request = &request;
     item.memory = place_output(output, place, item.planes);
   }
-  return run(context, &Context::resize, items, stream);
+  return run(context, &Context::resize, items, stream, observed);
 }
 
 Context::Results encode(const OwnedContext& context, const std::vector<Coding>& work,
-                        Stream stream) {
+                        Stream stream, Observed* observed) {
   std::vector<jetpeg_encode_item> items(work.size());
   std::ranges::transform(work, items.begin(), encode_item);
-  return run(context, &Context::encode, items, stream);
+  return run(context, &Context::encode, items, stream, observed);
 }
 
-Context::Results transcode(const OwnedContext& context, const std::vector<Transcoding>& work) {
+Context::Results transcode(const OwnedContext& context, const std::vector<Transcoding>& work, Stream stream, Observed* observed) {
   std::deque<Buffer> files;
   std::vector<jetpeg_transcode_item> items(work.size());
   std::ranges::transform(work, items.begin(), [&](const Transcoding& each) {
     return transcode_item(each, files.emplace_back(std::get<0>(each)));
   });
-  return run(context, &Context::transcode, items, {});
+  return run(context, &Context::transcode, items, stream, observed);
 }
 
 size_t transcode_bound(const Transcoding& transcoding) {
@@ -145,10 +151,10 @@ void bind_batches(nb::module_& module) {
       .def_ro("warnings", &jetpeg_result::warnings)
       .def_ro("file_size", &jetpeg_result::file_size)
       .def_prop_ro("message", [](const jetpeg_result& result) { return as_str(result.message); });
-  module.def("decode", decode, "context"_a, "work"_a, "stream"_a.none());
-  module.def("resize", resize, "context"_a, "work"_a, "stream"_a.none());
-  module.def("encode", encode, "context"_a, "work"_a, "stream"_a.none());
-  module.def("transcode", transcode);
+  module.def("decode", decode, "context"_a, "work"_a, "stream"_a.none(), "observed"_a.none());
+  module.def("resize", resize, "context"_a, "work"_a, "stream"_a.none(), "observed"_a.none());
+  module.def("encode", encode, "context"_a, "work"_a, "stream"_a.none(), "observed"_a.none());
+  module.def("transcode", transcode, "context"_a, "work"_a, "stream"_a.none(), "observed"_a.none());
   module.def("encode_bound",
              [](const Coding& coding) { return encode_bound(encode_item(coding)); });
   module.def("transcode_bound", transcode_bound);

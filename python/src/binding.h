@@ -7,6 +7,7 @@
 #include <jetpeg/jetpeg.hpp>
 #include <memory>
 #include <string>
+#include <vector>
 
 namespace jetpeg::python {
 
@@ -37,6 +38,12 @@ struct Encoding : jetpeg_encoding {
   ~Encoding() = default;
 
   std::array<nb::bytes, 4> kept;  // what its jetpeg_bytes point into
+};
+
+// What one call's items are called in a trace, and its statistics.
+struct Observed {
+  std::vector<nb::bytes> names;
+  jetpeg_stats stats = make<jetpeg_stats>();
 };
 
 // A context, and the Python functions that give it scratch memory.
@@ -70,5 +77,6 @@ void bind_headers(nb::module_& module);
 void bind_settings(nb::module_& module);
 void bind_devices(nb::module_& module);
 void bind_batches(nb::module_& module);
+void bind_observing(nb::module_& module);
 
 }  // namespace jetpeg::python

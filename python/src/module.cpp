@@ -24,6 +24,7 @@ void bind_all(nb::module_& module) {
   bind_settings(module);
   bind_headers(module);
   bind_devices(module);
+  bind_observing(module);
   bind_batches(module);
 }
 

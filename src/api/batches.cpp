@@ -9,26 +9,37 @@ struct jetpeg_job {
 
 namespace {
 
+// Ends the call's slice in a trace, however the call ends.
+struct CallEnd {
+  ~CallEnd() {
+    if (Observer* observer = batch.observer()) observer->end_call();
+  }
+  const Batch& batch;
+};
+
 template <class Item>
-jetpeg_status run_batch(jetpeg_context* context, const Item* items, jetpeg_result* results,
+jetpeg_status run_batch(const char* name, jetpeg_context* context, const Item* items, jetpeg_result* results,
                         size_t count, const jetpeg_batch_options* options) {
   return guarded([&] {
     Device& device = *required(context, "context").device;
-    const auto batch = std::make_shared<Batch>(items, results, count, options);
-    device.submit(batch, true);
+    const auto batch = std::make_shared<Batch>(Call{name, device, true}, items, results, count, options);
+    const CallEnd end{*batch};
+ device.submit(batch, true);
     return batch->wait();
   });
 }
 
 template <class Item>
-jetpeg_status start_batch(jetpeg_context* context, const Item* items, jetpeg_result* results,
+jetpeg_status start_batch(const char* name, jetpeg_context* context, const Item* items, jetpeg_result* results,
                           size_t count, const jetpeg_batch_options* options, jetpeg_job** job) {
   return guarded([&] {
     if (job != nullptr) *job = nullptr;
     Device& device = *required(context, "context").device;
     auto handle = std::make_unique<jetpeg_job>();
-    handle->batch = std::make_shared<Batch>(items, results, count, options);
-    device.submit(handle->batch, false);
+    handle->batch = std::make_shared<Batch>(Call{name, device, false}, items, results, count, options);
+    const std::shared_ptr<Batch> batch = handle->batch;
+ const CallEnd end{*batch};
+ device.submit(batch, false);
     if (job != nullptr) *job = handle.release();
   });
 }
@@ -38,61 +49,61 @@ jetpeg_status start_batch(jetpeg_context* context, const Item* items, jetpeg_res
 jetpeg_status jetpeg_decode(jetpeg_context* context, const jetpeg_decode_item* items,
                             jetpeg_result* results, size_t count,
                             const jetpeg_batch_options* options) {
-  return run_batch(context, items, results, count, options);
+  return run_batch(__func__, context, items, results, count, options);
 }
 
 jetpeg_status jetpeg_decode_async(jetpeg_context* context, const jetpeg_decode_item* items,
                                   jetpeg_result* results, size_t count,
                                   const jetpeg_batch_options* options, jetpeg_job** job) {
-  return start_batch(context, items, results, count, options, job);
+  return start_batch(__func__, context, items, results, count, options, job);
 }
 
 jetpeg_status jetpeg_resize(jetpeg_context* context, const jetpeg_resize_item* items,
                             jetpeg_result* results, size_t count,
                             const jetpeg_batch_options* options) {
-  return run_batch(context, items, results, count, options);
+  return run_batch(__func__, context, items, results, count, options);
 }
 
 jetpeg_status jetpeg_resize_async(jetpeg_context* context, const jetpeg_resize_item* items,
                                   jetpeg_result* results, size_t count,
                                   const jetpeg_batch_options* options, jetpeg_job** job) {
-  return start_batch(context, items, results, count, options, job);
+  return start_batch(__func__, context, items, results, count, options, job);
 }
 
 jetpeg_status jetpeg_encode(jetpeg_context* context, const jetpeg_encode_item* items,
                             jetpeg_result* results, size_t count,
                             const jetpeg_batch_options* options) {
-  return run_batch(context, items, results, count, options);
+  return run_batch(__func__, context, items, results, count, options);
 }
 
 jetpeg_status jetpeg_encode_async(jetpeg_context* context, const jetpeg_encode_item* items,
                                   jetpeg_result* results, size_t count,
                                   const jetpeg_batch_options* options, jetpeg_job** job) {
-  return start_batch(context, items, results, count, options, job);
+  return start_batch(__func__, context, items, results, count, options, job);
 }
 
 jetpeg_status jetpeg_transcode(jetpeg_context* context, const jetpeg_transcode_item* items,
                                jetpeg_result* results, size_t count,
                                const jetpeg_batch_options* options) {
-  return run_batch(context, items, results, count, options);
+  return run_batch(__func__, context, items, results, count, options);
 }
 
 jetpeg_status jetpeg_transcode_async(jetpeg_context* context, const jetpeg_transcode_item* items,
                                      jetpeg_result* results, size_t count,
                                      const jetpeg_batch_options* options, jetpeg_job** job) {
-  return start_batch(context, items, results, count, options, job);
+  return start_batch(__func__, context, items, results, count, options, job);
 }
 
 jetpeg_status jetpeg_decode_buffers(jetpeg_context* context, const jetpeg_buffer_item* items,
                                     jetpeg_result* results, size_t count,
                                     const jetpeg_batch_options* options) {
-  return run_batch(context, items, results, count, options);
+  return run_batch(__func__, context, items, results, count, options);
 }
 
 jetpeg_status jetpeg_decode_buffers_async(jetpeg_context* context, const jetpeg_buffer_item* items,
                                           jetpeg_result* results, size_t count,
                                           const jetpeg_batch_options* options, jetpeg_job** job) {
-  return start_batch(context, items, results, count, options, job);
+  return start_batch(__func__, context, items, results, count, options, job);
 }
 
 jetpeg_status jetpeg_job_poll(jetpeg_job* job) { return jetpeg_job_wait_for(job, 0); }

@@ -2,6 +2,7 @@
 #include "api/devices.h"
 #include "api/entry.h"
 #include "base/sized_struct.h"
+#include "trace/session.h"
 
 using namespace jetpeg;  // NOLINT(google-build-using-namespace): the C API lies outside it
 
@@ -9,6 +10,7 @@ jetpeg_status jetpeg_context_create(const jetpeg_context_options* options,
                                     jetpeg_context** context) {
   return guarded([&] {
     required(context, "place for the context") = nullptr;
+ trace::start_if_asked();
     *context = new jetpeg_context{open_device(read_optional(options, "context options"))};
   });
 }

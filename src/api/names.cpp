@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "api/entry.h"
+#include "base/stage_clock.h"
 #include "batch/results.h"
 
 #define JETPEG_TEXT(number) #number
@@ -42,6 +43,7 @@ const char* jetpeg_status_name(jetpeg_status status) {
       return "cancelled";
     case JETPEG_ERROR_INTERNAL:
       return "internal";
+ case JETPEG_ERROR_CANNOT_WRITE: return "cannot_write";
     case JETPEG_ERROR_NOT_JPEG:
       return "not_jpeg";
     case JETPEG_ERROR_BAD_HEADER:
@@ -76,6 +78,8 @@ const char* jetpeg_warning_name(uint32_t warning_bit) {
       std::ranges::find(jetpeg::kWarningTexts, warning_bit, &jetpeg::WarningText::bit);
   return found != std::end(jetpeg::kWarningTexts) ? found->name : "unknown";
 }
+
+const char* jetpeg_stage_name(uint32_t stage) { return jetpeg::stage_name(stage); }
 
 const char* jetpeg_path_name(uint32_t path) {
   switch (path) {

@@ -10,48 +10,58 @@
 
 namespace jetpeg {
 
-using StageTimes = std::array<std::atomic<uint64_t>, JETPEG_MAX_STAGES>;  // in nanoseconds
+inline uint64_t now_nanoseconds() {
+  return static_cast<uint64_t>(std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count());
+}
+
+inline const char* stage_name(uint32_t stage) {
+  constexpr std::array kNames = {"parse",  "upload",   "entropy",  "dct",  "color",
+                                 "resize", "assemble", "download", "read", "write"};
+  return stage < kNames.size() ? kNames[stage] : "unknown";
+}
+
+// What one batch's threads and devices add up.
+struct Watch {
+  std::array<std::atomic<uint64_t>, JETPEG_MAX_STAGES> nanoseconds{};
+  std::atomic<uint64_t> uploaded_bytes = 0, downloaded_bytes = 0;
+  uint64_t trace = 0;  // the one that the batch is in, or 0
+};
+
+// One thread's time in one piece of work: see WorkSpan.
+struct Ledger {
+  static Ledger*& current() {
+    thread_local Ledger* ledger = nullptr;
+    return ledger;
+  }
+
+  // Returns the stage that has ended.
+  uint32_t switch_to(uint32_t next) {
+    const uint64_t now = now_nanoseconds();
+    nanoseconds[stage] += now - std::exchange(since, now);
+    return std::exchange(stage, next);
+  }
+
+  Watch* watch;
+  uint32_t stage;
+  uint64_t since;
+  std::array<uint64_t, JETPEG_MAX_STAGES> nanoseconds{};
+};
 
 // Counts its life towards a stage, less that of the scopes inside it.
 class StageScope {
  public:
-  // For a thread's outermost scope. `times` may be null.
-  StageScope(uint32_t stage, StageTimes* times) : stage_(stage), times_(times) {
-    if (times_ != nullptr) enter();
+  explicit StageScope(uint32_t stage) : ledger_(Ledger::current()) {
+    if (ledger_ != nullptr) outer_stage_ = ledger_->switch_to(stage);
   }
-  explicit StageScope(uint32_t stage) : StageScope(stage, current_times()) {}
   StageScope(const StageScope&) = delete;
   StageScope& operator=(const StageScope&) = delete;
   ~StageScope() {
-    if (times_ == nullptr) return;
-    const Clock::duration spent = Clock::now() - start_;
-    (*times_)[stage_] += static_cast<uint64_t>(std::chrono::nanoseconds(spent - inside_).count());
-    innermost() = outer_;
-    if (outer_ != nullptr) outer_->inside_ += spent;
-  }
-
-  // To hand on to other threads.
-  static StageTimes* current_times() {
-    return innermost() != nullptr ? innermost()->times_ : nullptr;
+    if (ledger_ != nullptr) ledger_->switch_to(outer_stage_);
   }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
-  static StageScope*& innermost() {
-    thread_local StageScope* scope = nullptr;
-    return scope;
-  }
-  void enter() {
-    outer_ = std::exchange(innermost(), this);
-    start_ = Clock::now();
-  }
-
-  uint32_t stage_;
-  StageTimes* times_;
-  StageScope* outer_ = nullptr;
-  Clock::time_point start_;
-  Clock::duration inside_{};
+  Ledger* ledger_;
+  uint32_t outer_stage_ = 0;
 };
 
 }  // namespace jetpeg

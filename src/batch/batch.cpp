@@ -36,13 +36,12 @@ const jetpeg_file_buffer* Batch::Image::file_buffer() const {
 }
 
 template <class Item>
-Batch::Batch(const Item* items, jetpeg_result* results, size_t count,
+Batch::Batch(const Call& call, const Item* items, jetpeg_result* results, size_t count,
              const jetpeg_batch_options* options)
-    : options_(read_optional(options, "batch options")), results_(results), process_(getpid()) {
+    : options_(read_optional(options, "batch options")), results_(results), count_(count), process_(getpid()) {
   if (options_.stats != nullptr) checked_size(options_.stats, "stats");
-  if (count == 0) return;
-  const size_t item_size = checked_size(items, "first item");
-  result_size_ = checked_size(results_, "first result");
+  const size_t item_size = count != 0 ? checked_size(items, "first item") : 0;
+  result_size_ = count != 0 ? checked_size(results_, "first result") : 0;
   images_.reserve(count);
   groups_.reserve(count);
   if (!std::is_same_v<Item, jetpeg_decode_item>) extras_.reserve(count);
@@ -57,17 +56,18 @@ Batch::Batch(const Item* items, jetpeg_result* results, size_t count,
     }
   }
   form_groups();
+  if (Observer::is_needed(options_)) observer_ = std::make_unique<Observer>(call, count, options_.names);
 }
 
-template Batch::Batch(const jetpeg_decode_item*, jetpeg_result*, size_t,
+template Batch::Batch(const Call&, const jetpeg_decode_item*, jetpeg_result*, size_t,
                       const jetpeg_batch_options*);
-template Batch::Batch(const jetpeg_resize_item*, jetpeg_result*, size_t,
+template Batch::Batch(const Call&, const jetpeg_resize_item*, jetpeg_result*, size_t,
                       const jetpeg_batch_options*);
-template Batch::Batch(const jetpeg_encode_item*, jetpeg_result*, size_t,
+template Batch::Batch(const Call&, const jetpeg_encode_item*, jetpeg_result*, size_t,
                       const jetpeg_batch_options*);
-template Batch::Batch(const jetpeg_transcode_item*, jetpeg_result*, size_t,
+template Batch::Batch(const Call&, const jetpeg_transcode_item*, jetpeg_result*, size_t,
                       const jetpeg_batch_options*);
-template Batch::Batch(const jetpeg_buffer_item*, jetpeg_result*, size_t,
+template Batch::Batch(const Call&, const jetpeg_buffer_item*, jetpeg_result*, size_t,
                       const jetpeg_batch_options*);
 
 void Batch::read(const jetpeg_decode_item& item, Image& image) {
@@ -125,12 +125,23 @@ void Batch::set_result(size_t index, const jetpeg_result& result) noexcept {
   write_element(results_, result_size_, index, result);
 }
 
+jetpeg_stats Batch::count_results() const {
+  jetpeg_stats stats{};
+  for (size_t index = 0; index < count_; ++index) {
+    const auto& result = *reinterpret_cast<const jetpeg_result*>(reinterpret_cast<const char*>(results_) + index * result_size_);
+    ++(result.status == JETPEG_OK ? stats.images[result.path] : stats.failed_images);
+    if (result.status == JETPEG_OK) stats.file_bytes += result.file_size;
+  }
+  for (const Group& group : groups_) stats.file_bytes += group.front().file.size();
+  return stats;
+}
+
 void Batch::complete() noexcept {
   const jetpeg_status status = has_failure_ ? JETPEG_SOME_FAILED : JETPEG_OK;
-  if (options_.stats != nullptr) {
-    jetpeg_stats stats{};
-    std::ranges::copy(stage_times_, stats.nanoseconds);
-    write_element(options_.stats, options_.stats->struct_size, 0, stats);
+  if (observer_) {
+    jetpeg_stats stats = count_results();
+    observer_->end_batch(stats);
+    if (options_.stats != nullptr) write_element(options_.stats, options_.stats->struct_size, 0, stats);
   }
   if (options_.on_done != nullptr) options_.on_done(options_.user_data, status);
   const std::lock_guard lock(mutex_);

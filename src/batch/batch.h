@@ -5,12 +5,13 @@
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <variant>
 #include <vector>
 
-#include "base/stage_clock.h"
+#include "batch/observer.h"
 #include "format/syntax.h"
 #include "jetpeg/encode.h"
 
@@ -52,7 +53,7 @@ class Batch {
 
   // Throws if the call is wrong. An item that is wrong gets its result at once, and no Image.
   template <class Item>
-  Batch(const Item* items, jetpeg_result* results, size_t count,
+  Batch(const Call& call, const Item* items, jetpeg_result* results, size_t count,
         const jetpeg_batch_options* options);
 
   // Largest first, so that threads end together.
@@ -60,10 +61,9 @@ class Batch {
   [[nodiscard]] const std::vector<Group>& groups() const { return groups_; }
   [[nodiscard]] const jetpeg_batch_options& options() const { return options_; }
 
-  // Null unless the caller wants them.
-  [[nodiscard]] StageTimes* stage_times() {
-    return options_.stats != nullptr ? &stage_times_ : nullptr;
-  }
+  // Both are null unless something asks where the time goes.
+  [[nodiscard]] Observer* observer() const { return observer_.get(); }
+  [[nodiscard]] Watch* watch() const { return observer_ ? &observer_->watch() : nullptr; }
 
   void set_result(size_t index, const jetpeg_result& result) noexcept;
 
@@ -86,14 +86,15 @@ class Batch {
   void read(const jetpeg_transcode_item& item, Image& image);
   void read(const jetpeg_buffer_item& item, Image& image);
   void form_groups();
+  [[nodiscard]] jetpeg_stats count_results() const;
 
   std::vector<Image> images_;
   std::vector<Group> groups_;
   std::vector<Extra> extras_;
-  StageTimes stage_times_{};
+  std::unique_ptr<Observer> observer_;
   jetpeg_batch_options options_;
   jetpeg_result* results_;
-  size_t result_size_ = 0;
+  size_t count_, result_size_ = 0;
   pid_t process_;
   std::atomic<bool> is_cancelled_ = false;
   std::atomic<bool> has_failure_ = false;

@@ -30,7 +30,8 @@ void PixelPipeline::take(const int16_t* blocks, uint32_t first, uint32_t count) 
 }
 
 void PixelPipeline::transform_mcus(const int16_t* blocks, uint32_t x, uint32_t y, uint32_t count) {
-  const Scan& scan = parser_->scan();
+  const StageScope scope(JETPEG_STAGE_DCT);
+ const Scan& scan = parser_->scan();
   for (const ScanComponent& component : std::span(scan.components.data(), scan.component_count)) {
     const uint32_t h = component.h;
     for (uint32_t row = 0; row < component.v; ++row, blocks += h * kBlockSize) {

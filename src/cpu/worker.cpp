@@ -4,6 +4,7 @@
 
 #include "batch/blanks.h"
 #include "batch/results.h"
+#include "batch/work_span.h"
 #include "plan/buffer_plan.h"
 
 namespace jetpeg {
@@ -34,7 +35,7 @@ void require_plain_kind(const Parser& parser) {
 }  // namespace
 
 void Worker::run(Batch::Group group, Batch& batch, const Crew& crew) noexcept {
-  const StageScope scope(JETPEG_STAGE_PARSE, batch.stage_times());
+  const WorkSpan span(batch, JETPEG_STAGE_PARSE, group);
   std::optional<Parser> parser;
   outputs_.clear();
   for (const Batch::Image& image : group) {

@@ -6,7 +6,6 @@
 #include "format/orientation.h"
 
 namespace jetpeg {
-namespace {
 
 const char* subsampling_name(const Frame& frame) {
   if (frame.component_count == 1) return "4:0:0";
@@ -25,8 +24,6 @@ const char* subsampling_name(const Frame& frame) {
   }
   return "other";
 }
-
-}  // namespace
 
 jetpeg_info describe(const Parser& parser, bool with_orientation) {
   const Frame& frame = parser.frame();

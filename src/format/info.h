@@ -8,6 +8,8 @@ namespace jetpeg {
 // The orientation can take a search through XMP. Without it, the picture counts as upright.
 jetpeg_info describe(const Parser& parser, bool with_orientation);
 
+const char* subsampling_name(const Frame& frame);
+
 jetpeg_metadata describe_metadata(Bytes file);
 
 }  // namespace jetpeg

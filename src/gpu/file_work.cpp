@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/stage_clock.h"
 #include "batch/results.h"
 
 namespace jetpeg::gpu {

@@ -31,7 +31,7 @@ void check_kind(uint32_t kind, uint32_t backend, const char* what) {
 }
 
 GroupWork::GroupWork(Batch::Group group, const Planner& planner, const jetpeg_result* failure)
-    : has_flat_addresses_(planner.runtime.has_flat_addresses()) {
+    : images_(group), has_flat_addresses_(planner.runtime.has_flat_addresses()) {
   outputs_.reserve(group.size());
   for (const Batch::Image& image : group) {
     Output& output = outputs_.emplace_back(Output{&image, {}, {image.memory}, {}, {}, {}});

@@ -23,6 +23,7 @@ class GroupWork {
   // With a `failure`, that is every image's result.
   GroupWork(Batch::Group group, const Planner& planner, const jetpeg_result* failure = nullptr);
 
+  [[nodiscard]] Batch::Group images() const { return images_; }
   [[nodiscard]] const Usage& usage() const { return usage_; }
   [[nodiscard]] std::span<Ticket> tickets() { return tickets_; }
   // Whether `collect` still writes to the caller's device memory.
@@ -61,6 +62,7 @@ class GroupWork {
   [[nodiscard]] jetpeg_result result_of(const Output& output, const Downloads& downloads,
                                         const ScanReport& report) const;
 
+  Batch::Group images_;
   bool has_flat_addresses_;
   std::optional<FileWork> file_;
   std::vector<Output> outputs_;

@@ -3,11 +3,6 @@
 #include <algorithm>
 
 namespace jetpeg::gpu {
-namespace {
-
-constexpr uint32_t kNoStage = JETPEG_MAX_STAGES;
-
-}  // namespace
 
 void number_tickets(std::span<Ticket*> tickets) {
   std::ranges::stable_sort(tickets, {}, [](const Ticket* ticket) {
@@ -28,6 +23,7 @@ void Launches::launch(Kernel kernel, uint64_t groups, MemoryHandle target, uint3
   if (target == nullptr && !has_flat_addresses_) target = arena;
   slot_.queue->launch(kernel, static_cast<uint32_t>(groups), arena, target, first_group);
   ++count_;
+ stamp(stage_, kKernelNames[static_cast<size_t>(kernel)], "groups", groups);
 }
 
 void Launches::launch_steps_through(Step last) {
@@ -48,17 +44,17 @@ void Launches::launch_steps_through(Step last) {
 void Launches::wait_for(const std::unique_ptr<Event>& event) {
   if (!event || std::exchange(has_waited_, true)) return;
   slot_.queue->wait_for(*event);
-  end_stage(kNoStage, true);
+ stamp(kNoStage, "wait for the caller's queue");
 }
 
-void Launches::end_stage(uint32_t stage, bool has_work) {
-  if (stamps_ == nullptr || (std::exchange(count_at_stamp_, count_) == count_ && !has_work)) return;
-  stamps_->push_back({stage, slot_.queue->record_with_time()});
+void Launches::stamp(uint32_t stage, const char* name, const char* unit, uint64_t amount) {
+  if (stamps_ != nullptr) stamps_->push_back({stage, name, unit, amount, slot_.queue->record_with_time()});
 }
 
 void Launches::decode_blocks(const Manifest& manifest, const Usage& total) {
   const uint32_t scans = total.jobs[kByRange];
-  launch(Kernel::kClear, divide_up(manifest.cleared_end - manifest.cleared, kClearTileBytes));
+  stage_ = JETPEG_STAGE_ENTROPY;
+ launch(Kernel::kClear, divide_up(manifest.cleared_end - manifest.cleared, kClearTileBytes));
   launch(Kernel::kCountBytes, total.tiles[kByFileTile]);
   launch(Kernel::kPrepareScans, scans);
   launch(Kernel::kUnstuff, total.tiles[kByFileTile]);
@@ -69,19 +65,19 @@ void Launches::decode_blocks(const Manifest& manifest, const Usage& total) {
   launch(Kernel::kCarryDc, scans);
   launch(Kernel::kRepair, scans);
   launch(Kernel::kReport, total.jobs[kByBuffer]);
-  end_stage(JETPEG_STAGE_ENTROPY);
-  launch(Kernel::kIdct, total.tiles[kByBlockTile]);
-  end_stage(JETPEG_STAGE_DCT);
+  stage_ = JETPEG_STAGE_DCT;
+ launch(Kernel::kIdct, total.tiles[kByBlockTile]);
 }
 
 void Launches::encode(const Usage& total) {
   const uint32_t tiles = total.tiles[kByCodedTile];
-  launch(Kernel::kForwardDct, total.tiles[kByForwardTile]);
-  end_stage(JETPEG_STAGE_DCT);
+  stage_ = JETPEG_STAGE_DCT;
+ launch(Kernel::kForwardDct, total.tiles[kByForwardTile]);
+  stage_ = JETPEG_STAGE_ENTROPY;
   launch(Kernel::kCountBits, tiles);
   launch(Kernel::kPlaceBits, total.jobs[kByCodedTile]);
   launch(Kernel::kWriteBits, tiles);
-  end_stage(JETPEG_STAGE_ENTROPY);
+  stage_ = JETPEG_STAGE_ASSEMBLE;
   launch(Kernel::kCountStuffing, tiles);
   launch(Kernel::kPlaceBytes, total.jobs[kByNewFile]);
   launch(Kernel::kWriteFile, tiles);
@@ -90,27 +86,27 @@ void Launches::encode(const Usage& total) {
 uint64_t Launches::enqueue(const ArenaLayout& layout, const Usage& total,
                            std::unique_ptr<Event>& order) {
   Queue& queue = *slot_.queue;
-  end_stage(kNoStage, true);
+  stamp(kNoStage, "start");
   queue.upload(slot_.staging->data(), slot_.arena->handle(), 0, layout.upload_bytes);
-  end_stage(JETPEG_STAGE_UPLOAD, true);
+  stamp(JETPEG_STAGE_UPLOAD, "upload", "bytes", layout.upload_bytes);
   if (total.jobs[kByBuffer] != 0) wait_for(order);
-  launch_steps_through(Step::kFetchScans);
-  end_stage(JETPEG_STAGE_PARSE);
+  stage_ = JETPEG_STAGE_PARSE;
+ launch_steps_through(Step::kFetchScans);
   // For files from the host, this overlaps whatever the caller's queue is still doing.
   decode_blocks(layout.manifest, total);
   wait_for(order);
-  launch_steps_through(Step::kWritePlanes);
-  end_stage(JETPEG_STAGE_COLOR);
-  launch_steps_through(Step::kLastPass);
-  end_stage(JETPEG_STAGE_RESIZE);
+  stage_ = JETPEG_STAGE_COLOR;
+ launch_steps_through(Step::kWritePlanes);
+  stage_ = JETPEG_STAGE_RESIZE;
+ launch_steps_through(Step::kLastPass);
   encode(total);
-  launch_steps_through(Step::kBlank);
-  end_stage(total.jobs[kByNewFile] != 0 ? JETPEG_STAGE_ASSEMBLE : JETPEG_STAGE_COLOR);
+  stage_ = total.jobs[kByNewFile] != 0 ? JETPEG_STAGE_ASSEMBLE : JETPEG_STAGE_COLOR;
+ launch_steps_through(Step::kBlank);
   order = queue.record();
   if (layout.download_bytes() != 0) {
     queue.download(slot_.arena->handle(), layout.manifest.states, layout.download_bytes(),
                    slot_.staging->data() + layout.upload_bytes);
-    end_stage(JETPEG_STAGE_DOWNLOAD, true);
+    stamp(JETPEG_STAGE_DOWNLOAD, "download", "bytes", layout.download_bytes());
   }
   return count_;
 }

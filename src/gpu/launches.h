@@ -12,9 +12,14 @@ namespace jetpeg::gpu {
 // Sorts the tickets by their launches, and numbers them.
 void number_tickets(std::span<Ticket*> tickets);
 
-// The device's clock at the end of each stage.
+inline constexpr uint32_t kNoStage = JETPEG_MAX_STAGES;
+
+// The device's clock at the end of a kernel, a copy or a wait.
 struct Stamp {
   uint32_t stage;
+  const char* name;
+  const char* unit;  // of `amount`, or null
+  uint64_t amount;
   std::unique_ptr<Event> event;
 };
 
@@ -36,13 +41,14 @@ class Launches {
               uint32_t first_group = 0);
   void launch_steps_through(Step last);
   void wait_for(const std::unique_ptr<Event>& event);
-  void end_stage(uint32_t stage, bool has_work = false);
+  void stamp(uint32_t stage, const char* name, const char* unit = nullptr, uint64_t amount = 0);
 
   Slot& slot_;
   bool has_flat_addresses_;
   std::span<Ticket* const> tickets_;  // still to be launched
   std::vector<Stamp>* stamps_;
-  uint64_t count_ = 0, count_at_stamp_ = 0;
+  uint32_t stage_ = kNoStage;  // of the next launches
+  uint64_t count_ = 0;
   bool has_waited_ = false;
 };
 

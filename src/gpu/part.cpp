@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "batch/results.h"
+#include "batch/work_span.h"
 #include "cpu/tasks.h"
+#include "trace/session.h"
 
 namespace jetpeg::gpu {
 
@@ -31,8 +33,9 @@ void Part::start(std::unique_ptr<Event>& order) noexcept {
     jetpeg_counters counters{};
     counters.device_bytes = layout.arena_bytes;
     counters.staging_bytes = layout.staging_bytes();
-    counters.launches = Launches(*slot_, workshop_.runtime->has_flat_addresses(), tickets,
-                                 batch_.stage_times() != nullptr ? &stamps_ : nullptr)
+    enqueued_at_ = now_nanoseconds();
+ counters.launches = Launches(*slot_, workshop_.runtime->has_flat_addresses(), tickets,
+                                 batch_.watch() != nullptr ? &stamps_ : nullptr)
                             .enqueue(layout, total_, order);
     done_ = slot_->queue->record();
     workshop_.tally.add(counters);
@@ -59,7 +62,7 @@ void Part::stage(const ArenaLayout& layout) {
                                      : 0;
   run_loop(workshop_.pool, groups_.size(), [&](size_t i) {
     const HostTimer timer(workshop_.tally);
-    const StageScope scope(JETPEG_STAGE_PARSE, batch_.stage_times());
+    const WorkSpan span(batch_, JETPEG_STAGE_PARSE, groups_[i]->images());
     Usage start = layout.start;
     start += starts_[i];
     groups_[i]->stage({staging, layout.manifest, start, workshop_.coders.kernels}, arena_address,
@@ -72,7 +75,8 @@ std::unique_ptr<uint8_t[]> Part::download_files(const Downloads& downloads) {
   size_t bytes = 0;
   for (const auto& group : groups_) bytes = std::max(bytes, group->packed_end(downloads));
   if (bytes == 0) return nullptr;
-  const StageScope scope(JETPEG_STAGE_DOWNLOAD, batch_.stage_times());
+  const WorkSpan span(batch_.watch(), JETPEG_STAGE_DOWNLOAD, "fetch files");
+  if (Watch* watch = batch_.watch()) watch->downloaded_bytes += bytes;
   auto files = std::make_unique_for_overwrite<uint8_t[]>(bytes);
   slot_->queue->download(slot_->arena->handle(), downloads.layout.manifest.files, bytes,
                          files.get());
@@ -96,7 +100,7 @@ void Part::collect() {
   // Results alone are not worth waking threads for.
   const size_t grain = total_.bytes[kDownloaded] != 0 ? 1 : groups_.size();
   run_loop(pool, groups_.size() / grain, [&](size_t run) {
-    const StageScope scope(JETPEG_STAGE_DOWNLOAD, batch_.stage_times());
+    const WorkSpan span(batch_.watch(), JETPEG_STAGE_DOWNLOAD, "collect");
     jetpeg_counters counters{};
     for (const auto& group : std::span(groups_).subspan(run * grain, grain)) {
       group->collect(downloads, batch_, workshop_.coders, crew, counters);
@@ -105,15 +109,34 @@ void Part::collect() {
   });
 }
 
+// The queue was idle, so its first event is taken to be when the host began to enqueue.
+void Part::add_device_times(Observer& observer) const {
+  Watch& watch = observer.watch();
+  const ArenaLayout layout(total_);
+  watch.uploaded_bytes += layout.upload_bytes;
+  watch.downloaded_bytes += layout.download_bytes();
+  std::vector<uint64_t> times = {enqueued_at_};
+  for (size_t i = 1; i < stamps_.size(); ++i) {
+    const uint64_t spent = stamps_[i].event->nanoseconds_since(*stamps_[i - 1].event);
+    if (stamps_[i].stage != kNoStage) watch.nanoseconds[stamps_[i].stage] += spent;
+    times.push_back(times.back() + spent);
+  }
+  trace::record(watch.trace, [&](trace::Events& events) {
+    const trace::Track queue = events.track(observer.device_id() + " queue", reinterpret_cast<uintptr_t>(slot_->queue.get()));
+    for (size_t i = 1; i < stamps_.size(); ++i) {
+      const Stamp& stamp = stamps_[i];
+      const trace::Note notes[] = {{"stage", stamp.stage != kNoStage ? stage_name(stamp.stage) : "none"}, {stamp.unit, stamp.amount}};
+      events.begin(queue, times[i - 1], {"device", stamp.name, std::span(notes, stamp.unit != nullptr ? 2 : 1)});
+      events.end(queue, times[i]);
+    }
+  });
+}
+
 void Part::finish() noexcept {
   if (!slot_) return;
   try {
     done_->wait();
-    for (size_t i = 1; i < stamps_.size(); ++i) {
-      if (stamps_[i].stage == JETPEG_MAX_STAGES) continue;
-      (*batch_.stage_times())[stamps_[i].stage] +=
-          stamps_[i].event->nanoseconds_since(*stamps_[i - 1].event);
-    }
+    if (Observer* observer = batch_.observer()) add_device_times(*observer);
     collect();
   } catch (...) {
     fail_all();

@@ -27,6 +27,7 @@ class Part {
   void stage(const ArenaLayout& layout);
   std::unique_ptr<uint8_t[]> download_files(const Downloads& downloads);
   void collect();
+  void add_device_times(Observer& observer) const;
   void fail_all() noexcept;
 
   Workshop& workshop_;
@@ -36,6 +37,7 @@ class Part {
   Usage total_;
   Slots::Loan slot_;
   std::vector<Stamp> stamps_;
+  uint64_t enqueued_at_ = 0;
   std::unique_ptr<Event> done_;
 };
 

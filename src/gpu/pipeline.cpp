@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "batch/results.h"
+#include "batch/work_span.h"
 #include "cpu/tasks.h"
 #include "gpu/part.h"
 
@@ -59,7 +60,7 @@ class Pipeline::Run : public std::enable_shared_from_this<Run> {
     std::vector<Works> by_task(divide_up(groups.size(), kHeadersPerTask));
     run_loop(workshop_.pool, by_task.size(), [&](size_t task) {
       const HostTimer timer(workshop_.tally);
-      const StageScope scope(JETPEG_STAGE_PARSE, batch_->stage_times());
+      const WorkSpan span(batch_->watch(), JETPEG_STAGE_PARSE, "read headers");
       const size_t end = std::min((task + 1) * kHeadersPerTask, groups.size());
       for (size_t i = task * kHeadersPerTask; i < end; ++i) {
         if (try_plan(groups[i], by_task[task])) continue;

@@ -1,6 +1,7 @@
 #include "cpu/encode/image_encoder.h"
 
 #include "base/stage_clock.h"
+#include "batch/work_span.h"
 #include "cpu/tasks.h"
 #include "format/markers.h"
 #include "format/writer.h"
@@ -40,9 +41,9 @@ size_t ImageEncoder::for_each_band(const Frame& frame, uint32_t rows, const Crew
   const size_t count =
       crew.threads == 1 ? 1 : std::clamp<uint64_t>(worth, 1, uint64_t{4} * crew.threads);
   while (bands_.size() < count) bands_.emplace_back(kernels_);
-  StageTimes* times = StageScope::current_times();
+  Watch* watch = WorkSpan::current_watch();
   run_loop_or_throw(crew.pool, count, [&](size_t i) {
-    const StageScope scope(JETPEG_STAGE_ENTROPY, times);
+    const WorkSpan span(watch, JETPEG_STAGE_ENTROPY, "band of an image");
     work(bands_[i], static_cast<uint32_t>(rows * i / count),
          static_cast<uint32_t>(rows * (i + 1) / count));
   });

@@ -59,6 +59,17 @@ TEST_P(Threads, ShareAContext) {
   });
 }
 
+TEST_P(Threads, StartAndStopTracesAroundWorkInFlight) {
+  ASSERT_EQ(jetpeg_trace_start("/dev/null", 0), JETPEG_OK);
+  for (jetpeg_job* job : start_all()) {
+    jetpeg_job_destroy(job);
+    EXPECT_EQ(jetpeg_trace_stop(nullptr), JETPEG_OK);
+    EXPECT_EQ(jetpeg_trace_start("/dev/null", 0), JETPEG_OK);
+  }
+  EXPECT_EQ(jetpeg_trace_stop(nullptr), JETPEG_OK);
+  expect_all_right();
+}
+
 TEST_P(Threads, HaveAContextEach) {
   in_parallel(3, [&](size_t i) {
     EXPECT_TRUE(has_run(works_[i].run(Context(options_for(GetParam(), 2)).get())));

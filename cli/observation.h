@@ -1,0 +1,41 @@
+// -v, --trace and --profile, which hold for the whole run.
+#pragma once
+
+#include <chrono>
+#include <functional>
+
+#include "commands.h"
+
+namespace jetpeg::cli {
+
+// Fails before `run` if a file cannot be written.
+int observe(const ObservationOptions& options, const std::function<int()>& run);
+
+// One call of the library. It stays in place until that is done.
+class ObservedCall {
+ public:
+  // Asks for what is wanted, with these names for the items.
+  void prepare(jetpeg_batch_options& options, std::vector<const char*> names);
+  // Adds it to the run's statistics.
+  void finish() const;
+
+ private:
+  std::vector<const char*> names_;
+  jetpeg_stats stats_ = make<jetpeg_stats>();
+};
+
+// Counts its life as reading or writing a file, on any thread.
+class FileStage {
+ public:
+  FileStage(uint32_t stage, const std::string& path) : stage_(stage), path_(path) {}
+  FileStage(const FileStage&) = delete;
+  FileStage& operator=(const FileStage&) = delete;
+  ~FileStage();
+
+ private:
+  uint32_t stage_;
+  const std::string& path_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace jetpeg::cli

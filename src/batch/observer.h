@@ -1,0 +1,56 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/stage_clock.h"
+#include "format/syntax.h"
+#include "trace/events.h"
+
+namespace jetpeg {
+
+class Device;
+
+// The entry point that a batch came through.
+struct Call {
+  const char* name;
+  Device& device;
+  bool is_blocking;
+};
+
+// A batch's statistics, and its place in a trace and in Nsight. Only batches that need one have one.
+class Observer {
+ public:
+  static bool is_needed(const jetpeg_batch_options& options);
+
+  Observer(const Call& call, size_t count, const char* const* names);
+  Observer(const Observer&) = delete;
+  Observer& operator=(const Observer&) = delete;
+  ~Observer();
+
+  Watch& watch() { return watch_; }
+  [[nodiscard]] const std::string& device_id() const { return device_id_; }
+
+  [[nodiscard]] std::string name_of(size_t index) const;
+  // For the work on one image, which has no file if it is pixels.
+  void begin_image(trace::Events& events, uint64_t time, size_t index, Bytes file) const;
+
+  // On the caller's thread, once the call has nothing left to do.
+  void end_call() noexcept;
+  // Adds the rest to `stats`, which has what the results tell.
+  void end_batch(jetpeg_stats& stats) noexcept;
+
+ private:
+  void leave_flight() noexcept;
+
+  Call call_;
+  size_t count_;
+  uint64_t start_ = now_nanoseconds();
+  Watch watch_;
+  std::string device_id_;
+  std::vector<std::string> names_;
+  uint64_t first_flow_ = 0, nvtx_range_ = 0;
+  bool is_in_flight_ = false;
+};
+
+}  // namespace jetpeg

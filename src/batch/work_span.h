@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+
+#include "batch/batch.h"
+
+namespace jetpeg {
+
+// A thread's outermost piece of work for a batch. It opens the ledger that StageScopes fill, and
+// at its end adds that to the batch's times and to the trace. Inside another it is only a scope.
+class WorkSpan {
+ public:
+  WorkSpan(Watch* watch, uint32_t stage, const char* name) : name_(name) {
+    if (watch != nullptr) open(*watch, stage);
+  }
+  // A slice for each of the images.
+  WorkSpan(Batch& batch, uint32_t stage, Batch::Group images)
+      : observer_(batch.observer()), images_(images) {
+    if (observer_ != nullptr) open(observer_->watch(), stage);
+  }
+  WorkSpan(const WorkSpan&) = delete;
+  WorkSpan& operator=(const WorkSpan&) = delete;
+  ~WorkSpan() {
+    if (ledger_) close(*ledger_);
+  }
+
+  // To hand on to other threads.
+  static Watch* current_watch() { return Ledger::current() != nullptr ? Ledger::current()->watch : nullptr; }
+
+ private:
+  void open(Watch& watch, uint32_t stage) noexcept;
+  void close(Ledger& ledger) noexcept;
+
+  const char* name_ = nullptr;
+  Observer* observer_ = nullptr;
+  Batch::Group images_;
+  uint64_t start_ = 0, nvtx_range_ = 0;
+  std::optional<Ledger> ledger_;
+  std::optional<StageScope> inner_;
+};
+
+}  // namespace jetpeg

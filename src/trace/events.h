@@ -1,0 +1,60 @@
+// Events as packets of Perfetto's trace format. Any run of whole packets is a trace.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+
+namespace jetpeg::trace {
+
+enum class Track : uint64_t {};
+
+struct Note {
+  const char* name;
+  std::variant<uint64_t, std::string_view> value;
+};
+
+// Arrows between slices, numbered in a row.
+struct Flows {
+  uint64_t first = 0, count = 0;
+};
+
+struct Slice {
+  const char* category;
+  std::string_view name;  // any bytes
+  std::span<const Note> notes{};
+  Flows starts{}, ends{};
+};
+
+// Times are now_nanoseconds(). Events need not come in their order, but on one track slices nest.
+class Events {
+ public:
+  explicit Events(uint64_t trace) : trace_(trace) {}
+
+  void describe_process();
+  Track this_thread();
+  // The UI shows tracks of one name together, so slices that overlap can each have their own.
+  Track track(std::string_view name, uint64_t number = 0);
+
+  void begin(Track track, uint64_t time, const Slice& slice);
+  void end(Track track, uint64_t time);
+  void count(std::string_view name, uint64_t time, double value);
+
+  [[nodiscard]] const std::string& bytes() const { return bytes_; }
+  [[nodiscard]] uint64_t event_count() const { return event_count_; }
+
+ private:
+  Track describe(std::string_view name, uint64_t number, bool is_counter);
+  template <class Fill>
+  void add_event(Track track, uint64_t time, int32_t type, Fill fill);
+  template <class Fill>
+  void add_track(Track track, Fill fill);
+
+  uint64_t trace_;
+  std::string bytes_;
+  uint64_t event_count_ = 0;
+};
+
+}  // namespace jetpeg::trace

@@ -1,0 +1,94 @@
+#include "trace/file.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <system_error>
+#include <utility>
+
+#include "base/failure.h"
+#include "base/stage_clock.h"
+
+namespace jetpeg::trace {
+namespace {
+
+constexpr size_t kMostWaitingBytes = 256 << 10;
+
+std::string with_process_id(std::filesystem::path path) {
+  return path.replace_extension(concat(getpid(), path.extension().string()));
+}
+
+}  // namespace
+
+File::File(const std::string& path, uint64_t max_bytes, bool is_forked) : max_bytes_(max_bytes) {
+  try {
+    if ((is_forked || !open_if_free(path)) && !open_if_free(with_process_id(path))) error_ = EBUSY;
+    throw_if_failed();
+    Events events(0);
+    events.describe_process();
+    waiting_ = events.bytes();
+    flush();
+    throw_if_failed();
+  } catch (...) {
+    if (descriptor_ >= 0) close(descriptor_);
+    throw;
+  }
+}
+
+File::~File() { close(descriptor_); }
+
+bool File::open_if_free(const std::string& path) {
+  path_ = path;
+  // A FIFO must fail, and not wait for a reader.
+  descriptor_ = open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
+  if (descriptor_ >= 0 && flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    close(std::exchange(descriptor_, -1));
+    return false;
+  }
+  // A device such as /dev/null has no length to cut.
+  if (descriptor_ < 0 || (ftruncate(descriptor_, 0) != 0 && errno != EINVAL)) error_ = errno;
+  return true;
+}
+
+void File::throw_if_failed() const {
+  if (error_ == 0) return;
+  fail(JETPEG_ERROR_CANNOT_WRITE, "cannot write the trace ", path_, ": ", std::generic_category().message(error_));
+}
+
+void File::add(const Events& events) {
+  // Once full it stays so, since later events may need tracks that dropped ones described.
+  if (dropped_ != 0 || written_ + waiting_.size() + events.bytes().size() > max_bytes_) {
+    dropped_ += events.event_count();
+    return;
+  }
+  waiting_ += events.bytes();
+  waiting_events_ += events.event_count();
+  if (waiting_.size() >= kMostWaitingBytes) flush();
+}
+
+void File::flush() {
+  if (error_ != 0) return;
+  Events last(0);
+  last.count("dropped events", now_nanoseconds(), static_cast<double>(dropped_));
+  const size_t kept = waiting_.size();
+  waiting_ += last.bytes();
+  for (size_t done = 0; done < waiting_.size() && error_ == 0;) {
+    const ssize_t step = pwrite(descriptor_, &waiting_[done], waiting_.size() - done, static_cast<off_t>(written_ + done));
+    if (step < 0 && errno != EINTR) error_ = errno;
+    if (step > 0) done += static_cast<size_t>(step);
+  }
+  if (error_ != 0) {
+    dropped_ += waiting_events_;
+    max_bytes_ = 0;
+    // Half a packet would spoil the rest.
+    [[maybe_unused]] const int ignored = ftruncate(descriptor_, static_cast<off_t>(written_));
+  }
+  written_ += kept;
+  waiting_.clear();
+  waiting_events_ = 0;
+}
+
+}  // namespace jetpeg::trace
