@@ -227,10 +227,21 @@ void add_failure_flags(CLI::App& app, jetpeg_request& request) {
 
 void add_observation_flags(CLI::App& app, ObservationOptions& options) {
   app.add_flag("-v,--verbose", options.is_verbose, "Print where the time went");
-  auto* trace = app.add_option("--trace", options.trace, "Write a timeline for the Perfetto UI")->check(reject_empty)->type_name("FILE");
-  add_value(app, "--max-trace", "MIB", fmt::format("Drop its events past this size (default: {})", JETPEG_DEFAULT_MAX_TRACE_BYTES >> 20U),
-            [&](const auto& text) { options.max_trace_bytes = static_cast<uint64_t>(parse_number(text, 1, kMaxCount)) << 20U; })->needs(trace);
-  app.add_option("--profile", options.profile, "Print the top functions, and write their stacks for a flame graph")->check(reject_empty)->type_name("FILE");
+  auto* trace = app.add_option("--trace", options.trace, "Write a timeline for the Perfetto UI")
+                    ->check(reject_empty)
+                    ->type_name("FILE");
+  add_value(app, "--max-trace", "MIB",
+            fmt::format("Drop its events past this size (default: {})",
+                        JETPEG_DEFAULT_MAX_TRACE_BYTES >> 20U),
+            [&](const auto& text) {
+              options.max_trace_bytes = static_cast<uint64_t>(parse_number(text, 1, kMaxCount))
+                                        << 20U;
+            })
+      ->needs(trace);
+  app.add_option("--profile", options.profile,
+                 "Print the top functions, and write their stacks for a flame graph")
+      ->check(reject_empty)
+      ->type_name("FILE");
 }
 
 void add_device_flags(CLI::App& app, WorkOptions& work, const char* default_device) {
@@ -261,8 +272,15 @@ void add_inputs(CLI::App& app, std::vector<std::string>& inputs) {
 template <class Options>
 Options& bind(CLI::App& app, int (*run)(const Options&), Command& chosen) {
   auto options = std::make_shared<Options>();
-  app.callback([=, &chosen] { chosen = [=] { 
-    if constexpr (requires { options->work; }) { return observe(options->work.observation, [=] { return run(*options); }); } else { return run(*options); } }; });
+  app.callback([=, &chosen] {
+    chosen = [=] {
+      if constexpr (requires { options->work; }) {
+        return observe(options->work.observation, [=] { return run(*options); });
+      } else {
+        return run(*options);
+      }
+    };
+  });
   return *options;
 }
 
@@ -373,7 +391,9 @@ void add_perf(CLI::App& root, Command& chosen) {
       ->type_name("N")
       ->check(CLI::IsMember({"0"}));
   app.add_flag("--json", options.json, "Print one JSON object in place of the summary");
-  app.add_flag("--sweep", options.sweeps, "Try the devices, thread counts and batch sizes that are not given, and name the best")
+  app.add_flag(
+         "--sweep", options.sweeps,
+         "Try the devices, thread counts and batch sizes that are not given, and name the best")
       ->excludes("--output", "--passes", "--gpu");
   add_step_flags(app, options.work.request);
   add_sample_flags(app, options.work, "uint8");

@@ -30,7 +30,7 @@ struct Batch {
   std::vector<Entry> entries;
   std::vector<Picture> pictures;
   Buffer files, pixels;
- ObservedCall call;
+  ObservedCall call;
   std::optional<Job> job;  // last, so that it ends before its memory goes
 };
 
@@ -72,7 +72,7 @@ class CheckRun {
  private:
   std::optional<Finding> load(const std::string& path, Batch& batch) const {
     try {
- const FileStage reading(JETPEG_STAGE_READ, path);
+      const FileStage reading(JETPEG_STAGE_READ, path);
       batch.pictures.push_back(
           load_picture(path, request_, CropMisfit::kFails, Extent::kWholeFile, batch.files));
       return {};
@@ -86,9 +86,9 @@ class CheckRun {
     Batch& batch = batches_.at(filling_);
     batch.pixels.reset(3 * batch.pictures.size());
     auto options = make<jetpeg_batch_options>();
- batch.call.prepare(options, names_of(batch.pictures));
- batch.job =
-        context_.decode_async(make_items(batch.pictures, batch.files, batch.pixels.bytes()), &options);
+    batch.call.prepare(options, names_of(batch.pictures));
+    batch.job = context_.decode_async(make_items(batch.pictures, batch.files, batch.pixels.bytes()),
+                                      &options);
     filling_ = (filling_ + 1) % batches_.size();
     judge(batches_.at(filling_));
   }
@@ -97,7 +97,7 @@ class CheckRun {
     if (!batch.job) return;
     const std::vector<jetpeg_result>& results = batch.job->wait();
     if (!results.empty()) batch.call.finish();
- size_t next = 0;
+    size_t next = 0;
     for (const auto& [path, refusal] : batch.entries) {
       if (refusal) {
         list(path, {*refusal});

@@ -55,7 +55,7 @@ class Pipeline {
     Batch& batch = batches_.at(filling_);
     try {
       const FileStage reading(JETPEG_STAGE_READ, input.path);
- batch.bytes += batch.work->load(input.path);
+      batch.bytes += batch.work->load(input.path);
     } catch (const std::exception& error) {
       fail(input.path, error);
       progress_.advance();
@@ -91,8 +91,8 @@ class Pipeline {
       std::packaged_task<void()> save([&batch, i] {
         const jetpeg_result& result = batch.await_result(i);
         if (result.status != JETPEG_OK) return;
- const FileStage writing(JETPEG_STAGE_WRITE, batch.outputs[i]);
- batch.work->save(i, result, batch.outputs[i]);
+        const FileStage writing(JETPEG_STAGE_WRITE, batch.outputs[i]);
+        batch.work->save(i, result, batch.outputs[i]);
       });
       batch.saves.push_back(writers_.post(std::move(save)));
     }
@@ -112,7 +112,7 @@ class Pipeline {
       progress_.advance();
     }
     if (batch.job) batch.call.finish();
- batch.saves.clear();
+    batch.saves.clear();
     batch.job.reset();
     batch.inputs.clear();
     batch.outputs.clear();

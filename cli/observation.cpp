@@ -27,14 +27,21 @@ Totals& totals() {
 }
 
 std::string stage_lines(const jetpeg_stats& stats) {
-  const auto all = static_cast<double>(std::reduce(std::begin(stats.nanoseconds), std::end(stats.nanoseconds)));
+  const auto all =
+      static_cast<double>(std::reduce(std::begin(stats.nanoseconds), std::end(stats.nanoseconds)));
   std::string text = "stage            ms   share\n";
-  for (const uint32_t stage : {JETPEG_STAGE_READ, JETPEG_STAGE_PARSE, JETPEG_STAGE_UPLOAD, JETPEG_STAGE_ENTROPY, JETPEG_STAGE_DCT, JETPEG_STAGE_COLOR, JETPEG_STAGE_RESIZE, JETPEG_STAGE_ASSEMBLE, JETPEG_STAGE_DOWNLOAD, JETPEG_STAGE_WRITE}) {
+  for (const uint32_t stage :
+       {JETPEG_STAGE_READ, JETPEG_STAGE_PARSE, JETPEG_STAGE_UPLOAD, JETPEG_STAGE_ENTROPY,
+        JETPEG_STAGE_DCT, JETPEG_STAGE_COLOR, JETPEG_STAGE_RESIZE, JETPEG_STAGE_ASSEMBLE,
+        JETPEG_STAGE_DOWNLOAD, JETPEG_STAGE_WRITE}) {
     const auto spent = static_cast<double>(stats.nanoseconds[stage]);
     if (spent == 0) continue;
     // A device's encoder converts colours in its DCT kernel.
-    const bool is_fused = stage == JETPEG_STAGE_DCT && stats.uploaded_bytes != 0 && stats.nanoseconds[JETPEG_STAGE_ASSEMBLE] != 0;
-    text += fmt::format("{:<9} {:9.2f}  {:5.1f}%\n", is_fused ? "color+dct" : jetpeg_stage_name(stage), spent / 1e6, 100 * spent / all);
+    const bool is_fused = stage == JETPEG_STAGE_DCT && stats.uploaded_bytes != 0 &&
+                          stats.nanoseconds[JETPEG_STAGE_ASSEMBLE] != 0;
+    text +=
+        fmt::format("{:<9} {:9.2f}  {:5.1f}%\n", is_fused ? "color+dct" : jetpeg_stage_name(stage),
+                    spent / 1e6, 100 * spent / all);
   }
   return text;
 }
@@ -42,11 +49,15 @@ std::string stage_lines(const jetpeg_stats& stats) {
 std::string describe(const Totals& run) {
   const jetpeg_stats& stats = run.stats;
   std::string text = stage_lines(stats);
-  text += fmt::format("{}, {:.2f} ms from start to end in all\n", counted(run.calls, "call"), static_cast<double>(stats.wall_nanoseconds) / 1e6);
-  text += fmt::format("bytes: {} of JPEG, {} uploaded, {} downloaded, {} of scratch\n", stats.file_bytes, stats.uploaded_bytes, stats.downloaded_bytes, stats.scratch_bytes);
+  text += fmt::format("{}, {:.2f} ms from start to end in all\n", counted(run.calls, "call"),
+                      static_cast<double>(stats.wall_nanoseconds) / 1e6);
+  text += fmt::format("bytes: {} of JPEG, {} uploaded, {} downloaded, {} of scratch\n",
+                      stats.file_bytes, stats.uploaded_bytes, stats.downloaded_bytes,
+                      stats.scratch_bytes);
   text += "images: ";
   for (uint32_t path = 0; path < JETPEG_MAX_PATHS; ++path) {
-    if (stats.images[path] != 0) text += fmt::format("{} {}, ", stats.images[path], jetpeg_path_name(path));
+    if (stats.images[path] != 0)
+      text += fmt::format("{} {}, ", stats.images[path], jetpeg_path_name(path));
   }
   return text + fmt::format("{} failed\n", stats.failed_images);
 }
@@ -61,7 +72,8 @@ void check_target(const char* flag, const std::string& path) {
 }
 
 void save_profile(const std::string& path, const std::string& text) {
-  if (!(std::ofstream(path) << text << std::flush)) throw_errno("cannot write the profile " + printable(path));
+  if (!(std::ofstream(path) << text << std::flush))
+    throw_errno("cannot write the profile " + printable(path));
 }
 
 }  // namespace
@@ -71,7 +83,8 @@ int observe(const ObservationOptions& options, const std::function<int()>& run) 
   const bool traces = !options.trace.empty();
   if (profiles) check_target("--profile", options.profile);
   if (traces) check_target("--trace", options.trace);
-  if (profiles && options.profile == options.trace) throw UsageError("--trace and --profile need a file each");
+  if (profiles && options.profile == options.trace)
+    throw UsageError("--trace and --profile need a file each");
   if (profiles) save_profile(options.profile, "");
   if (traces) check(jetpeg_trace_start(options.trace.c_str(), options.max_trace_bytes));
   if (profiles) start_profile();
@@ -111,7 +124,8 @@ void ObservedCall::finish() const {
 }
 
 FileStage::~FileStage() {
-  const auto spent = static_cast<uint64_t>(std::chrono::nanoseconds(std::chrono::steady_clock::now() - start_).count());
+  const auto spent = static_cast<uint64_t>(
+      std::chrono::nanoseconds(std::chrono::steady_clock::now() - start_).count());
   jetpeg_trace_span(jetpeg_stage_name(stage_), path_.c_str(), spent);
   const std::lock_guard lock(totals().mutex);
   totals().stats.nanoseconds[stage_] += spent;

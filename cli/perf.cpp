@@ -133,7 +133,7 @@ class PerfRun {
     }
     try {
       const FileStage reading(JETPEG_STAGE_READ, input.path);
- pictures_.push_back(load(input, Extent::kWholeFile));
+      pictures_.push_back(load(input, Extent::kWholeFile));
       if (options_.encodes) held_pixel_bytes_ += pictures_.back().output.total_bytes;
     } catch (const std::exception& error) {
       if (pass_ != 0) return;
@@ -177,7 +177,7 @@ class PerfRun {
 
   void account_for(const TimedBatch& batch, bool saving) {
     batch.call.finish();
- totals_.batch_seconds.push_back(batch.seconds);
+    totals_.batch_seconds.push_back(batch.seconds);
     for (size_t i = 0; i < batch.pictures.size(); ++i) {
       const Picture& picture = batch.pictures[i];
       const bool has_no_pixels = options_.encodes && batch.decoded[i].status != JETPEG_OK;

@@ -65,7 +65,8 @@ std::string shortened(const std::string& signature) {
   for (const char letter : signature) {
     if (letter == '<' || letter == '(' || letter == '[' || letter == '{') ++depth;
     if (depth == 0) name += letter;
-    if (letter == '>' || letter == ')' || letter == ']' || letter == '}') depth = std::max(depth - 1, 0);
+    if (letter == '>' || letter == ')' || letter == ']' || letter == '}')
+      depth = std::max(depth - 1, 0);
   }
   for (const std::string_view gap : {" const", "::::"}) {
     for (size_t at = name.find(gap); at != std::string::npos; at = name.find(gap)) {
@@ -86,9 +87,11 @@ std::string function_at(uintptr_t address) {
     Dl_info module{};
     // NOLINTNEXTLINE(performance-no-int-to-ptr): that is what an unwinder gives
     const bool is_known = dladdr(reinterpret_cast<void*>(address), &module) != 0;
-    return fmt::format("[{}]", is_known ? std::filesystem::path(module.dli_fname).filename().string() : "unknown");
+    return fmt::format(
+        "[{}]", is_known ? std::filesystem::path(module.dli_fname).filename().string() : "unknown");
   }
-  const std::unique_ptr<char, void (*)(void*)> signature(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
+  const std::unique_ptr<char, void (*)(void*)> signature(
+      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
   return signature && symbol.starts_with("_Z") ? shortened(signature.get()) : symbol;
 }
 
@@ -152,11 +155,15 @@ std::string Profile::top_functions() const {
   }
   std::ranges::sort(rows, std::greater());
   rows.resize(std::min(rows.size(), kFunctionsShown));
-  std::string text = fmt::format("Profile of {}{}\n  self   total  function\n", counted(samples, "sample"),
-                                 dropped != 0 ? fmt::format(" ({} more were dropped)", dropped) : "");
-  const auto percent = [this](uint64_t count) { return 100 * static_cast<double>(count) / static_cast<double>(samples); };
+  std::string text =
+      fmt::format("Profile of {}{}\n  self   total  function\n", counted(samples, "sample"),
+                  dropped != 0 ? fmt::format(" ({} more were dropped)", dropped) : "");
+  const auto percent = [this](uint64_t count) {
+    return 100 * static_cast<double>(count) / static_cast<double>(samples);
+  };
   for (const auto& [both, name] : rows) {
-    text += fmt::format("{:5.1f}%  {:5.1f}%  {}\n", percent(both.first), percent(both.second), printable(name));
+    text += fmt::format("{:5.1f}%  {:5.1f}%  {}\n", percent(both.first), percent(both.second),
+                        printable(name));
   }
   return text;
 }

@@ -43,7 +43,11 @@ Sample read_sample(const PerfOptions& options, const std::string& format) {
     if (input.kind != Input::Kind::kImage) return;
     const auto start = Clock::now();
     try {
-      pixel_bytes += sample.pictures.emplace_back(load_picture(input.path, request, CropMisfit::kGivesWholeImage, Extent::kWholeFile, sample.files)).output.total_bytes;
+      pixel_bytes +=
+          sample.pictures
+              .emplace_back(load_picture(input.path, request, CropMisfit::kGivesWholeImage,
+                                         Extent::kWholeFile, sample.files))
+              .output.total_bytes;
     } catch (const std::exception& error) {
       report(input.path, cause_of(error));
     }
@@ -72,7 +76,8 @@ std::vector<uint32_t> counts_to_try(uint32_t given, uint32_t factor, size_t most
   return counts;
 }
 
-double measure(const Context& context, const WorkOptions& work, const jetpeg_encoding* encoding, const Sample& sample) {
+double measure(const Context& context, const WorkOptions& work, const jetpeg_encoding* encoding,
+               const Sample& sample) {
   BatchRunner runner(context, BatchLimits(work, context), encoding);
   std::vector<TimedBatch> batches = runner.prepare(sample.pictures, sample.files);
   runner.run(std::span(batches).first(std::min(runner.depth(), batches.size())), nullptr);
@@ -92,7 +97,10 @@ double measure(const Context& context, const WorkOptions& work, const jetpeg_enc
 }
 
 Json as_json(const Setting& setting) {
-  return {{"device", setting.device}, {"threads", setting.threads}, {"batch", setting.batch}, {"images_per_second", setting.images_per_second}};
+  return {{"device", setting.device},
+          {"threads", setting.threads},
+          {"batch", setting.batch},
+          {"images_per_second", setting.images_per_second}};
 }
 
 }  // namespace
@@ -105,25 +113,42 @@ int run_sweep(const PerfOptions& options, const std::string& format) {
   Setting best;
   WorkOptions work = options.work;
   for (const std::string& device : devices_to_try(options.work)) {
-    for (const uint32_t threads : counts_to_try(options.work.threads, 2, host_threads(options.work))) {
+    for (const uint32_t threads :
+         counts_to_try(options.work.threads, 2, host_threads(options.work))) {
       const Context context = open_device(device, threads, work.max_scratch_bytes);
-      for (const uint32_t batch : counts_to_try(options.work.batch, 4, std::min<size_t>(sample.pictures.size(), 1024))) {
+      for (const uint32_t batch :
+           counts_to_try(options.work.batch, 4, std::min<size_t>(sample.pictures.size(), 1024))) {
         work.threads = threads;
         work.batch = batch;
-        const Setting setting = {context.device().id, threads, batch, measure(context, work, options.encodes ? &encoding.get() : nullptr, sample)};
+        const Setting setting = {
+            context.device().id, threads, batch,
+            measure(context, work, options.encodes ? &encoding.get() : nullptr, sample)};
         tried.push_back(as_json(setting));
         if (setting.images_per_second >= kLeastGain * best.images_per_second) best = setting;
         if (options.json) continue;
-        print(fmt::format("{:<11} {:7} {:6} {:10.1f}\n", setting.device, threads, batch, setting.images_per_second));
+        print(fmt::format("{:<11} {:7} {:6} {:10.1f}\n", setting.device, threads, batch,
+                          setting.images_per_second));
         flush_stdout();
       }
     }
   }
-  const char* limit = sample.reads_per_second < best.images_per_second ? "reading" : options.encodes ? "encoding" : "decoding";
+  const char* limit = sample.reads_per_second < best.images_per_second ? "reading"
+                      : options.encodes                                ? "encoding"
+                                                                       : "decoding";
   if (options.json) {
-    print(to_text({{"files", sample.pictures.size()}, {"settings", tried}, {"best", as_json(best)}, {"reads_per_second", sample.reads_per_second}, {"limit", limit}}, 2) + "\n");
+    print(to_text({{"files", sample.pictures.size()},
+                   {"settings", tried},
+                   {"best", as_json(best)},
+                   {"reads_per_second", sample.reads_per_second},
+                   {"limit", limit}},
+                  2) +
+          "\n");
   } else {
-    print(fmt::format("Best: -D {} -t {} -b {}, at {:.1f} images/s\nOne thread read {} at {:.1f} a second, so {} is the limit.\n", best.device, best.threads, best.batch, best.images_per_second, counted(sample.pictures.size(), "file"), sample.reads_per_second, limit));
+    print(
+        fmt::format("Best: -D {} -t {} -b {}, at {:.1f} images/s\nOne thread read {} at {:.1f} a "
+                    "second, so {} is the limit.\n",
+                    best.device, best.threads, best.batch, best.images_per_second,
+                    counted(sample.pictures.size(), "file"), sample.reads_per_second, limit));
   }
   return kExitDone;
 }

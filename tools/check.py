@@ -80,7 +80,10 @@ def clang_tidy() -> Tally:
     if not has_bench():
         files = [path for path in files if not path.is_relative_to(ROOT / "bench")]
         tally = skip("bench/ needs libjpeg-turbo 3")
-    if ROOT / "src/gpu/cuda/driver.cpp" not in (units := tidy.read_units(BUILD)):
+    if ROOT / "tests/tools/nvtx_tool.c" not in (units := tidy.read_units(BUILD)):
+        files.remove(ROOT / "tests/tools/nvtx_tool.c")
+        tally += skip("the stand-in for Nsight needs the NVTX headers")
+    if ROOT / "src/gpu/cuda/driver.cpp" not in units:
         files = [
             path for path in files if path in units or "cuda" not in str(path.relative_to(ROOT))
         ]

@@ -580,7 +580,7 @@ typedef struct jetpeg_batch_options {
   void* user_data;
   jetpeg_queue
       queue; /* with none, device planes must be idle at the call and until the job is done */
-  jetpeg_stats* stats; /* filled with the results, at a small cost; may be NULL */
+  jetpeg_stats* stats;      /* filled with the results, at a small cost; may be NULL */
   const char* const* names; /* what a trace calls each item; they are copied, and any may be NULL */
 } jetpeg_batch_options;
 

@@ -1,5 +1,8 @@
 """Batches of JPEG files to pixels and back, with libjpeg-turbo's and Pillow's exact bytes."""
 
+import importlib
+from types import ModuleType
+
 from . import _core
 from ._batch import Batch
 from ._context import Context, Device, devices
@@ -32,7 +35,8 @@ __all__ = [
     "Loader",
     "LoaderBatch",
     "RandomResizedCrop",
-    "SkippedWarning", "Stats",
+    "SkippedWarning",
+    "Stats",
     "TarShards",
     "decode",
     "decode_batch",
@@ -40,7 +44,17 @@ __all__ = [
     "encode",
     "encode_batch",
     "info",
-    "resize", "span", "stats",
+    "resize",
+    "span",
+    "stats",
     "thumbnail",
-    "thumbnail_batch", "trace",
+    "thumbnail_batch",
+    "trace",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """These are imported at their first use."""
+    if name not in ("aio", "ray"):
+        raise AttributeError(f"module 'jetpeg' has no attribute {name!r}")
+    return importlib.import_module(f"jetpeg.{name}")

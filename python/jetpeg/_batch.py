@@ -35,10 +35,7 @@ class Batch(Sequence[Value]):
     def array(self) -> Any:
         """All images as one array, without a copy. One that failed is zeros there."""
         if self._array is None:
-            raise ValueError(
-                "only images of one shape and type form an array: "
-                'give a size, and dtype="uint8" for deep files'
-            )
+            raise ValueError("only images of one shape and type form an array: give a size")
         return self._array
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
@@ -67,6 +64,8 @@ def raises(errors: object) -> bool:
 
 
 def raise_first(items: Sequence[Item]) -> None:
+    for item in items:
+        item.data = b""  # or the traceback would keep the caller's mmap from being closed
     for item in items:
         if item.error is not None:
             raise item.error

@@ -10,10 +10,23 @@ PathName: TypeAlias = str | os.PathLike[str]
 
 JPEG_EXTENSIONS = ("jpg", "jpeg", "jpe", "jfif", "jif")
 # These need the fallback.
-IMAGE_EXTENSIONS = (*JPEG_EXTENSIONS, "png", "webp", "bmp", "ppm", "pgm", "tif", "tiff")
+IMAGE_EXTENSIONS = (
+    *JPEG_EXTENSIONS,
+    "png",
+    "webp",
+    "bmp",
+    "ppm",
+    "pgm",
+    "tif",
+    "tiff",
+    "gif",
+    "avif",
+    "jp2",
+)
 
+_PATHS_TRIED = 100
 _ENDINGS = tuple(f".{extension}" for extension in IMAGE_EXTENSIONS)
-_LABELLED = re.compile(r"(.*\S)[ \t]+(-?[0-9]+)")
+_LABELLED = re.compile(r"(.*?\S)(?:[ \t]*,[ \t]*|[ \t]+)(-?[0-9]+)")
 
 
 class _Samples(Sequence[tuple[str, Any]]):
@@ -62,6 +75,7 @@ class ImageFolder(_Samples):
         folders = [entry for entry in _visible_entries(root) if entry.is_dir()]
         above = frozenset({os.path.realpath(root)})
         self.classes = [folder.name for folder in folders]
+        self.class_to_idx = {name: label for label, name in enumerate(self.classes)}
         self.samples = [
             (path, label)
             for label, folder in enumerate(folders)
@@ -86,8 +100,9 @@ def _read_lines(path: str) -> list[str]:
 
 
 class FileList(_Samples):
-    """A text file with a line `path` or `path label` for each image. A label is a whole number.
+    """A text file with a line `path`, `path label` or `path,label` for each image.
 
+    A label is a whole number.
     Paths start at `root`, by default the list's folder. Without labels, they are the payloads.
     """
 
@@ -110,3 +125,8 @@ class FileList(_Samples):
             if name[0] == name[-1] == '"':
                 name = name[1:-1]
             self.samples.append((os.path.join(root, name), int(match[2]) if match else name))
+        if not any(os.path.exists(file) for file, _ in self.samples[:_PATHS_TRIED]):
+            raise ValueError(
+                f"{path!r}: there is no file {self.samples[0][0]!r}. "
+                "A line is a path from `root`, and then perhaps one whole number"
+            )

@@ -16,6 +16,7 @@ from ._pixels import pixels_of
 from ._request import (
     DECODE_OPTIONS,
     FORMATS,
+    SAMPLE_TYPES,
     STORED,
     DecodeOptions,
     Format,
@@ -24,7 +25,16 @@ from ._request import (
     ResizeOptions,
     make_request,
 )
-from ._run import common_output, gives_planes, layout_of, run, run_apart, run_stacked
+from ._run import (
+    blank_output,
+    common_output,
+    fixed_output,
+    gives_planes,
+    layout_of,
+    run,
+    run_apart,
+    run_stacked,
+)
 from ._sources import Source
 from ._spaces import ArrayKind, Shape, space_for
 
@@ -133,7 +143,7 @@ def _requests_for(
     for extra in extras:
         if not isinstance(extra, Mapping):
             raise TypeError(f"per_image must hold dicts of options, not {type(extra).__name__}")
-        requests.append(make_request(format, {**options, **extra}, DECODE_OPTIONS, STORED))
+        requests.append(make_request(format, {**options, **extra}, DECODE_OPTIONS))
     return requests
 
 
@@ -142,17 +152,19 @@ def _run_into(
 ) -> Any:
     """`out` may have room for more images, as for the last batch of a data set."""
     room = max(len(items), view.shape[0] if view.shape else 0)
+    fixed = fixed_output(request)
+    shape, dtype = (
+        layout_of(fixed) if fixed else (view.shape[1:], SAMPLE_TYPES[request.sample_type])
+    )
+    _check_out(view, request, (room, *shape), view.dtype if dtype == "stored" else dtype)
+    if len(shape) not in (2, 3) or 0 in shape:
+        raise ValueError(f"out must be a row of images, not of the shape {view.shape}")
     for item in items:
-        if item.output is not None:
-            shape, dtype = layout_of(item.output)
-            _check_out(view, request, (room, *shape), dtype)
-    if (output := common_output(items, request)) is not None:
-        shape, dtype = layout_of(output)
-        _check_out(view, request, (room, *shape), dtype)
-        run_stacked(context, items, output, view)
-        _close_out(out, view, len(items))
-    elif items:
-        raise_first(items)
+        if item.output is not None and (own := layout_of(item.output)) != (shape, view.dtype):
+            item.fail("wrong_shape", f"it is {own[0]} {own[1]}, and out takes {shape} {view.dtype}")
+            item.output = None
+    run_stacked(context, items, blank_output(shape, view.dtype), view)
+    _close_out(out, view, len(items))
     return out if room == len(items) else out[: len(items)]
 
 
@@ -171,14 +183,15 @@ def decode_batch(
 ) -> Batch[Any]:
     """Many files at once, on all threads. Images of one shape are also the batch's `array`.
 
-    `per_image` has further options for each file, such as its crop and flip.
+    Deep files are scaled to uint8 by default, so that they fit in. `per_image` has
+    further options for each file, such as its crop and flip.
     """
     check_fallback(fallback)
     is_raising = raises(errors)
     files = checks.several("sources", sources, "decode")
     view, chosen = _open_out(out, array, options)
     requests = [] if per_image is None else _requests_for(len(files), format, chosen, per_image)
-    request = requests[0] if requests else make_request(format, chosen, DECODE_OPTIONS, STORED)
+    request = requests[0] if requests else make_request(format, chosen, DECODE_OPTIONS)
     context = context_for(view.device if device is None and view else device, threads)
     items = []
     for index, file in enumerate(files):

@@ -68,7 +68,10 @@ def _encode_pixels(
     return _write_files(
         list(images),
         lambda item: _core.encode_bound((images[item].for_core(), encoding, _NOWHERE)),
-        lambda work: call(_core.encode, context, [item for item, _ in work],
+        lambda work: call(
+            _core.encode,
+            context,
+            [item for item, _ in work],
             [(images[item].for_core(), encoding, place) for item, place in work],
             stream,
         ),
@@ -151,9 +154,10 @@ def encode_batch(
 
 
 def _thumbnail_request(steps: dict[str, object]) -> _core.Request:
-    if not steps.keys() & {"size", "shorter_side", "pixels", "reduce"}:
+    if not steps.keys() & {"size", "shorter_side", "longest_side", "pixels", "reduce"}:
         steps["size"] = _THUMBNAIL_SIZE
-    if "size" in steps and steps.setdefault("fit", "inside") != "exact":
+    keeps_shape = "size" in steps and steps.setdefault("fit", "inside") != "exact"
+    if keeps_shape or steps.keys() & {"shorter_side", "longest_side"}:
         steps.setdefault("never_enlarge", True)
     steps.setdefault("orient", True)
     steps.setdefault("draft", "reduce" not in steps)
@@ -176,7 +180,11 @@ def _make_thumbnails(
     files = _write_files(
         [item for item in items if item.info is not None],
         lambda item: _core.transcode_bound((item.data, request, encoding, flags, _NOWHERE)),
-        lambda work: call(_core.transcode, context, [item for item, _ in work], [(item.data, request, encoding, flags, place) for item, place in work]
+        lambda work: call(
+            _core.transcode,
+            context,
+            [item for item, _ in work],
+            [(item.data, request, encoding, flags, place) for item, place in work],
         ),
     )
     others = [item for item in items if item.pixels is not None]

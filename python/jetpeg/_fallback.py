@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._request import DEFAULT_MAX_PIXELS, STORED, UINT8, UINT16, Flag, Layout
+from ._errors import ImageError
+from ._request import DEFAULT_MAX_MEMORY, DEFAULT_MAX_PIXELS, STORED, UINT8, UINT16, Flag, Layout
 
 Fallback: TypeAlias = Literal["pillow"] | Callable[[bytes], Any] | None
 Picture: TypeAlias = NDArray[np.uint8]
@@ -28,6 +29,23 @@ def can_serve(request: _core.Request) -> bool:
     )
 
 
+def _check_limits(width: int, height: int, request: _core.Request) -> None:
+    if width * height > (limit := request.max_pixels or DEFAULT_MAX_PIXELS):
+        raise ImageError("too_many_pixels", f"{width}x{height} is over the limit of {limit} pixels")
+    if 3 * width * height > (limit := request.max_memory or DEFAULT_MAX_MEMORY):
+        raise ImageError(
+            "too_much_memory", f"{width}x{height} needs more than the limit of {limit} bytes"
+        )
+
+
+def _from_pillow(image: Any) -> Any:
+    # Pillow's own conversion clips 16-bit samples, which it holds in either kind of mode.
+    if image.mode == "I" or image.mode.startswith("I;16"):
+        return np.round(np.clip(np.asarray(image), 0, 65535) / 257).astype(np.uint8)
+    # By way of RGBA, Pillow does not warn of a palette's transparency.
+    return (image.convert("RGBA") if image.mode == "P" else image).convert("RGB")
+
+
 def _with_pillow(data: bytes, request: _core.Request) -> Any:
     from PIL import Image, ImageOps
 
@@ -35,13 +53,10 @@ def _with_pillow(data: bytes, request: _core.Request) -> Any:
     with Image.open(
         io.BytesIO(data), formats=[kind for kind in _PILLOW_TYPES if kind in Image.OPEN]
     ) as image:
-        if image.width * image.height > (limit := request.max_pixels or DEFAULT_MAX_PIXELS):
-            raise ValueError(f"{image.width}x{image.height} is over the limit of {limit} pixels")
-        upright = ImageOps.exif_transpose(image) if request.flags & Flag.ORIENT else image
-        if upright.mode.startswith("I;16"):
-            return np.round(np.asarray(upright) / 257).astype(np.uint8)
-        # By way of RGBA, Pillow does not warn of a palette's transparency.
-        return (upright.convert("RGBA") if upright.mode == "P" else upright).convert("RGB")
+        _check_limits(*image.size, request)
+        return _from_pillow(
+            ImageOps.exif_transpose(image) if request.flags & Flag.ORIENT else image
+        )
 
 
 def _reduced(picture: Picture, factor: int) -> Picture:
@@ -58,7 +73,9 @@ def _reduced(picture: Picture, factor: int) -> Picture:
 
 def decode_other(data: bytes, fallback: Fallback, request: _core.Request) -> Picture:
     """RGB or grey, upright and reduced as far as the request asks."""
-    picture = np.asarray(fallback(data) if callable(fallback) else _with_pillow(data, request))
+    given = fallback(data) if callable(fallback) else _with_pillow(data, request)
+    is_pillows = hasattr(given, "convert") and getattr(given, "mode", "RGB") != "RGB"
+    picture = np.asarray(_from_pillow(given) if is_pillows else given)
     if picture.dtype != np.uint8 or picture.ndim < 2 or picture.shape[2:] not in ((), (3,)):
         raise ValueError(
             f"it must give (H, W, 3) or (H, W) uint8, not {picture.shape} {picture.dtype}"

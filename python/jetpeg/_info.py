@@ -14,7 +14,7 @@ _DENSITY_UNITS = ("ratio", "inch", "cm")
 
 @dataclass(frozen=True)
 class Info:
-    """The fields of `jetpeg info --json`, with the metadata itself."""
+    """`exif` starts at its TIFF header: Pillow's `save` needs b"Exif" and two nulls before it."""
 
     width: int
     height: int
@@ -43,6 +43,7 @@ def info(source: Source) -> Info:
         found = _core.read_info(data)
     except ImageError as error:
         error.name = name_of(source)
+        del data  # or the traceback would keep the caller's mmap from being closed
         raise
     exif, xmp, icc, comment, (across, down, unit) = _core.read_metadata(data)
     return Info(

@@ -42,7 +42,6 @@ class Item:
                 error.status == "not_jpeg"
                 and fallback is not None
                 and len(data)
-                and can_serve(request)
             ):
                 self._fall_back(bytes(data), request, fallback, error.message)
             else:
@@ -54,9 +53,14 @@ class Item:
             (info.upright_width, info.upright_height) if is_turned else (info.width, info.height)
         )
 
-    def _fall_back(self, data: bytes, request: _core.Request, fallback: Fallback, why: str) -> None:
-        try:
+def _fall_back(self, data: bytes, request: _core.Request, fallback: Fallback, why: str) -> None:
+        if not can_serve(request):
+            self.fail("not_jpeg", f"{why}, and a fallback gives only 8-bit RGB, BGR and Y")
+            return        try:
             self.pixels = pixels_of(decode_other(data, fallback, request), None)
+        except ImageError as error:
+            self.fail(error.status, error.message)
+            return
         except Exception as error:  # another decoder may raise anything for a bad file
             self.fail("not_jpeg", f"{why}, and the fallback failed: {error}", error)
             return
@@ -91,6 +95,9 @@ def open_item(
 ) -> Item:
     """Outside a batch, a file that cannot be read raises its own OSError."""
     item = Item(index, name_of(source))
+    if source is None and index is not None:
+        item.fail("unreadable", "the file is None")
+        return item
     start = time.monotonic_ns()
     try:
         data = read(source)
@@ -98,6 +105,8 @@ def open_item(
         if index is None:
             raise
         item.fail("unreadable", error.strerror or str(error), error)
+    except ValueError as error:  # a null in a path, or a closed file
+        item.fail("unreadable", str(error), error)
     except TypeError as error:
         raise TypeError(error if index is None else f"image {index}: {error}") from None
     else:

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import random
+import sys
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sized
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 from . import _checks as checks
 from ._context import Context, context_for
 from ._epochs import deal, shuffled_stream
-from ._errors import ImageError, SkippedWarning
+from ._errors import Error, ImageError, SkippedWarning
 from ._fallback import Fallback, check_fallback
 from ._items import Item, open_item
 from ._prefetch import prefetched
@@ -47,9 +48,19 @@ class LoaderBatch:
     def __iter__(self) -> Iterator[Any]:
         return iter((self.images, self.payloads))
 
+    def __getitem__(self, index: int) -> Any:
+        return (self.images, self.payloads)[index]
+
 
 def _warn(error: ImageError, payload: object) -> None:
     warnings.warn(f"skipped {error}", SkippedWarning, stacklevel=3)
+
+
+def _is_indexed(source: object) -> bool:
+    """PyTorch's IterableDataset inherits a __getitem__ that only raises."""
+    data = sys.modules.get("torch.utils.data")
+    is_stream = data is not None and isinstance(source, data.IterableDataset)
+    return isinstance(source, Sized) and hasattr(source, "__getitem__") and not is_stream
 
 
 class Loader:
@@ -73,14 +84,15 @@ class Loader:
         prefetch: int = 3,
         shuffle_buffer: int = 1000,
         on_error: Callable[[ImageError, Any], object] | None = _warn,
-        format: Format = "rgb_planar",
+collate: Callable[[list[Any]], Any] | None = None,
+ format: Format = "rgb_planar",
         device: object = None,
         threads: int | None = None,
         array: ArrayKind | None = None,
         fallback: Fallback = "pillow",
         **options: Unpack[DecodeOptions],
     ) -> None:
-        self._is_indexed = isinstance(source, Sized) and hasattr(source, "__getitem__")
+        self._is_indexed = _is_indexed(source)
         if isinstance(source, str | bytes | Mapping) or not (
             self._is_indexed or isinstance(source, Iterable)
         ):
@@ -96,8 +108,13 @@ class Loader:
             raise TypeError(
                 f"on_error must be a function of (error, payload) or None, not {on_error!r}"
             )
+        if collate is not None and not callable(collate):
+            raise TypeError(f"collate must be a function of a list of payloads, not {collate!r}")
         check_fallback(fallback)
-        self.source: Any = source
+        if array is not None:
+            checks.choice("array", array, ("numpy", "torch"))
+        if threads is not None:
+            checks.integer("threads", threads, 1, 1024)        self.source: Any = source
         self.batch_size = checks.integer("batch_size", batch_size, 1)
         self.world_size = checks.integer("world_size", world_size, 1)
         self.rank = checks.integer("rank", rank, 0, self.world_size - 1)
@@ -108,19 +125,29 @@ class Loader:
         self._shuffle_buffer = checks.integer("shuffle_buffer", shuffle_buffer, 1)
         self._transform, self._on_error, self._fallback = transform, on_error, fallback
         self._device, self._threads, self._array = device, threads, array
-        self._plan(format, checks.given(options, DECODE_OPTIONS))
+        self._own_collate = collate
+        self._format, self._options = format, checks.given(options, DECODE_OPTIONS)
+        self._plan()
         self._epoch = self._batch = 0
         self._has_started = False  # the epoch above, so that the next iteration is the one after
         self._is_used_up = False
 
-    def _plan(self, format: str, options: dict[str, object]) -> None:
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in ("_request", "_output")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._plan()
+
+    def _plan(self) -> None:
+        options = self._options
         if self._transform is not None:
             if clash := options.keys() & _GEOMETRY:
                 raise ValueError(f"give a transform or {', '.join(sorted(clash))}, not both")
             options = {"filter": "bilinear", **self._transform._options(), **options}
         if "reduce" in options:
             raise ValueError("a Loader takes draft=True in place of reduce")
-        self._request = make_request(format, options, DECODE_OPTIONS)
+        self._request = make_request(self._format, options, DECODE_OPTIONS)
         output = fixed_output(self._request)
         if output is None or gives_planes(self._request) or self._request.sample_type == STORED:
             raise ValueError(
@@ -130,7 +157,7 @@ class Loader:
 
     @property
     def epoch(self) -> int:
-        """The one that is running; before any iteration, the one that will run."""
+        """The one that is running, or else the one that will run."""
         return self._epoch
 
     def set_epoch(self, epoch: int) -> None:
@@ -201,13 +228,15 @@ class Loader:
             pairs.append((item, sample[1]))
         return pairs
 
-    def _collate(self, payloads: list[Any]) -> Any:
+    def _collate(self, pairs: list[tuple[Item, Any]]) -> Any:
+        payloads = [payload for item, payload in pairs if item.error is None]
+        if self._own_collate is not None:
+            return self._own_collate(payloads)
         if not all(
             isinstance(payload, int | np.integer)
             and not isinstance(payload, bool)
             and abs(int(payload)) <= checks.INT64_MAX
-            for payload in payloads
-        ):
+            for payload in payloads or [payload for _, payload in pairs if payload is not None]        ):
             return payloads
         labels = np.array(payloads, np.int64)
         if self._array != "torch":
@@ -234,7 +263,7 @@ class Loader:
         ]
         return LoaderBatch(
             images=view.array,
-            payloads=self._collate([payload for item, payload in pairs if item.error is None]),
+            payloads=self._collate(pairs),
             sizes=np.array([size for size, _, _ in shown], np.int64).reshape(-1, 2),
             crops=np.array([box_of(*each) for each in shown], np.float64).reshape(-1, 4),
             flips=np.array([request.flags & Flag.FLIP_X.value for _, request, _ in shown], bool),
@@ -248,13 +277,16 @@ class Loader:
                 "the source is an iterator, which lasts one epoch: "
                 "give a list, or an object with __iter__"
             )
+        return self._run_epoch()
+
+    def _run_epoch(self) -> Generator[LoaderBatch, None, None]:
         self._is_used_up = isinstance(self.source, Iterator)
         if self._has_started:
             self._epoch, self._batch = self._epoch + 1, 0
         self._has_started = True
-        return self._run_epoch(self._epoch, self._batch)
+        epoch, first = self._epoch, self._batch
+        has_images, first_error = False, None
 
-    def _run_epoch(self, epoch: int, first: int) -> Generator[LoaderBatch, None, None]:
         def make(task: tuple[int, list[Any]]) -> LoaderBatch:
             number, entries = task
             return self._make_batch(
@@ -274,7 +306,13 @@ class Loader:
                         self._on_error(error, payload)
                 if epoch == self._epoch:
                     self._batch = number
+                has_images = has_images or len(batch.images) != 0
+                first_error = first_error or next((error for error, _ in batch.skipped), None)
                 hand_over(batch.images)
                 # Ranks must stay in step, so only a lone one drops a batch that has no image left.
                 if len(batch.images) != 0 or self.world_size > 1:
                     yield batch
+        if first_error is not None and not has_images and first == 0 and self.world_size == 1:
+            raise Error("no_images", f"every file of the epoch was skipped, first {first_error}")
+        if epoch == self._epoch:
+            self._epoch, self._batch, self._has_started = epoch + 1, 0, False

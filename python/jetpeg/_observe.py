@@ -56,7 +56,10 @@ def trace(path: str | os.PathLike[str], *, max_bytes: int | None = None) -> Iter
     """Writes a timeline of the block for the Perfetto UI. Worker processes each write their own."""
     if b"\0" in (name := os.fsencode(os.path.abspath(path))):
         raise ValueError("the path holds a null character")
-    _core.start_trace(name, 0 if max_bytes is None else checks.integer("max_bytes", max_bytes, 1, checks.INT64_MAX))
+    _core.start_trace(
+        name,
+        0 if max_bytes is None else checks.integer("max_bytes", max_bytes, 1, checks.INT64_MAX),
+    )
     before = os.environ.get(_VARIABLE)
     os.environ[_VARIABLE] = os.fsdecode(name)  # for workers that are spawned
     try:
@@ -92,7 +95,15 @@ def span(name: str, detail: str | None = None) -> Iterator[None]:
         end_span(name, detail, start)
 
 
-def call(function: Callable[[_core.Context, list[Work], int | None, _core.Observed | None], list[_core.Result]], context: Context, items: Sequence["Item"], work: list[Work], stream: int | None = None) -> list[_core.Result]:
+def call(
+    function: Callable[
+        [_core.Context, list[Work], int | None, _core.Observed | None], list[_core.Result]
+    ],
+    context: Context,
+    items: Sequence["Item"],
+    work: list[Work],
+    stream: int | None = None,
+) -> list[_core.Result]:
     """One of the library's batch calls, with one piece of work for each item."""
     collectors = _collectors.get()
     if not work or not (collectors or _core.is_tracing()):
@@ -103,5 +114,7 @@ def call(function: Callable[[_core.Context, list[Work], int | None, _core.Observ
     stages = {"read": sum(item.read_nanoseconds for item in items), **stages}
     seconds = {stage: spent / 1e9 for stage, spent in stages.items() if spent}
     for calls in collectors:
-        calls.append(Stats(function.__name__, context.device.id, seconds, wall / 1e9, images, *counts))
+        calls.append(
+            Stats(function.__name__, context.device.id, seconds, wall / 1e9, images, *counts)
+        )
     return results

@@ -1,57 +1,94 @@
 """Work that runs ahead of its consumer, on threads, by a bounded amount."""
 
+import atexit
 import contextvars
+import os
 import queue
 import threading
+import time
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from concurrent.futures import Future
+from typing import Generic, TypeVar
 
 from ._observe import span
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-_SECONDS_TO_STOP = 1
+# The caller's iterable or a read may block for ever, so the threads are daemons that get this long.
+_SECONDS_TO_STOP = 3
+
+
+class _Crew(Generic[Task, Result]):
+    def __init__(self, work: Callable[[Task], Result], tasks: Iterable[Task], depth: int) -> None:
+        self.futures: queue.SimpleQueue[Future[Result] | BaseException | None] = queue.SimpleQueue()
+        self.room = threading.Semaphore(depth)
+        self._work, self._tasks = work, tasks
+        self._waiting: queue.SimpleQueue[tuple[Task, Future[Result]] | None] = queue.SimpleQueue()
+        self._is_stopped = False
+        self._process = os.getpid()
+        self._threads = [
+            threading.Thread(
+                target=contextvars.copy_context().run,
+                args=[body],
+                name="jetpeg-loader",
+                daemon=True,
+            )
+            for body in [self._feed, *[self._serve] * depth]
+        ]
+        # A thread that is still inside the library when Python ends could abort the process.
+        atexit.register(self.stop)
+        for thread in self._threads:
+            thread.start()
+
+    def _feed(self) -> None:
+        try:
+            for task in self._tasks:
+                self.room.acquire()
+                if self._is_stopped:
+                    return
+                future: Future[Result] = Future()
+                self._waiting.put((task, future))
+                self.futures.put(future)
+            self.futures.put(None)
+        except BaseException as error:
+            self.futures.put(error)
+
+    def _serve(self) -> None:
+        while (entry := self._waiting.get()) is not None and not self._is_stopped:
+            try:
+                entry[1].set_result(self._work(entry[0]))
+            except BaseException as error:
+                entry[1].set_exception(error)
+            del entry  # or an idle thread would keep its last batch alive
+
+    def stop(self) -> None:
+        atexit.unregister(self.stop)
+        if self._is_stopped or self._process != os.getpid():
+            return
+        self._is_stopped = True
+        self.room.release()
+        for _ in self._threads:
+            self._waiting.put(None)
+        deadline = time.monotonic() + _SECONDS_TO_STOP
+        for thread in self._threads:
+            # The garbage collector may call this on one of them.
+            if thread is not threading.current_thread():
+                thread.join(max(deadline - time.monotonic(), 0))
 
 
 def prefetched(
     work: Callable[[Task], Result], tasks: Iterable[Task], depth: int
 ) -> Generator[Result, None, None]:
     """The results in order. Closing it, as an exception in the consumer does, stops the threads."""
-    futures: queue.SimpleQueue[Future[Result] | BaseException | None] = queue.SimpleQueue()
-    room = threading.Semaphore(depth)
-    stopped = threading.Event()
-    variables = contextvars.copy_context()
-    pool = ThreadPoolExecutor(depth, "jetpeg-loader")
-
-    def feed() -> None:
-        try:
-            for task in tasks:
-                room.acquire()
-                if stopped.is_set():
-                    return
-                futures.put(pool.submit(variables.copy().run, work, task))
-            futures.put(None)
-        except BaseException as error:
-            futures.put(error)
-
-    # The caller's iterable may block for ever, and must not keep the program alive.
-    feeder = threading.Thread(target=feed, name="jetpeg-feeder", daemon=True)
-    feeder.start()
+    crew = _Crew(work, tasks, depth)
     try:
-        while (future := futures.get()) is not None:
+        while (future := crew.futures.get()) is not None:
             if isinstance(future, BaseException):
                 raise future
             with span("wait for a batch"):
                 result = future.result()
-            room.release()
+            crew.room.release()
             yield result
     finally:
-        stopped.set()
-        room.release()
-        # The garbage collector may close this on one of its own threads.
-        is_own = threading.current_thread().name.startswith("jetpeg-")
-        pool.shutdown(wait=not is_own, cancel_futures=True)
-        if not is_own:
-            feeder.join(_SECONDS_TO_STOP)
+        crew.stop()

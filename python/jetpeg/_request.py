@@ -110,6 +110,7 @@ UINT8, FLOAT32, UINT16, STORED = 0, 3, 4, 5
 FILTERS = ("lanczos", "bicubic", "bilinear", "box", "nearest")
 FORMATS = tuple(filter(None, itertools.takewhile(bool, map(_core.format_name, itertools.count()))))
 DEFAULT_MAX_PIXELS = 1 << 28
+DEFAULT_MAX_MEMORY = 1 << 32
 
 DECODE_OPTIONS = DecodeOptions.__optional_keys__
 _FLAGS = {
@@ -221,6 +222,8 @@ def _set_samples(request: _core.Request, options: Mapping[str, object]) -> None:
         request.sample_type = FLOAT32
     if "dtype" in options:
         request.sample_type = checks.choice("dtype", dtype_name(options["dtype"]), SAMPLE_TYPES)
+    if options.keys() & {"mean", "std"} and request.sample_type in (UINT8, UINT16, STORED):
+        raise ValueError(f"mean and std need a float type, not {SAMPLE_TYPES[request.sample_type]}")
     if "yuv_color" in options:
         request.yuv_color_space = yuv_color_space(options["yuv_color"])
 
@@ -240,6 +243,9 @@ def make_request(
     if not options:
         return request
     options = checks.given(options, known)
+    if "longest_side" in options and not options.keys() & {"size", "shorter_side", "pixels"}:
+        side = checks.integer("longest_side", options.pop("longest_side"), 1, 1 << 20)
+        options |= {"size": (side, side), "fit": "inside"}
     for rivals in _RIVALS:
         if len(found := [name for name in rivals if name in options]) > 1:
             raise ValueError(f"give only one of {' and '.join(found)}")

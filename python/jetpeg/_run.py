@@ -1,15 +1,17 @@
 """From planned items to arrays."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 from . import _core
 from ._arrays import Place, View
 from ._context import Context
+from ._device_array import byte_count
 from ._errors import ImageError
 from ._items import Item
 from ._observe import call
-from ._request import SAMPLE_TYPES, STORED, UINT8, Layout
+from ._request import SAMPLE_TYPES, STORED, UINT8, Layout, request_for_format
 from ._spaces import Shape, Space
 
 _SAMPLE_BYTES = (1, 2, 2, 4, 2)
@@ -61,6 +63,18 @@ def fixed_output(request: _core.Request) -> _core.Output | None:
         return _core.get_fixed_output(request)
     except (ValueError, ImageError):
         return None
+
+
+def blank_output(shape: Shape, dtype: str) -> _core.Output:
+    """Any output with that many bytes, for a slot that is only to be filled with zeros."""
+    rows = math.prod(shape[:-1])
+    # Both sides must stay within the library's limit.
+    if shape[-1] <= 4 and len(shape) == 3:
+        rows = shape[0]
+    request = request_for_format("y")
+    request.crop = (0, 0, byte_count(shape, dtype) // rows, rows)
+    request.max_pixels = byte_count(shape, dtype)
+    return _core.get_fixed_output(request)
 
 
 def common_output(items: Sequence[Item], request: _core.Request) -> _core.Output | None:

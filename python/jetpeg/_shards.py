@@ -36,30 +36,60 @@ def _expand(pattern: str) -> list[str]:
     return [pattern] if os.path.exists(pattern) else sorted(glob.glob(pattern)) or [pattern]
 
 
-def _index(path: str, payload: str | None) -> tuple[list[str], NDArray[np.int64]]:
-    """The images' names; and the offset and size of each image, then of its payload."""
-    images: dict[str, tuple[str, int, int]] = {}
-    payloads: dict[str, tuple[int, int]] = {}
+def _list_files(path: str) -> list[tarfile.TarInfo]:
     try:
-        with tarfile.open(path, "r:") as shard:
-            for member in shard:
-                folder, slash, base = member.name.rpartition("/")
-                stem, _, extension = base.partition(".")
-                key, extension = folder + slash + stem, extension.lower()
-                if not member.isfile() or not stem:
-                    continue
-                if extension == payload:
-                    payloads[key] = (member.offset_data, member.size)
-                elif extension.rpartition(".")[2] in IMAGE_EXTENSIONS:
-                    images.setdefault(key, (member.name, member.offset_data, member.size))
+        with open(path, "rb") as file, tarfile.open(fileobj=file, mode="r:") as shard:
+            members = shard.getmembers()
+            # tarfile takes a cut or broken header for the end.
+            if os.pread(file.fileno(), tarfile.BLOCKSIZE, shard.offset) != bytes(tarfile.BLOCKSIZE):
+                raise tarfile.ReadError(f"it breaks off at byte {shard.offset}")
     except tarfile.TarError as error:
         raise ValueError(f"{path!r} is not a whole, uncompressed tar file: {error}") from None
-    if payload is not None and (missing := images.keys() - payloads.keys()):
+    return [member for member in members if member.isfile()]
+
+
+def _choose_image(
+    path: str, parts: dict[str, tarfile.TarInfo], wanted: str | None
+) -> tarfile.TarInfo | None:
+    """`0.jpg` goes before `0.depth.png`."""
+    if wanted is not None:
+        return parts.get(wanted)
+    found = [kind for kind in parts if kind in IMAGE_EXTENSIONS]
+    found = found or [kind for kind in parts if kind.rpartition(".")[2] in IMAGE_EXTENSIONS]
+    if len(found) > 1:
+        first, second = (parts[kind].name for kind in found[:2])
         raise ValueError(
-            f"{path!r}: {min(missing)!r} has no .{payload} file; name another payload, or None"
+            f"{path!r}: {first!r} and {second!r} are one sample, "
+            "as their names agree up to the first dot; choose one with image="
         )
-    rows = [(*image[1:], *payloads.get(key, (0, 0))) for key, image in images.items()]
-    return [image[0] for image in images.values()], np.array(rows, np.int64)
+    return parts[found[0]] if found else None
+
+
+def _index(
+    path: str, image: str | None, payload: str | None
+) -> tuple[list[str], NDArray[np.int64]]:
+    """The images' names; and the offset and size of each image, then of its payload or -1."""
+    samples: dict[str, dict[str, tarfile.TarInfo]] = {}
+    for member in _list_files(path):
+        folder, slash, base = member.name.rpartition("/")
+        stem, _, extension = base.partition(".")
+        if stem:
+            samples.setdefault(folder + slash + stem, {})[extension.lower()] = member
+    names, rows = [], []
+    for parts in samples.values():
+        extra = None if payload is None else parts.pop(payload, None)
+        if (picture := _choose_image(path, parts, image)) is not None:
+            names.append(picture.name)
+            rows.append(
+                (
+                    picture.offset_data,
+                    picture.size,
+                    *((extra.offset_data, extra.size) if extra else (-1, -1)),
+                )
+            )
+    if payload is not None and rows and all(row[2] < 0 for row in rows):
+        raise ValueError(f"{path!r} has no .{payload} files; name another payload, or None")
+    return names, np.array(rows, np.int64)
 
 
 class _Member:
@@ -67,10 +97,13 @@ class _Member:
 
     def __init__(self, path: str, name: str, offset: int, size: int) -> None:
         self.name = f"{path}:{name}"
+        self.fault: str | None = None
         self._place = (path, offset, size)
 
     def read(self, count: int = -1) -> bytes:
         path, offset, size = self._place
+        if self.fault is not None:
+            raise OSError(self.fault)
         if count == 0:
             return b""
         with open(path, "rb", buffering=0) as file:
@@ -81,14 +114,24 @@ class TarShards:
     """Names may hold `{000..099}` or `*`. Opening reads every shard's headers once.
 
     `payload` is the extension of the file that goes with each image: "cls" gives a number, "json"
-    its value, "txt" text and any other the bytes. None gives the image's name.
+    its value, "txt" text and any other the bytes. None gives the image's name. `image` is the image's
+    extension, such as "rgb.jpg", for samples that have several.
     """
 
-    def __init__(self, shards: PathName | Iterable[PathName], payload: str | None = "cls") -> None:
+    def __init__(
+        self,
+        shards: PathName | Iterable[PathName],
+        payload: str | None = "cls",
+        *,
+        image: str | None = None,
+    ) -> None:
         patterns = [shards] if isinstance(shards, str | os.PathLike) else shards
         self.paths = [path for pattern in patterns for path in _expand(os.path.expanduser(pattern))]
         self._payload = payload and payload.lower().removeprefix(".")
-        self._indexes = [_index(path, self._payload) for path in self.paths]
+        self._indexes = [
+            _index(path, image and image.lower().removeprefix("."), self._payload)
+            for path in self.paths
+        ]
         self._starts = [0, *itertools.accumulate(len(names) for names, _ in self._indexes)]
         if len(self) == 0:
             raise ValueError(f"there are no images in {self.paths}")
@@ -108,11 +151,14 @@ class TarShards:
         image = _Member(path, names[row], offset, size)
         if self._payload is None:
             return image, names[row]
-        data = _Member(path, names[row], payload_offset, payload_size).read()
         try:
+            if payload_offset < 0:
+                raise ValueError("there is none")
+            data = _Member(path, names[row], payload_offset, payload_size).read()
             return image, _PARSERS.get(self._payload, bytes)(data)
-        except ValueError as error:
-            raise ValueError(f"{image.name!r} has a bad .{self._payload} file: {error}") from None
+        except (OSError, ValueError) as error:
+            image.fault = f"its .{self._payload} file is bad: {error}"
+            return image, None
 
     def _shuffled(self, draws: np.random.Generator, ranks: int) -> NDArray[np.int64]:
         """Dealt to the ranks in turn, this gives each a run of shards of its own."""

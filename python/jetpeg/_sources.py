@@ -1,5 +1,6 @@
 """Files, in whatever form the caller has them."""
 
+import io
 import os
 from typing import IO, Any, TypeAlias
 
@@ -32,6 +33,18 @@ def _from_buffer(view: memoryview) -> Data:
     return view if view.contiguous else view.tobytes()
 
 
+def _read_in_place(file: Any) -> Any:
+    """Leaves it where it was, if it can, so that it serves the next call or epoch too."""
+    if isinstance(file, io.BytesIO) and file.tell() == 0:
+        return file.getvalue()
+    if not (hasattr(file, "seekable") and file.seekable()):
+        return file.read()
+    start = file.tell()
+    data = file.read()
+    file.seek(start)
+    return data
+
+
 def read(source: Any) -> Data:
     if isinstance(source, bytes):
         return source
@@ -51,5 +64,5 @@ def read(source: Any) -> Data:
             raise TypeError(f"a file must be {_EXPECTED}, not {type(source).__name__}") from None
         if isinstance(source.read(0), str):
             raise TypeError('the file is open as text: open it with "rb"') from None
-        view = memoryview(source.read())
+        view = memoryview(_read_in_place(source))
     return _from_buffer(view)

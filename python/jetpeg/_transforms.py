@@ -2,7 +2,7 @@
 
 import math
 import random
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from . import _checks as checks
@@ -14,8 +14,13 @@ Box = tuple[float, float, float, float]
 _ATTEMPTS = 10
 
 
-def _size(value: object) -> tuple[int, int]:
-    return checks.size("size", value if isinstance(value, tuple | list) else (value, value))
+def _size(size: object, width: object, height: object) -> tuple[int, int]:
+    """A pair is refused, since torchvision's is (height, width) and Pillow's the other way."""
+    if isinstance(size, tuple | list):
+        raise TypeError("size is one side of a square; for another shape give width= and height=")
+    if (width is None) != (height is None):
+        raise ValueError("give both width and height")
+    return checks.size("size", (size, size) if width is None else (width, height))
 
 
 def _range(name: str, value: object) -> None:
@@ -28,20 +33,23 @@ def _range(name: str, value: object) -> None:
 class RandomResizedCrop:
     """For training: torchvision's transform of that name, then a flip with the chance `flip`."""
 
-    size: int | tuple[int, int] = 224
+    size: int = 224
     scale: tuple[float, float] = (0.08, 1.0)
     ratio: tuple[float, float] = (3 / 4, 4 / 3)
     flip: float = 0.5
+    _: KW_ONLY
+    width: int | None = None
+    height: int | None = None
 
     def __post_init__(self) -> None:
-        _size(self.size)
+        _size(self.size, self.width, self.height)
         _range("scale", self.scale)
         _range("ratio", self.ratio)
         if not 0 <= checks.real("flip", self.flip) <= 1:
             raise ValueError(f"flip is a chance from 0 to 1, not {self.flip!r}")
 
     def _options(self) -> dict[str, Any]:
-        return {"size": _size(self.size)}
+        return {"size": _size(self.size, self.width, self.height)}
 
     def _draw_crop(
         self, width: int, height: int, draws: random.Random
@@ -74,15 +82,22 @@ class RandomResizedCrop:
 class CenterCrop:
     """For evaluation: torchvision's Resize(shorter_side), and then its CenterCrop(size)."""
 
-    size: int | tuple[int, int] = 224
+    size: int = 224
     shorter_side: int = 256
+    _: KW_ONLY
+    width: int | None = None
+    height: int | None = None
 
     def __post_init__(self) -> None:
-        _size(self.size)
+        _size(self.size, self.width, self.height)
         checks.integer("shorter_side", self.shorter_side, 1)
 
     def _options(self) -> dict[str, Any]:
-        return {"center": _size(self.size), "shorter_side": self.shorter_side, "pad": 0}
+        return {
+            "center": _size(self.size, self.width, self.height),
+            "shorter_side": self.shorter_side,
+            "pad": 0,
+        }
 
     def _request_for(
         self, shared: _core.Request, size: tuple[int, int], draws: random.Random

@@ -24,7 +24,7 @@ def _objects(values: list[Any]) -> Any:
 def _files(rows: Mapping[str, Any], column: str) -> list[Any]:
     if column not in rows:
         raise ValueError(f"there is no column {column!r}, only {', '.join(map(repr, rows))}")
-    return [b"" if file is None else file for file in rows[column]]
+    return list(rows[column])
 
 
 def _notes(batch: Batch[Any], names: tuple[str, str]) -> dict[str, Any]:
@@ -76,10 +76,7 @@ def decode(
     `ray_options` go to `map_batches`, and their `num_cpus` is the number of threads.
     """
     settings: dict[str, Any] = {"format": format, "fallback": fallback, "array": "numpy", **options}
-    if not any(
-        options.get(name) is not None for name in ("dtype", "mean", "std", "scale", "offset")
-    ):
-        settings["dtype"] = "uint8"
+
     # Wrong options fail here, and not on a worker.
     is_fixed = decode_batch([], **settings)._array is not None
     request = make_request(

@@ -79,7 +79,8 @@ Context::Results run(const OwnedContext& context, Call call, const std::vector<I
   }
   std::vector<const char*> names(items.size());
   if (observed != nullptr) {
-    for (size_t i = 0; i < std::min(names.size(), observed->names.size()); ++i) names[i] = observed->names[i].c_str();
+    for (size_t i = 0; i < std::min(names.size(), observed->names.size()); ++i)
+      names[i] = observed->names[i].c_str();
     options.names = names.data();
     options.stats = &observed->stats;
   }
@@ -118,14 +119,15 @@ Context::Results resize(const OwnedContext& context, const std::vector<Resizing>
   return run(context, &Context::resize, items, stream, observed);
 }
 
-Context::Results encode(const OwnedContext& context, const std::vector<Coding>& work,
-                        Stream stream, Observed* observed) {
+Context::Results encode(const OwnedContext& context, const std::vector<Coding>& work, Stream stream,
+                        Observed* observed) {
   std::vector<jetpeg_encode_item> items(work.size());
   std::ranges::transform(work, items.begin(), encode_item);
   return run(context, &Context::encode, items, stream, observed);
 }
 
-Context::Results transcode(const OwnedContext& context, const std::vector<Transcoding>& work, Stream stream, Observed* observed) {
+Context::Results transcode(const OwnedContext& context, const std::vector<Transcoding>& work,
+                           Stream stream, Observed* observed) {
   std::deque<Buffer> files;
   std::vector<jetpeg_transcode_item> items(work.size());
   std::ranges::transform(work, items.begin(), [&](const Transcoding& each) {

@@ -17,8 +17,10 @@ nb::dict named(std::span<const uint64_t> counts, const char* (*name_of)(uint32_t
 
 nb::tuple stats_of(const Observed& observed) {
   const jetpeg_stats& stats = observed.stats;
-  return nb::make_tuple(named(stats.nanoseconds, jetpeg_stage_name), stats.wall_nanoseconds, named(stats.images, jetpeg_path_name),
-      nb::make_tuple(stats.failed_images, stats.file_bytes, stats.uploaded_bytes, stats.downloaded_bytes, stats.scratch_bytes));
+  return nb::make_tuple(named(stats.nanoseconds, jetpeg_stage_name), stats.wall_nanoseconds,
+                        named(stats.images, jetpeg_path_name),
+                        nb::make_tuple(stats.failed_images, stats.file_bytes, stats.uploaded_bytes,
+                                       stats.downloaded_bytes, stats.scratch_bytes));
 }
 
 uint64_t stop_trace() {
@@ -30,13 +32,18 @@ uint64_t stop_trace() {
 }  // namespace
 
 void bind_observing(nb::module_& module) {
-  nb::class_<Observed>(module, "Observed").def(nb::init<std::vector<nb::bytes>>()).def("stats", stats_of);
-  module.def("start_trace", [](const nb::bytes& path, uint64_t max_bytes) { check(jetpeg_trace_start(path.c_str(), max_bytes)); });
+  nb::class_<Observed>(module, "Observed")
+      .def(nb::init<std::vector<nb::bytes>>())
+      .def("stats", stats_of);
+  module.def("start_trace", [](const nb::bytes& path, uint64_t max_bytes) {
+    check(jetpeg_trace_start(path.c_str(), max_bytes));
+  });
   module.def("stop_trace", stop_trace);
   module.def("is_tracing", jetpeg_is_tracing);
-  module.def("trace_span", [](const nb::bytes& name, const nb::bytes& detail, uint64_t nanoseconds) {
-    jetpeg_trace_span(name.c_str(), detail.size() != 0 ? detail.c_str() : nullptr, nanoseconds);
-  });
+  module.def(
+      "trace_span", [](const nb::bytes& name, const nb::bytes& detail, uint64_t nanoseconds) {
+        jetpeg_trace_span(name.c_str(), detail.size() != 0 ? detail.c_str() : nullptr, nanoseconds);
+      });
 }
 
 }  // namespace jetpeg::python

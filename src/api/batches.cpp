@@ -18,28 +18,31 @@ struct CallEnd {
 };
 
 template <class Item>
-jetpeg_status run_batch(const char* name, jetpeg_context* context, const Item* items, jetpeg_result* results,
-                        size_t count, const jetpeg_batch_options* options) {
+jetpeg_status run_batch(const char* name, jetpeg_context* context, const Item* items,
+                        jetpeg_result* results, size_t count, const jetpeg_batch_options* options) {
   return guarded([&] {
     Device& device = *required(context, "context").device;
-    const auto batch = std::make_shared<Batch>(Call{name, device, true}, items, results, count, options);
+    const auto batch =
+        std::make_shared<Batch>(Call{name, device, true}, items, results, count, options);
     const CallEnd end{*batch};
- device.submit(batch, true);
+    device.submit(batch, true);
     return batch->wait();
   });
 }
 
 template <class Item>
-jetpeg_status start_batch(const char* name, jetpeg_context* context, const Item* items, jetpeg_result* results,
-                          size_t count, const jetpeg_batch_options* options, jetpeg_job** job) {
+jetpeg_status start_batch(const char* name, jetpeg_context* context, const Item* items,
+                          jetpeg_result* results, size_t count, const jetpeg_batch_options* options,
+                          jetpeg_job** job) {
   return guarded([&] {
     if (job != nullptr) *job = nullptr;
     Device& device = *required(context, "context").device;
     auto handle = std::make_unique<jetpeg_job>();
-    handle->batch = std::make_shared<Batch>(Call{name, device, false}, items, results, count, options);
+    handle->batch =
+        std::make_shared<Batch>(Call{name, device, false}, items, results, count, options);
     const std::shared_ptr<Batch> batch = handle->batch;
- const CallEnd end{*batch};
- device.submit(batch, false);
+    const CallEnd end{*batch};
+    device.submit(batch, false);
     if (job != nullptr) *job = handle.release();
   });
 }

@@ -10,7 +10,7 @@ jetpeg_status jetpeg_context_create(const jetpeg_context_options* options,
                                     jetpeg_context** context) {
   return guarded([&] {
     required(context, "place for the context") = nullptr;
- trace::start_if_asked();
+    trace::start_if_asked();
     *context = new jetpeg_context{open_device(read_optional(options, "context options"))};
   });
 }

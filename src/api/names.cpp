@@ -43,7 +43,8 @@ const char* jetpeg_status_name(jetpeg_status status) {
       return "cancelled";
     case JETPEG_ERROR_INTERNAL:
       return "internal";
- case JETPEG_ERROR_CANNOT_WRITE: return "cannot_write";
+    case JETPEG_ERROR_CANNOT_WRITE:
+      return "cannot_write";
     case JETPEG_ERROR_NOT_JPEG:
       return "not_jpeg";
     case JETPEG_ERROR_BAD_HEADER:

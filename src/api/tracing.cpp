@@ -22,7 +22,8 @@ void jetpeg_trace_span(const char* name, const char* detail, uint64_t nanosecond
     const uint64_t end = now_nanoseconds();
     const trace::Track thread = events.this_thread();
     const trace::Note note = {"detail", detail != nullptr ? detail : ""};
-    events.begin(thread, end - std::min(nanoseconds, end), {"caller", name, {&note, detail != nullptr ? 1U : 0U}});
+    events.begin(thread, end - std::min(nanoseconds, end),
+                 {"caller", name, {&note, detail != nullptr ? 1U : 0U}});
     events.end(thread, end);
   });
 }

@@ -11,7 +11,8 @@
 namespace jetpeg {
 
 inline uint64_t now_nanoseconds() {
-  return static_cast<uint64_t>(std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count());
+  return static_cast<uint64_t>(
+      std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count());
 }
 
 inline const char* stage_name(uint32_t stage) {

@@ -38,7 +38,10 @@ const jetpeg_file_buffer* Batch::Image::file_buffer() const {
 template <class Item>
 Batch::Batch(const Call& call, const Item* items, jetpeg_result* results, size_t count,
              const jetpeg_batch_options* options)
-    : options_(read_optional(options, "batch options")), results_(results), count_(count), process_(getpid()) {
+    : options_(read_optional(options, "batch options")),
+      results_(results),
+      count_(count),
+      process_(getpid()) {
   if (options_.stats != nullptr) checked_size(options_.stats, "stats");
   const size_t item_size = count != 0 ? checked_size(items, "first item") : 0;
   result_size_ = count != 0 ? checked_size(results_, "first result") : 0;
@@ -56,7 +59,8 @@ Batch::Batch(const Call& call, const Item* items, jetpeg_result* results, size_t
     }
   }
   form_groups();
-  if (Observer::is_needed(options_)) observer_ = std::make_unique<Observer>(call, count, options_.names);
+  if (Observer::is_needed(options_))
+    observer_ = std::make_unique<Observer>(call, count, options_.names);
 }
 
 template Batch::Batch(const Call&, const jetpeg_decode_item*, jetpeg_result*, size_t,
@@ -128,7 +132,8 @@ void Batch::set_result(size_t index, const jetpeg_result& result) noexcept {
 jetpeg_stats Batch::count_results() const {
   jetpeg_stats stats{};
   for (size_t index = 0; index < count_; ++index) {
-    const auto& result = *reinterpret_cast<const jetpeg_result*>(reinterpret_cast<const char*>(results_) + index * result_size_);
+    const auto& result = *reinterpret_cast<const jetpeg_result*>(
+        reinterpret_cast<const char*>(results_) + index * result_size_);
     ++(result.status == JETPEG_OK ? stats.images[result.path] : stats.failed_images);
     if (result.status == JETPEG_OK) stats.file_bytes += result.file_size;
   }
@@ -141,7 +146,8 @@ void Batch::complete() noexcept {
   if (observer_) {
     jetpeg_stats stats = count_results();
     observer_->end_batch(stats);
-    if (options_.stats != nullptr) write_element(options_.stats, options_.stats->struct_size, 0, stats);
+    if (options_.stats != nullptr)
+      write_element(options_.stats, options_.stats->struct_size, 0, stats);
   }
   if (options_.on_done != nullptr) options_.on_done(options_.user_data, status);
   const std::lock_guard lock(mutex_);

@@ -36,7 +36,9 @@ void sample_counters(trace::Events& events, uint64_t start, uint64_t now) {
   if (!latest_sample.compare_exchange_strong(before, now)) return;
   const uint64_t since = is_first ? start : before;
   // The rate holds from the earlier sample on.
-  events.count("images/s", since, static_cast<double>(images_since_sample.exchange(0)) * 1e9 / static_cast<double>(now - since + 1));
+  events.count("images/s", since,
+               static_cast<double>(images_since_sample.exchange(0)) * 1e9 /
+                   static_cast<double>(now - since + 1));
   events.count("resident memory (MiB)", now, resident_bytes() / kMebibyte);
 }
 
@@ -46,7 +48,8 @@ bool Observer::is_needed(const jetpeg_batch_options& options) {
   return options.stats != nullptr || trace::current() != 0 || trace::has_nvtx_tool();
 }
 
-Observer::Observer(const Call& call, size_t count, const char* const* names) : call_(call), count_(count) {
+Observer::Observer(const Call& call, size_t count, const char* const* names)
+    : call_(call), count_(count) {
   watch_.trace = trace::current();
   for (size_t i = 0; names != nullptr && i < count; ++i) {
     names_.emplace_back(names[i] != nullptr ? names[i] : "");
@@ -82,16 +85,21 @@ void Observer::begin_image(trace::Events& events, uint64_t time, size_t index, B
       notes.push_back({"bytes", uint64_t{file.size()}});
       const Parser parser(file);
       const Frame& frame = parser.frame();
-      notes.insert(notes.end(), {{"width", uint64_t{frame.width}}, {"height", uint64_t{frame.height}}, {"sampling", subsampling_name(frame)}});
+      notes.insert(notes.end(), {{"width", uint64_t{frame.width}},
+                                 {"height", uint64_t{frame.height}},
+                                 {"sampling", subsampling_name(frame)}});
     }
   } catch (const Failure&) {
     notes.push_back({"sampling", "none: the header is bad"});
   }
-  events.begin(events.this_thread(), time, {"image", name_of(index), notes, {}, {first_flow_ + index, 1}});
+  events.begin(events.this_thread(), time,
+               {"image", name_of(index), notes, {}, {first_flow_ + index, 1}});
 }
 
 void Observer::end_call() noexcept {
-  trace::record(watch_.trace, [](trace::Events& events) { events.end(events.this_thread(), now_nanoseconds()); }, true);
+  trace::record(
+      watch_.trace,
+      [](trace::Events& events) { events.end(events.this_thread(), now_nanoseconds()); }, true);
 }
 
 void Observer::end_batch(jetpeg_stats& stats) noexcept {
@@ -110,7 +118,8 @@ void Observer::end_batch(jetpeg_stats& stats) noexcept {
       events.end(jobs, now);
     }
     events.count("batches in flight", now, static_cast<double>(batches_in_flight));
-    events.count(device_id_ + " scratch (MiB)", now, static_cast<double>(stats.scratch_bytes) / kMebibyte);
+    events.count(device_id_ + " scratch (MiB)", now,
+                 static_cast<double>(stats.scratch_bytes) / kMebibyte);
     images_since_sample += count_;
     sample_counters(events, start_, now);
   };

@@ -18,7 +18,8 @@ struct Call {
   bool is_blocking;
 };
 
-// A batch's statistics, and its place in a trace and in Nsight. Only batches that need one have one.
+// A batch's statistics, and its place in a trace and in Nsight. Only batches that need one have
+// one.
 class Observer {
  public:
   static bool is_needed(const jetpeg_batch_options& options);

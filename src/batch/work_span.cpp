@@ -10,7 +10,8 @@ void WorkSpan::open(Watch& watch, uint32_t stage) noexcept {
     inner_.emplace(stage);
     return;
   }
-  if (trace::has_nvtx_tool()) nvtx_range_ = trace::start_nvtx_range(name_ != nullptr ? name_ : "image");
+  if (trace::has_nvtx_tool())
+    nvtx_range_ = trace::start_nvtx_range(name_ != nullptr ? name_ : "image");
   start_ = now_nanoseconds();
   Ledger::current() = &ledger_.emplace(Ledger{&watch, stage, start_});
 }
@@ -20,12 +21,14 @@ void WorkSpan::close(Ledger& ledger) noexcept {
   Ledger::current() = nullptr;
   if (nvtx_range_ != 0) trace::end_nvtx_range(nvtx_range_);
   for (size_t stage = 0; stage < ledger.nanoseconds.size(); ++stage) {
-    if (ledger.nanoseconds[stage] != 0) ledger.watch->nanoseconds[stage] += ledger.nanoseconds[stage];
+    if (ledger.nanoseconds[stage] != 0)
+      ledger.watch->nanoseconds[stage] += ledger.nanoseconds[stage];
   }
   trace::record(ledger.watch->trace, [&](trace::Events& events) {
     const trace::Track thread = events.this_thread();
     if (name_ != nullptr) events.begin(thread, start_, {"work", name_});
-    for (const Batch::Image& image : images_) observer_->begin_image(events, start_, image.index, image.file);
+    for (const Batch::Image& image : images_)
+      observer_->begin_image(events, start_, image.index, image.file);
     // Stages take turns many times in each row of blocks, so their sums are laid end to end.
     uint64_t time = start_;
     for (uint32_t stage = 0; stage < ledger.nanoseconds.size(); ++stage) {

@@ -25,7 +25,9 @@ class WorkSpan {
   }
 
   // To hand on to other threads.
-  static Watch* current_watch() { return Ledger::current() != nullptr ? Ledger::current()->watch : nullptr; }
+  static Watch* current_watch() {
+    return Ledger::current() != nullptr ? Ledger::current()->watch : nullptr;
+  }
 
  private:
   void open(Watch& watch, uint32_t stage) noexcept;

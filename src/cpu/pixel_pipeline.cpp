@@ -31,7 +31,7 @@ void PixelPipeline::take(const int16_t* blocks, uint32_t first, uint32_t count) 
 
 void PixelPipeline::transform_mcus(const int16_t* blocks, uint32_t x, uint32_t y, uint32_t count) {
   const StageScope scope(JETPEG_STAGE_DCT);
- const Scan& scan = parser_->scan();
+  const Scan& scan = parser_->scan();
   for (const ScanComponent& component : std::span(scan.components.data(), scan.component_count)) {
     const uint32_t h = component.h;
     for (uint32_t row = 0; row < component.v; ++row, blocks += h * kBlockSize) {
@@ -48,6 +48,7 @@ void PixelPipeline::take_all(const CoefficientPlanes& planes) {
     wide_.transform(*parser_, *plan_, planes);
     return write_wide_picture();
   }
+  const StageScope scope(JETPEG_STAGE_DCT);
   writer_.start(*plan_);
   const Region& window = plan_->window;
   for (uint32_t mcu_row = window.top; mcu_row < window.bottom; ++mcu_row) {

@@ -31,7 +31,7 @@ void Strips::start(const Plan& plan) {
 void Strips::transform(uint32_t component, const BlockRow& blocks, const QuantTable& quant,
                        uint32_t x, uint32_t y) {
   const Strip& strip = strips_[component];
-    const uint32_t side = plan_->components[component].side;
+  const uint32_t side = plan_->components[component].side;
   kernels_.idct[std::countr_zero(side)](blocks, quant.data(), strip.at(x * side, y * side),
                                         strip.pitch);
 }

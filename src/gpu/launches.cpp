@@ -23,7 +23,7 @@ void Launches::launch(Kernel kernel, uint64_t groups, MemoryHandle target, uint3
   if (target == nullptr && !has_flat_addresses_) target = arena;
   slot_.queue->launch(kernel, static_cast<uint32_t>(groups), arena, target, first_group);
   ++count_;
- stamp(stage_, kKernelNames[static_cast<size_t>(kernel)], "groups", groups);
+  stamp(stage_, kKernelNames[static_cast<size_t>(kernel)], "groups", groups);
 }
 
 void Launches::launch_steps_through(Step last) {
@@ -44,17 +44,18 @@ void Launches::launch_steps_through(Step last) {
 void Launches::wait_for(const std::unique_ptr<Event>& event) {
   if (!event || std::exchange(has_waited_, true)) return;
   slot_.queue->wait_for(*event);
- stamp(kNoStage, "wait for the caller's queue");
+  stamp(kNoStage, "wait for the caller's queue");
 }
 
 void Launches::stamp(uint32_t stage, const char* name, const char* unit, uint64_t amount) {
-  if (stamps_ != nullptr) stamps_->push_back({stage, name, unit, amount, slot_.queue->record_with_time()});
+  if (stamps_ != nullptr)
+    stamps_->push_back({stage, name, unit, amount, slot_.queue->record_with_time()});
 }
 
 void Launches::decode_blocks(const Manifest& manifest, const Usage& total) {
   const uint32_t scans = total.jobs[kByRange];
   stage_ = JETPEG_STAGE_ENTROPY;
- launch(Kernel::kClear, divide_up(manifest.cleared_end - manifest.cleared, kClearTileBytes));
+  launch(Kernel::kClear, divide_up(manifest.cleared_end - manifest.cleared, kClearTileBytes));
   launch(Kernel::kCountBytes, total.tiles[kByFileTile]);
   launch(Kernel::kPrepareScans, scans);
   launch(Kernel::kUnstuff, total.tiles[kByFileTile]);
@@ -66,13 +67,13 @@ void Launches::decode_blocks(const Manifest& manifest, const Usage& total) {
   launch(Kernel::kRepair, scans);
   launch(Kernel::kReport, total.jobs[kByBuffer]);
   stage_ = JETPEG_STAGE_DCT;
- launch(Kernel::kIdct, total.tiles[kByBlockTile]);
+  launch(Kernel::kIdct, total.tiles[kByBlockTile]);
 }
 
 void Launches::encode(const Usage& total) {
   const uint32_t tiles = total.tiles[kByCodedTile];
   stage_ = JETPEG_STAGE_DCT;
- launch(Kernel::kForwardDct, total.tiles[kByForwardTile]);
+  launch(Kernel::kForwardDct, total.tiles[kByForwardTile]);
   stage_ = JETPEG_STAGE_ENTROPY;
   launch(Kernel::kCountBits, tiles);
   launch(Kernel::kPlaceBits, total.jobs[kByCodedTile]);
@@ -91,17 +92,17 @@ uint64_t Launches::enqueue(const ArenaLayout& layout, const Usage& total,
   stamp(JETPEG_STAGE_UPLOAD, "upload", "bytes", layout.upload_bytes);
   if (total.jobs[kByBuffer] != 0) wait_for(order);
   stage_ = JETPEG_STAGE_PARSE;
- launch_steps_through(Step::kFetchScans);
+  launch_steps_through(Step::kFetchScans);
   // For files from the host, this overlaps whatever the caller's queue is still doing.
   decode_blocks(layout.manifest, total);
   wait_for(order);
   stage_ = JETPEG_STAGE_COLOR;
- launch_steps_through(Step::kWritePlanes);
+  launch_steps_through(Step::kWritePlanes);
   stage_ = JETPEG_STAGE_RESIZE;
- launch_steps_through(Step::kLastPass);
+  launch_steps_through(Step::kLastPass);
   encode(total);
   stage_ = total.jobs[kByNewFile] != 0 ? JETPEG_STAGE_ASSEMBLE : JETPEG_STAGE_COLOR;
- launch_steps_through(Step::kBlank);
+  launch_steps_through(Step::kBlank);
   order = queue.record();
   if (layout.download_bytes() != 0) {
     queue.download(slot_.arena->handle(), layout.manifest.states, layout.download_bytes(),

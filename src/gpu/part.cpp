@@ -34,7 +34,7 @@ void Part::start(std::unique_ptr<Event>& order) noexcept {
     counters.device_bytes = layout.arena_bytes;
     counters.staging_bytes = layout.staging_bytes();
     enqueued_at_ = now_nanoseconds();
- counters.launches = Launches(*slot_, workshop_.runtime->has_flat_addresses(), tickets,
+    counters.launches = Launches(*slot_, workshop_.runtime->has_flat_addresses(), tickets,
                                  batch_.watch() != nullptr ? &stamps_ : nullptr)
                             .enqueue(layout, total_, order);
     done_ = slot_->queue->record();
@@ -122,11 +122,15 @@ void Part::add_device_times(Observer& observer) const {
     times.push_back(times.back() + spent);
   }
   trace::record(watch.trace, [&](trace::Events& events) {
-    const trace::Track queue = events.track(observer.device_id() + " queue", reinterpret_cast<uintptr_t>(slot_->queue.get()));
+    const trace::Track queue = events.track(observer.device_id() + " queue",
+                                            reinterpret_cast<uintptr_t>(slot_->queue.get()));
     for (size_t i = 1; i < stamps_.size(); ++i) {
       const Stamp& stamp = stamps_[i];
-      const trace::Note notes[] = {{"stage", stamp.stage != kNoStage ? stage_name(stamp.stage) : "none"}, {stamp.unit, stamp.amount}};
-      events.begin(queue, times[i - 1], {"device", stamp.name, std::span(notes, stamp.unit != nullptr ? 2 : 1)});
+      const trace::Note notes[] = {
+          {"stage", stamp.stage != kNoStage ? stage_name(stamp.stage) : "none"},
+          {stamp.unit, stamp.amount}};
+      events.begin(queue, times[i - 1],
+                   {"device", stamp.name, std::span(notes, stamp.unit != nullptr ? 2 : 1)});
       events.end(queue, times[i]);
     }
   });

@@ -16,11 +16,33 @@ namespace {
 using Message = protozero::pbf_writer;
 
 // The numbers of perfetto_trace.proto.
-enum : uint8_t { kPacket = 1, kTimestamp = 8, kSequence = 10, kTrackEvent = 11, kTrackDescriptor = 60 };
-enum : uint8_t { kAnnotations = 4, kType = 9, kTrackUuid = 11, kCategories = 22, kEventName = 23, kCounterValue = 44, kFlowIds = 47, kTerminatingFlowIds = 48 };
+enum : uint8_t {
+  kPacket = 1,
+  kTimestamp = 8,
+  kSequence = 10,
+  kTrackEvent = 11,
+  kTrackDescriptor = 60
+};
+enum : uint8_t {
+  kAnnotations = 4,
+  kType = 9,
+  kTrackUuid = 11,
+  kCategories = 22,
+  kEventName = 23,
+  kCounterValue = 44,
+  kFlowIds = 47,
+  kTerminatingFlowIds = 48
+};
 enum : uint8_t { kBegin = 1, kEnd = 2, kCounter = 4 };
 enum : uint8_t { kUintValue = 3, kStringValue = 6, kAnnotationName = 10 };
-enum : uint8_t { kUuid = 1, kTrackName = 2, kProcess = 3, kThread = 4, kParent = 5, kIsCounter = 8 };
+enum : uint8_t {
+  kUuid = 1,
+  kTrackName = 2,
+  kProcess = 3,
+  kThread = 4,
+  kParent = 5,
+  kIsCounter = 8
+};
 enum : uint8_t { kPid = 1, kTid = 2, kThreadName = 5, kProcessName = 6 };
 
 // Protobuf's strings are UTF-8, and file names need not be. The spaces complete a last character
@@ -34,7 +56,9 @@ std::string as_utf8(std::string_view bytes) {
 }
 
 // Traces of several processes can be joined, since their numbers differ.
-uint64_t in_process(uint64_t number) { return static_cast<uint64_t>(getpid()) << 40 | (number & ((uint64_t{1} << 40) - 1)); }
+uint64_t in_process(uint64_t number) {
+  return static_cast<uint64_t>(getpid()) << 40 | (number & ((uint64_t{1} << 40) - 1));
+}
 
 void add_flows(Message& event, uint32_t field, Flows flows) {
   const uint64_t first = flows.count != 0 ? in_process(flows.first) : 0;
@@ -91,7 +115,8 @@ Track Events::this_thread() {
 }
 
 Track Events::describe(std::string_view name, uint64_t number, bool is_counter) {
-  const Track track{std::hash<std::string>()(concat(name, " ", number, " ", getpid())) | uint64_t{1} << 63};
+  const Track track{std::hash<std::string>()(concat(name, " ", number, " ", getpid())) | uint64_t{1}
+                                                                                             << 63};
   add_track(track, [&](Message& descriptor) {
     descriptor.add_string(kTrackName, name.data(), name.size());
     descriptor.add_uint64(kParent, in_process(0));
@@ -100,7 +125,9 @@ Track Events::describe(std::string_view name, uint64_t number, bool is_counter) 
   return track;
 }
 
-Track Events::track(std::string_view name, uint64_t number) { return describe(name, number, false); }
+Track Events::track(std::string_view name, uint64_t number) {
+  return describe(name, number, false);
+}
 
 void Events::begin(Track track, uint64_t time, const Slice& slice) {
   add_event(track, time, kBegin, [&](Message& event) {
@@ -125,7 +152,8 @@ void Events::end(Track track, uint64_t time) {
 }
 
 void Events::count(std::string_view name, uint64_t time, double value) {
-  add_event(describe(name, 0, true), time, kCounter, [=](Message& event) { event.add_double(kCounterValue, value); });
+  add_event(describe(name, 0, true), time, kCounter,
+            [=](Message& event) { event.add_double(kCounterValue, value); });
 }
 
 }  // namespace jetpeg::trace

@@ -55,7 +55,8 @@ bool File::open_if_free(const std::string& path) {
 
 void File::throw_if_failed() const {
   if (error_ == 0) return;
-  fail(JETPEG_ERROR_CANNOT_WRITE, "cannot write the trace ", path_, ": ", std::generic_category().message(error_));
+  fail(JETPEG_ERROR_CANNOT_WRITE, "cannot write the trace ", path_, ": ",
+       std::generic_category().message(error_));
 }
 
 void File::add(const Events& events) {
@@ -76,7 +77,8 @@ void File::flush() {
   const size_t kept = waiting_.size();
   waiting_ += last.bytes();
   for (size_t done = 0; done < waiting_.size() && error_ == 0;) {
-    const ssize_t step = pwrite(descriptor_, &waiting_[done], waiting_.size() - done, static_cast<off_t>(written_ + done));
+    const ssize_t step = pwrite(descriptor_, &waiting_[done], waiting_.size() - done,
+                                static_cast<off_t>(written_ + done));
     if (step < 0 && errno != EINTR) error_ = errno;
     if (step > 0) done += static_cast<size_t>(step);
   }

@@ -25,7 +25,8 @@ class Nvml {
   Nvml& operator=(const Nvml&) = delete;
   // The library stays loaded, as others in the process may use it.
   ~Nvml() {
-    if (is_ready_) [[maybe_unused]] const bool has_ended = call("nvmlShutdown");
+    if (is_ready_) [[maybe_unused]]
+      const bool has_ended = call("nvmlShutdown");
   }
 
   void read(std::vector<Reading>& readings) const {
@@ -43,8 +44,10 @@ class Nvml {
       uint64_t bytes[3] = {};  // in all, free and used
       if (call("nvmlDeviceGetUtilizationRates", card, &percents)) add("load (%)", percents[0]);
       if (call("nvmlDeviceGetPowerUsage", card, &number)) add("power (W)", number / 1e3);
-      if (call("nvmlDeviceGetTemperature", card, kDieSensor, &number)) add("temperature (C)", number);
-      if (call("nvmlDeviceGetMemoryInfo", card, &bytes)) add("memory (MiB)", static_cast<double>(bytes[2]) / kMebibyte);
+      if (call("nvmlDeviceGetTemperature", card, kDieSensor, &number))
+        add("temperature (C)", number);
+      if (call("nvmlDeviceGetMemoryInfo", card, &bytes))
+        add("memory (MiB)", static_cast<double>(bytes[2]) / kMebibyte);
     }
   }
 
@@ -52,7 +55,8 @@ class Nvml {
   template <class... Arguments>
   [[nodiscard]] bool call(const char* name, Arguments... arguments) const {
     void* function = library_ != nullptr ? dlsym(library_, name) : nullptr;
-    return function != nullptr && reinterpret_cast<int (*)(Arguments...)>(function)(arguments...) == 0;
+    return function != nullptr &&
+           reinterpret_cast<int (*)(Arguments...)>(function)(arguments...) == 0;
   }
 
   void* library_;
@@ -91,7 +95,9 @@ std::vector<Reading> read_amdgpu(const fs::path& drm) {
       return true;
     };
     // Connectors and render nodes lead to the same cards, and only amdgpu has the first file.
-    if (!name.starts_with("card") || name.find('-') != std::string::npos || !add(device / "gpu_busy_percent", "load (%)", 1)) continue;
+    if (!name.starts_with("card") || name.find('-') != std::string::npos ||
+        !add(device / "gpu_busy_percent", "load (%)", 1))
+      continue;
     add(device / "mem_info_vram_used", "memory (MiB)", kMebibyte);
     for (const auto& monitor : fs::directory_iterator(device / "hwmon", absent)) {
       if (!add(monitor.path() / "power1_average", "power (W)", 1e6)) {

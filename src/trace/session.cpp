@@ -39,7 +39,8 @@ void start_afresh_in_child() {
 Session& session() {
   static Session* const kSession = [] {
     auto* made = new Session;
-    pthread_atfork([] { session().mutex.lock(); }, [] { session().mutex.unlock(); }, start_afresh_in_child);
+    pthread_atfork([] { session().mutex.lock(); }, [] { session().mutex.unlock(); },
+                   start_afresh_in_child);
     return made;
   }();
   return *kSession;

@@ -26,7 +26,7 @@ TEST(Names, Statuses) {
                           {JETPEG_ERROR_OUT_OF_MEMORY, 11, "out_of_memory"},
                           {JETPEG_ERROR_CANCELLED, 12, "cancelled"},
                           {JETPEG_ERROR_INTERNAL, 13, "internal"},
-{JETPEG_ERROR_CANNOT_WRITE, 14, "cannot_write"},
+                          {JETPEG_ERROR_CANNOT_WRITE, 14, "cannot_write"},
                           {JETPEG_ERROR_NOT_JPEG, 20, "not_jpeg"},
                           {JETPEG_ERROR_BAD_HEADER, 21, "bad_header"},
                           {JETPEG_ERROR_UNSUPPORTED, 22, "unsupported"},

@@ -97,6 +97,12 @@ def test_memory_covers_sizes_and_threads():
     assert all(row["scratch_bytes"] > 0 for row in rows)
 
 
+def test_tracing_is_timed_beside_plain_decoding():
+    for row in report("tracing", SAMPLES, "-n1")["results"]:
+        ratio = row["plain_images_per_second"] / row["traced_images_per_second"]
+        assert row["ratio"]["median"] == pytest.approx(ratio)
+
+
 def test_soaking_mixes_in_bad_files():
     rows = report("soak", SAMPLES, "--images", "200", "-D", "cpu")["results"]
     assert [row["decodes"] for row in rows] == list(range(20, 201, 20))

@@ -43,7 +43,7 @@ File interleaved(const test::WidePlanes& planes) {
 void require_oracles_pixels(const File& file) {
   const jetpeg_info theirs = test::oracle_decode(file, test::OracleOutput::kHeader).info;
   if (!test::oracle_is_current() || theirs.component_count > JETPEG_MAX_PLANES) return;
-  if (uint64_t{theirs.width} * theirs.height > kMostCpuPixels) return;
+  if (theirs.width == 0 || uint64_t{theirs.width} * theirs.height > kMostCpuPixels) return;
 
   if (restarts_wrongly(theirs, file) || has_fill_inside_data(file)) return;
 

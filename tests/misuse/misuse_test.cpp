@@ -77,9 +77,14 @@ const std::map<std::string, void (*)(Valid&)> kCases = {
     HOLDS(jetpeg_simd_level, call(0) != nullptr && call(SIZE_MAX) == nullptr),
     HOLDS(jetpeg_stage_name, is(call(0), "parse") && is(call(UINT32_MAX), "unknown")),
     HOLDS(jetpeg_is_tracing, call() == 0),
-    HOLDS(jetpeg_trace_span, (call(nullptr, nullptr, 0), call("", nullptr, UINT64_MAX), still_decodes(v))),
-    HOLDS(jetpeg_trace_start, call(nullptr, 0) == JETPEG_ERROR_INVALID_ARGUMENT && call("", 0) == JETPEG_ERROR_INVALID_ARGUMENT && call("/", 0) == JETPEG_ERROR_CANNOT_WRITE),
-    HOLDS(jetpeg_trace_stop, call(nullptr) == JETPEG_ERROR_INVALID_ARGUMENT && jetpeg_trace_start("/dev/null", 1) == JETPEG_OK && call(nullptr) == JETPEG_OK),
+    HOLDS(jetpeg_trace_span,
+          (call(nullptr, nullptr, 0), call("", nullptr, UINT64_MAX), still_decodes(v))),
+    HOLDS(jetpeg_trace_start, call(nullptr, 0) == JETPEG_ERROR_INVALID_ARGUMENT &&
+                                  call("", 0) == JETPEG_ERROR_INVALID_ARGUMENT &&
+                                  call("/", 0) == JETPEG_ERROR_CANNOT_WRITE),
+    HOLDS(jetpeg_trace_stop, call(nullptr) == JETPEG_ERROR_INVALID_ARGUMENT &&
+                                 jetpeg_trace_start("/dev/null", 1) == JETPEG_OK &&
+                                 call(nullptr) == JETPEG_OK),
     HOLDS(jetpeg_status_name, is(call(0), "ok") && is(call(-1), "unknown")),
     HOLDS(jetpeg_version,
           std::string_view(call()).starts_with(std::to_string(JETPEG_VERSION_MAJOR))),

@@ -10,7 +10,6 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import jetpeg
-import jetpeg.aio
 import numpy as np
 import pytest
 from cli_support import JETPEG, cut_off, encode, lossless, put
@@ -63,6 +62,7 @@ def test_yuv_comes_as_planes(device):
             {"size": (20, 20), "fit": "inside", "filter": "box"},
             lambda image: ImageOps.contain(image, (20, 20), Image.BOX),
         ),
+        ({"longest_side": 122}, lambda image: image.resize((122, 86), Image.LANCZOS)),
         ({"shorter_side": 86, "longest_side": 61}, lambda image: image),
         ({"size": (99, 99), "fit": "cover", "never_enlarge": True}, lambda image: image),
         ({"pixels": 600, "multiple": 14}, lambda image: image.resize((28, 14), Image.LANCZOS)),
@@ -108,10 +108,10 @@ def test_deep_files_keep_their_values_unless_asked():
     samples = np.arange(24 * 40, dtype=np.uint16).reshape(24, 40) * 4
     files = [lossless(samples, 12), encode()]
     assert same(jetpeg.decode(files[0], format="y"), samples)
-    with pytest.raises(ValueError, match='dtype="uint8"'):
-        _ = jetpeg.decode_batch(files).array
+    with pytest.raises(ValueError, match="one shape and type"):
+        _ = jetpeg.decode_batch(files, dtype="stored").array
     assert same(
-        jetpeg.decode_batch(files, dtype="uint8").array[0, ..., 1],
+        jetpeg.decode_batch(files).array[0, ..., 1],
         np.round(samples / 4095 * 255).astype("u1"),
     )
 
@@ -169,6 +169,53 @@ def test_each_image_may_have_its_own_options():
     assert np.shares_memory(batch[1], batch.array)
 
 
+def test_an_image_that_does_not_fit_out_fails_alone(device):
+    for first in (FILE, b"junk"):
+        out = np.ones((4, *PIXELS.shape), np.float32)
+        batch = jetpeg.decode_batch(
+            [first, encode(), None, "a\0.jpg"], out=out, errors="report", device=device
+        )
+        assert [batch.errors[index].status for index in (1, 2, 3)] == [
+            "wrong_shape",
+            "unreadable",
+            "unreadable",
+        ]
+        assert out.any(axis=(1, 2, 3)).tolist() == [first is FILE, False, False, False]
+
+
+def test_a_source_is_left_as_it_was():
+    with put("a.jpg", b"skip" + FILE).open("rb") as file:
+        file.seek(4)
+        assert jetpeg.info(file).width == jetpeg.decode(file).shape[1]
+    for call, data in [
+        (jetpeg.info, PNG),
+        (lambda source: jetpeg.decode(source, strict=True), cut_off()),
+    ]:
+        with (
+            put("a.jpg", data).open("rb") as file,
+            pytest.raises(jetpeg.ImageError),
+            mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as mapped,
+        ):
+            call(mapped)
+
+
+def test_a_fallback_scales_deep_samples_resolves_palettes_and_keeps_the_limits():
+    deep = b"P5 1 1 65535 " + (30000).to_bytes(2, "big")
+    assert jetpeg.decode(deep, fallback="pillow").tolist() == [[[117] * 3]]
+    palette = encode(kind="PNG", mode="P")
+    assert same(
+        jetpeg.decode(palette, fallback=lambda data: Image.open(io.BytesIO(data))), pillow(palette)
+    )
+    for options, status, text in [
+        ({"max_pixels": 9}, "too_many_pixels", "61x43"),
+        ({"max_memory": 9}, "too_much_memory", "61x43"),
+        ({"format": "i420"}, "not_jpeg", "a fallback gives only"),
+    ]:
+        with pytest.raises(jetpeg.ImageError, match=text) as raised:
+            jetpeg.decode(PNG, fallback="pillow", **options)
+        assert raised.value.status == status
+
+
 def test_empty_batches():
     assert len(jetpeg.decode_batch([])) == 0
     assert jetpeg.decode_batch(iter(()), size=(4, 3)).array.shape == (0, 3, 4, 3)
@@ -222,6 +269,7 @@ def test_results_on_a_device_speak_dlpack_and_feed_further_calls(device):
         ({"dtype": np.float64}, ValueError, "one of 'uint8'"),
         ({"dtype": "bfloat16"}, ValueError, "torch"),
         ({"std": (1, 0, 1)}, ValueError, "zero"),
+        ({"out": PIXELS.copy(), "mean": 0.5}, ValueError, "float type"),
         ({"strict": "no"}, TypeError, "True or False"),
         ({"filter": "box"}, ValueError, "needs a size"),
         ({"reduce": 3}, ValueError, "1, 2, 4 or 8"),
@@ -292,13 +340,13 @@ def test_threads_and_asyncio_share_a_context():
         assert all(same(image, PIXELS) for image in pool.map(jetpeg.decode, [FILE] * 40))
     threads = set()
 
-    class Watched(io.BytesIO):
+    class Watched:
         def read(self, count=-1):
             threads.add(threading.current_thread())
-            return super().read(count)
+            return FILE
 
     async def both():
-        return await asyncio.gather(jetpeg.aio.decode(Watched(FILE)), jetpeg.aio.encode(PIXELS))
+        return await asyncio.gather(jetpeg.aio.decode(Watched()), jetpeg.aio.encode(PIXELS))
 
     image, file = asyncio.run(both())
     assert same(image, PIXELS)

@@ -117,6 +117,11 @@ def test_a_thumbnail_is_upright_and_never_larger(device, kind):
     assert [each and pillow(each).size for each in batch] == [(256, 512), None, (40, 24)]
 
 
+def test_a_thumbnail_by_one_side_is_never_larger_either():
+    for side in ("shorter_side", "longest_side"):
+        assert jetpeg.info(jetpeg.thumbnail(encode(), **{side: 99})).width == 40
+
+
 def test_a_thumbnail_keeps_metadata_only_when_asked():
     file = encode(exif=turned(8))
     assert jetpeg.info(jetpeg.thumbnail(file)).exif == b""

@@ -1,5 +1,7 @@
 import itertools
 import json
+import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -14,7 +16,7 @@ from PIL import Image, ImageOps
 from python_support import on_host, pillow, same
 
 SAMPLES = [(encode((30 + label, 50 - label), seed=label), label) for label in range(23)]
-TRAIN = RandomResizedCrop((12, 10))
+TRAIN = RandomResizedCrop(width=12, height=10)
 
 
 class Stream:
@@ -136,8 +138,27 @@ def test_a_saved_state_resumes_inside_an_epoch(kind, done):
     resumed = make(0)
     resumed.load_state_dict(json.loads(json.dumps(loader.state_dict())))
     resumed.set_epoch(resumed.epoch)
-    assert contents(resumed) == contents(batches)
-    assert contents(resumed) == contents(loader)
+    assert contents(resumed) == contents(batches)    assert contents(resumed) == contents(loader)
+
+
+def test_a_state_from_between_epochs_resumes_with_a_whole_one():
+    loader = Loader(SAMPLES, 5, TRAIN, shuffle=True)
+    contents(loader)
+    resumed = pickle.loads(pickle.dumps(Loader(SAMPLES, 5, TRAIN, shuffle=True)))
+    resumed.load_state_dict(loader.state_dict())
+    iter(resumed)
+    assert resumed.epoch == 1
+    assert contents(resumed) == contents(loader) != []
+
+
+def test_an_epoch_without_a_good_file_is_an_error():
+    with pytest.raises(jetpeg.Error, match=r"every file.*gone\.jpg"):
+        labels(Loader([("gone.jpg", 0), (None, 1)], 1, TRAIN, on_error=None))
+
+
+def test_payloads_may_be_collated_by_the_caller():
+    (batch,) = Loader(SAMPLES[:3], 3, TRAIN, collate=sum)
+    assert batch[1] == 3
 
 
 def test_a_state_of_other_settings_is_refused():
@@ -196,15 +217,17 @@ def test_the_sources_own_failure_reaches_the_consumer():
         labels(Loader([SAMPLES[0][0]], 2, TRAIN))
 
 
-@pytest.mark.parametrize("pause", [0, 1000])
-def test_ctrl_c_ends_the_program_even_if_the_source_hangs(pause):
+@pytest.mark.parametrize(("pause", "later"), [(0, "a.jpg"), (1000, "a.jpg"), (0, "pipe")])
+def test_ctrl_c_ends_the_program_even_if_the_source_or_a_read_hangs(pause, later):
     put("a.jpg")
+    os.mkfifo("pipe")
     code = f"""
 import time, jetpeg
 def source():
+    yield from [("a.jpg", 0)] * 8
     while True:
-        yield from [("a.jpg", 0)] * 8
         time.sleep({pause})
+        yield "{later}", 0
 for number, batch in enumerate(jetpeg.Loader(source(), 8, jetpeg.CenterCrop())):
     if number == 0:
         print("running", flush=True)
@@ -232,7 +255,8 @@ for number, batch in enumerate(jetpeg.Loader(source(), 8, jetpeg.CenterCrop())):
         (lambda: Loader(SAMPLES, 2, TRAIN, size=(2, 2)), ValueError, "not both"),
         (lambda: Loader(SAMPLES, 2, TRAIN, rank=2, world_size=2), ValueError, "rank"),
         (lambda: Loader(SAMPLES, 2, TRAIN, num_workers=2), TypeError, "unknown option"),
-        (lambda: RandomResizedCrop(scale=(1, 0.5)), ValueError, "low <= high"),
+        (lambda: CenterCrop((20, 10)), TypeError, "width= and height="),
+(lambda: RandomResizedCrop(scale=(1, 0.5)), ValueError, "low <= high"),
     ],
 )
 def test_wrong_arguments(make, kind, text):

@@ -1,0 +1,50 @@
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "job.h"
+#include "ours.h"
+
+namespace bench {
+namespace {
+
+// Starting and stopping a trace around each turn is timed too, so a turn has many files.
+constexpr size_t kFilesInTurn = 100;
+
+Row measure(const Group& group, const Timing& timing) {
+  const std::string path =
+      std::filesystem::temp_directory_path() / ("jetpeg-" + std::to_string(getpid()) + ".pftrace");
+  Ours ours(1);
+  Bytes pixels(group.largest_rgb_bytes());
+  const size_t count = group.pictures.size();
+  const Contestant plain = [&](size_t turn) {
+    for (size_t i = turn * kFilesInTurn; i < std::min((turn + 1) * kFilesInTurn, count); ++i) {
+      ours.decode_rgb({group.pictures[i].file, pixels});
+    }
+  };
+  const Contestant traced = [&](size_t turn) {
+    jetpeg::check(jetpeg_trace_start(path.c_str(), 0));
+    plain(turn);
+    jetpeg::check(jetpeg_trace_stop(nullptr));
+    std::filesystem::remove(path);
+  };
+  const auto seconds = race({plain, traced}, (count + kFilesInTurn - 1) / kFilesInTurn, timing);
+  const auto images = static_cast<double>(count);
+  return {{"kind", "kind", group.name},
+          {"files", "files", count},
+          {"plain_images_per_second", "plain images/s", per_second(images, seconds[0])},
+          {"traced_images_per_second", "traced images/s", per_second(images, seconds[1])},
+          {"ratio", "time, traced over plain", speedup(seconds[1], seconds[0])}};
+}
+
+Table run(const Settings& settings, const Corpus& corpus) {
+  Table table;
+  for (const Group& group : corpus.groups) table.push_back(measure(group, settings.timing));
+  return table;
+}
+
+const Registration kJob({"tracing", "What a trace costs, with a call for each file on one thread",
+                         kTakesFiles | kTakesClock, run});
+
+}  // namespace
+}  // namespace bench
