@@ -138,7 +138,8 @@ def main() -> None:
             print(json.dumps({"contestant": name, "images_per_second": rate, "ratio": ratio}))
         else:
             print(
-                f"{name:<12}{rate:7.0f} images/s   {ratio:.2f}x ({ratios[0]:.2f} to {ratios[-1]:.2f})"
+                f"{name:<12}{rate:7.0f} images/s   {ratio:.2f}x "
+                f"({ratios[0]:.2f} to {ratios[-1]:.2f})"
             )
 
 

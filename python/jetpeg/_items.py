@@ -38,11 +38,7 @@ class Item:
         try:
             self.info = info = _core.read_info(data)
         except ImageError as error:
-            if (
-                error.status == "not_jpeg"
-                and fallback is not None
-                and len(data)
-            ):
+            if error.status == "not_jpeg" and fallback is not None and len(data):
                 self._fall_back(bytes(data), request, fallback, error.message)
             else:
                 self.fail(error.status, error.message)
@@ -53,10 +49,11 @@ class Item:
             (info.upright_width, info.upright_height) if is_turned else (info.width, info.height)
         )
 
-def _fall_back(self, data: bytes, request: _core.Request, fallback: Fallback, why: str) -> None:
+    def _fall_back(self, data: bytes, request: _core.Request, fallback: Fallback, why: str) -> None:
         if not can_serve(request):
             self.fail("not_jpeg", f"{why}, and a fallback gives only 8-bit RGB, BGR and Y")
-            return        try:
+            return
+        try:
             self.pixels = pixels_of(decode_other(data, fallback, request), None)
         except ImageError as error:
             self.fail(error.status, error.message)

@@ -84,8 +84,8 @@ class Loader:
         prefetch: int = 3,
         shuffle_buffer: int = 1000,
         on_error: Callable[[ImageError, Any], object] | None = _warn,
-collate: Callable[[list[Any]], Any] | None = None,
- format: Format = "rgb_planar",
+        collate: Callable[[list[Any]], Any] | None = None,
+        format: Format = "rgb_planar",
         device: object = None,
         threads: int | None = None,
         array: ArrayKind | None = None,
@@ -114,7 +114,8 @@ collate: Callable[[list[Any]], Any] | None = None,
         if array is not None:
             checks.choice("array", array, ("numpy", "torch"))
         if threads is not None:
-            checks.integer("threads", threads, 1, 1024)        self.source: Any = source
+            checks.integer("threads", threads, 1, 1024)
+        self.source: Any = source
         self.batch_size = checks.integer("batch_size", batch_size, 1)
         self.world_size = checks.integer("world_size", world_size, 1)
         self.rank = checks.integer("rank", rank, 0, self.world_size - 1)
@@ -133,7 +134,9 @@ collate: Callable[[list[Any]], Any] | None = None,
         self._is_used_up = False
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("_request", "_output")}
+        return {
+            name: value for name, value in vars(self).items() if name not in ("_request", "_output")
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -236,7 +239,8 @@ collate: Callable[[list[Any]], Any] | None = None,
             isinstance(payload, int | np.integer)
             and not isinstance(payload, bool)
             and abs(int(payload)) <= checks.INT64_MAX
-            for payload in payloads or [payload for _, payload in pairs if payload is not None]        ):
+            for payload in payloads or [payload for _, payload in pairs if payload is not None]
+        ):
             return payloads
         labels = np.array(payloads, np.int64)
         if self._array != "torch":

@@ -114,8 +114,8 @@ class TarShards:
     """Names may hold `{000..099}` or `*`. Opening reads every shard's headers once.
 
     `payload` is the extension of the file that goes with each image: "cls" gives a number, "json"
-    its value, "txt" text and any other the bytes. None gives the image's name. `image` is the image's
-    extension, such as "rgb.jpg", for samples that have several.
+    its value, "txt" text and any other the bytes. None gives the image's name. `image` is
+    its extension, such as "rgb.jpg", for samples that have several.
     """
 
     def __init__(

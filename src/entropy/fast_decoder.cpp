@@ -143,7 +143,7 @@ void FastDecoder::run_until_head_pauses() {
       points[order_[rank]] = lane(rank).point;
       window_.fill(lane(rank).point.position);
     }
-    const size_t stuck = kernels_.run_lanes(*memory_, points);
+    const size_t stuck = kernels_.decode_huffman_lanes(*memory_, points);
     if (stuck != kLanes) points[stuck] = step(points[stuck], memory_->coefficients(stuck));
     for (size_t index = 0; index < kLanes; ++index) {
       if (points[index].cursor == kIdlePoint.cursor) continue;

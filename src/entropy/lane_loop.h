@@ -168,7 +168,7 @@ template <size_t... kIndex>
 
 // The parts of the fast decoder that depend on the instruction set.
 struct EntropyKernels {
-  size_t (*run_lanes)(LaneMemory& memory, LanePoints& points);
+  size_t (*decode_huffman_lanes)(LaneMemory& memory, LanePoints& points);
   // Copies data bytes, with each FF 00 as FF, and moves both pointers on. It stops at any other FF
   // or at `end`, and may write up to kUnstuffSlack bytes more than it reads.
   void (*unstuff)(const uint8_t*& from, const uint8_t* end, uint8_t*& to);

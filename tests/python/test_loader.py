@@ -138,7 +138,8 @@ def test_a_saved_state_resumes_inside_an_epoch(kind, done):
     resumed = make(0)
     resumed.load_state_dict(json.loads(json.dumps(loader.state_dict())))
     resumed.set_epoch(resumed.epoch)
-    assert contents(resumed) == contents(batches)    assert contents(resumed) == contents(loader)
+    assert contents(resumed) == contents(batches)
+    assert contents(resumed) == contents(loader)
 
 
 def test_a_state_from_between_epochs_resumes_with_a_whole_one():
@@ -256,7 +257,7 @@ for number, batch in enumerate(jetpeg.Loader(source(), 8, jetpeg.CenterCrop())):
         (lambda: Loader(SAMPLES, 2, TRAIN, rank=2, world_size=2), ValueError, "rank"),
         (lambda: Loader(SAMPLES, 2, TRAIN, num_workers=2), TypeError, "unknown option"),
         (lambda: CenterCrop((20, 10)), TypeError, "width= and height="),
-(lambda: RandomResizedCrop(scale=(1, 0.5)), ValueError, "low <= high"),
+        (lambda: RandomResizedCrop(scale=(1, 0.5)), ValueError, "low <= high"),
     ],
 )
 def test_wrong_arguments(make, kind, text):

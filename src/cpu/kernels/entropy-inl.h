@@ -1,6 +1,6 @@
 // The inner loops over compressed data.
 
-inline size_t run_lanes(LaneMemory& memory, LanePoints& points) {
+inline size_t decode_huffman_lanes(LaneMemory& memory, LanePoints& points) {
   return run_lanes_inline(memory, points);
 }
 

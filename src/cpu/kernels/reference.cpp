@@ -15,7 +15,7 @@
 namespace jetpeg {
 namespace {
 
-size_t run_lanes(LaneMemory& memory, LanePoints& points) {
+size_t decode_huffman_lanes(LaneMemory& memory, LanePoints& points) {
   return run_lanes_inline(memory, points);
 }
 
@@ -203,7 +203,7 @@ template <size_t... kLayout>
 constexpr Kernels make_kernels(std::index_sequence<kLayout...> /*layouts*/) {
   return {"scalar",
           false,
-          {run_lanes, unstuff_bytewise},
+          {decode_huffman_lanes, unstuff_bytewise},
           {idct<1>, idct<2>, idct<4>, idct<8>},
           enlarge_across,
           enlarge_down,

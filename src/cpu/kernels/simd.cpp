@@ -52,7 +52,7 @@ template <size_t... kLayout>
 constexpr Kernels make_kernels(std::index_sequence<kLayout...> /*layouts*/) {
   return {JETPEG_LEVEL,
           kVectorBytes > 16,
-          {run_lanes, unstuff},
+          {decode_huffman_lanes, unstuff},
           {idct<1>, idct<2>, idct<4>, idct<8>},
           enlarge_across,
           enlarge_down,
