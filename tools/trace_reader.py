@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from perfetto.protos.perfetto.trace import perfetto_trace_pb2 as schema
 
@@ -15,26 +16,29 @@ class Slice:
     name: str
     track: str
     start: int
-    notes: dict
-    starts: set
-    ends: set
+    notes: dict[str, Any]
+    starts: set[int]
+    ends: set[int]
     parent: "Slice | None"
     end: int | None = None
-    children: list = field(default_factory=list)
+    children: list["Slice"] = field(default_factory=list)
 
     @property
-    def duration(self):
+    def duration(self) -> int:
+        assert self.end is not None
         return self.end - self.start
 
 
 class Trace:
-    def __init__(self, path):
+    def __init__(self, path: str | Path) -> None:
         parsed = schema.Trace.FromString(Path(path).read_bytes())
         size = parsed.ByteSize()
         parsed.DiscardUnknownFields()
         assert parsed.ByteSize() == size
-        self.slices, self.counters = [], defaultdict(list)
-        tracks, events = {}, []
+        self.slices: list[Slice] = []
+        self.counters: dict[str, list[float]] = defaultdict(list)
+        tracks: dict[int, Any] = {}
+        events = []
         for packet in parsed.packet:
             if packet.HasField("track_descriptor"):
                 track = packet.track_descriptor
@@ -46,11 +50,11 @@ class Trace:
                     (packet.timestamp, packet.track_event, tracks[packet.track_event.track_uuid])
                 )
         (self.pid,) = {track.process.pid for track in tracks.values() if track.HasField("process")}
-        self._open = defaultdict(list)
+        self._open: dict[int, list[Slice]] = defaultdict(list)
         for time, event, track in sorted(events, key=lambda each: each[0]):
             self._take(time, event, track)
 
-    def _take(self, time, event, track):
+    def _take(self, time: int, event: Any, track: Any) -> None:
         stack = self._open[track.uuid]
         assert track.HasField("counter") == (event.type == Event.TYPE_COUNTER)
         if event.type == Event.TYPE_COUNTER:
@@ -81,5 +85,5 @@ class Trace:
             stack.append(opened)
             self.slices.append(opened)
 
-    def of(self, category):
+    def of(self, category: str) -> list[Slice]:
         return [each for each in self.slices if each.category == category]
