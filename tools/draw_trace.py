@@ -56,8 +56,9 @@ def draw(trace: Trace, first: float, last: float) -> str:
                 )
         top += (max(map(depth, own)) + 1) * ROW + 6
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {top}" font-family="monospace" '
-        f'font-size="10.5"><rect width="100%" height="100%" fill="#fff"/>{"".join(parts)}</svg>'
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {top}" '
+        f'font-family="monospace" font-size="10.5">'
+        f'<rect width="100%" height="100%" fill="#fff"/>{"".join(parts)}</svg>'
     )
 
 

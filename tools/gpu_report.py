@@ -62,7 +62,7 @@ def results(figures: Figures, step: str) -> list[Any]:
     return list(figures[step]["results"]) if step in figures else []
 
 
-def baseline(figures: Figures, step: str) -> Any:  # noqa: ANN401 (JSON)
+def baseline(figures: Figures, step: str) -> Any:
     return next((row for row in results(figures, step) if row["kind"] == "baseline"), None)
 
 

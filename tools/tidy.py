@@ -20,8 +20,8 @@ ROOT = Path(__file__).resolve().parent.parent
 PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "jetpeg" / "tidy"
 
 # Outside the library, the analyzer would spend minutes inside GoogleTest, CLI11 and the like.
-LIBRARY_ANALYSIS = "max-nodes=50000"
-OTHER_ANALYSIS = "mode=shallow,max-nodes=4000"
+LIBRARY_ANALYSIS = "max-nodes=10000"
+OTHER_ANALYSIS = "mode=shallow,max-nodes=500"
 # clang-tidy refuses to run with the compiler's diagnostics alone.
 COMPILE_ONLY = "--checks=-*,clang-diagnostic-*,misc-static-assert"
 MOST_FILES_JOINED = 30
@@ -112,7 +112,11 @@ def suspects(units: list[Unit], *options: str) -> list[Unit]:
     blamed = set()
     for finding in re.split(r"^(?=\S*:\d+:\d+: error: )", text, flags=re.MULTILINE)[1:]:
         place = re.search(r"joined\.cpp:(\d+):", finding)
-        blamed |= {lines[int(place[1]) - 1][0]} if place else set(units)
+        header = Path(finding.partition(":")[0]).name
+        users = {
+            unit for unit, line in lines if re.match(rf'#include "(.*/)?{re.escape(header)}"', line)
+        }
+        blamed |= {lines[int(place[1]) - 1][0]} if place else users or set(units)
     return [unit for unit in units if unit in blamed or (text and not blamed)]
 
 

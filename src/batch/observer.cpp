@@ -96,7 +96,7 @@ void Observer::begin_image(trace::Events& events, uint64_t time, size_t index, B
                {"image", name_of(index), notes, {}, {first_flow_ + index, 1}});
 }
 
-void Observer::end_call() noexcept {
+void Observer::end_call() const noexcept {
   trace::record(
       watch_.trace,
       [](trace::Events& events) { events.end(events.this_thread(), now_nanoseconds()); }, true);

@@ -37,7 +37,7 @@ class Observer {
   void begin_image(trace::Events& events, uint64_t time, size_t index, Bytes file) const;
 
   // On the caller's thread, once the call has nothing left to do.
-  void end_call() noexcept;
+  void end_call() const noexcept;
   // Adds the rest to `stats`, which has what the results tell.
   void end_batch(jetpeg_stats& stats) noexcept;
 
