@@ -34,6 +34,7 @@ from ._run import (
     run,
     run_apart,
     run_stacked,
+    try_directly,
 )
 from ._sources import Source
 from ._spaces import ArrayKind, Shape, space_for
@@ -126,6 +127,10 @@ def decode(
     view, chosen = _open_out(out, array, options)
     request = make_request(format, chosen, DECODE_OPTIONS, STORED)
     context = context_for(view.device if device is None and view else device, threads)
+    if isinstance(source, bytes) and out is None and array is None and device is None:
+        image = try_directly(context, source, request)
+        if image is not None:
+            return image
     item = open_item(source, None, request, fallback)
     item.plan(request)
     result = _run_single(item, context, array, out, view)

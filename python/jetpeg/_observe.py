@@ -73,6 +73,10 @@ def trace(path: str | os.PathLike[str], *, max_bytes: int | None = None) -> Iter
             warnings.warn(f"the trace is full: {dropped} events dropped", stacklevel=3)
 
 
+def is_observed() -> bool:
+    return bool(_collectors.get() or _core.is_tracing())
+
+
 def _as_bytes(text: str | None) -> bytes:
     return (text or "").encode(errors="backslashreplace")
 
@@ -105,15 +109,14 @@ def call(
     stream: int | None = None,
 ) -> list[_core.Result]:
     """One of the library's batch calls, with one piece of work for each item."""
-    collectors = _collectors.get()
-    if not work or not (collectors or _core.is_tracing()):
+    if not work or not is_observed():
         return function(context._handle, work, stream, None) if work else []
     observed = _core.Observed([_as_bytes(item.name) for item in items])
     results = function(context._handle, work, stream, observed)
     stages, wall, images, counts = observed.stats()
     stages = {"read": sum(item.read_nanoseconds for item in items), **stages}
     seconds = {stage: spent / 1e9 for stage, spent in stages.items() if spent}
-    for calls in collectors:
+    for calls in _collectors.get():
         calls.append(
             Stats(function.__name__, context.device.id, seconds, wall / 1e9, images, *counts)
         )

@@ -106,7 +106,7 @@ class Fit(IntEnum):
 
 
 SAMPLE_TYPES = ("uint8", "float16", "bfloat16", "float32", "uint16", "stored")
-UINT8, FLOAT32, UINT16, STORED = 0, 3, 4, 5
+UINT8, BFLOAT16, FLOAT32, UINT16, STORED = 0, 2, 3, 4, 5
 FILTERS = ("lanczos", "bicubic", "bilinear", "box", "nearest")
 FORMATS = tuple(filter(None, itertools.takewhile(bool, map(_core.format_name, itertools.count()))))
 DEFAULT_MAX_PIXELS = 1 << 28

@@ -4,14 +4,16 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from . import _core
 from ._arrays import Place, View
 from ._context import Context
 from ._device_array import byte_count
 from ._errors import ImageError
 from ._items import Item
-from ._observe import call
-from ._request import SAMPLE_TYPES, STORED, UINT8, Layout, request_for_format
+from ._observe import call, is_observed
+from ._request import BFLOAT16, SAMPLE_TYPES, STORED, UINT8, Layout, request_for_format
 from ._spaces import Shape, Space
 
 _SAMPLE_BYTES = (1, 2, 2, 4, 2)
@@ -111,6 +113,18 @@ def run(
     results += call(_core.resize, context, resized, resizings, stream)
     for item, result in zip(decoded + resized, results, strict=True):
         item.take(result)
+
+
+def try_directly(context: Context, data: bytes, request: _core.Request) -> Any:
+    """The short way for one sound file to a NumPy array. None if there is anything to tell."""
+    if gives_planes(request) or request.sample_type == BFLOAT16 or is_observed():
+        return None
+    try:
+        output = _core.get_output(_core.read_info(data), request)
+    except ImageError:
+        return None
+    image = np.empty(*layout_of(output))
+    return image if _core.decode_cleanly(context._handle, data, request, output, image) else None
 
 
 def run_stacked(context: Context, items: Sequence[Item], output: _core.Output, view: View) -> None:

@@ -53,9 +53,10 @@ class CpuDevice final : public Device {
   CpuDevice(const Kernels& kernels, uint32_t threads)
       : kernels_(kernels),
         threads_(threads),
+        info_(describe_cpu(kernels, threads)),
         workshop_([this] { return std::make_unique<Workshop>(kernels_, threads_); }) {}
 
-  jetpeg_device_info info() override { return describe_cpu(kernels_, threads_); }
+  jetpeg_device_info info() override { return info_; }
 
   void submit(const std::shared_ptr<Batch>& batch, bool caller_waits) override {
     if (batch->options().queue.kind != JETPEG_QUEUE_NONE) {
@@ -95,6 +96,7 @@ class CpuDevice final : public Device {
  private:
   const Kernels& kernels_;
   uint32_t threads_;
+  jetpeg_device_info info_;
   PerProcess<Workshop> workshop_;
 };
 

@@ -57,7 +57,7 @@ std::string as_utf8(std::string_view bytes) {
 
 // Traces of several processes can be joined, since their numbers differ.
 uint64_t in_process(uint64_t number) {
-  return static_cast<uint64_t>(getpid()) << 40 | (number & ((uint64_t{1} << 40) - 1));
+  return static_cast<uint64_t>(process_id.load()) << 40 | (number & ((uint64_t{1} << 40) - 1));
 }
 
 void add_flows(Message& event, uint32_t field, Flows flows) {
@@ -92,7 +92,7 @@ void Events::add_track(Track track, Fill fill) {
 void Events::describe_process() {
   add_track(Track{in_process(0)}, [](Message& descriptor) {
     Message process(descriptor, kProcess);
-    process.add_int32(kPid, getpid());
+    process.add_int32(kPid, process_id.load());
     process.add_string(kProcessName, as_utf8(program_invocation_short_name));
   });
 }
@@ -106,7 +106,7 @@ Track Events::this_thread() {
     char name[16] = "";
     pthread_getname_np(pthread_self(), name, sizeof name);
     Message thread(descriptor, kThread);
-    thread.add_int32(kPid, getpid());
+    thread.add_int32(kPid, process_id.load());
     thread.add_int32(kTid, gettid());
     thread.add_string(kThreadName, as_utf8(name));
   });
@@ -115,8 +115,8 @@ Track Events::this_thread() {
 }
 
 Track Events::describe(std::string_view name, uint64_t number, bool is_counter) {
-  const Track track{std::hash<std::string>()(concat(name, " ", number, " ", getpid())) | uint64_t{1}
-                                                                                             << 63};
+  const Track track{std::hash<std::string>()(concat(name, " ", number, " ", process_id.load())) |
+                    uint64_t{1} << 63};
   add_track(track, [&](Message& descriptor) {
     descriptor.add_string(kTrackName, name.data(), name.size());
     descriptor.add_uint64(kParent, in_process(0));

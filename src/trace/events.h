@@ -1,6 +1,7 @@
 // Events as packets of Perfetto's trace format. Any run of whole packets is a trace.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -8,6 +9,9 @@
 #include <variant>
 
 namespace jetpeg::trace {
+
+// Set as a trace starts and after a fork, since asking for it at each event is slow.
+inline std::atomic<int32_t> process_id = 0;
 
 enum class Track : uint64_t {};
 
@@ -31,7 +35,7 @@ struct Slice {
 // Times are now_nanoseconds(). Events need not come in their order, but on one track slices nest.
 class Events {
  public:
-  explicit Events(uint64_t trace) : trace_(trace) {}
+  explicit Events(uint64_t trace) : trace_(trace) { bytes_.reserve(1024); }
 
   void describe_process();
   Track this_thread();

@@ -1,6 +1,7 @@
 #include "trace/session.h"
 
 #include <pthread.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <filesystem>
@@ -29,6 +30,7 @@ Session& session();
 // The parent's waiting events and its thread are not the child's.
 void start_afresh_in_child() {
   Session& state = session();
+  process_id = getpid();
   state.file.reset();
   [[maybe_unused]] const SensorThread* abandoned = state.sensors.release();
   if (current() != 0) running_trace = ++state.latest_number;
@@ -53,6 +55,7 @@ void start_locked(Session& state, const std::string& path, uint64_t max_bytes) {
   const std::filesystem::path absolute = std::filesystem::absolute(path, no_folder);
   state.path = no_folder ? path : absolute.string();
   state.max_bytes = max_bytes != 0 ? max_bytes : JETPEG_DEFAULT_MAX_TRACE_BYTES;
+  process_id = getpid();
   state.file = std::make_unique<File>(state.path, state.max_bytes, false);
   state.has_read_variable = true;
   running_trace = ++state.latest_number;
