@@ -655,9 +655,9 @@ JETPEG_API void jetpeg_job_destroy(jetpeg_job* job);
 #define JETPEG_DEFAULT_MAX_TRACE_BYTES (UINT64_C(1) << 28)
 
 /* Writes what all contexts of this process do to a file for the Perfetto UI: see docs/profiling.md.
- * Events past `max_bytes` (0 for the default) are dropped and counted. The file is whole after each
- * batch, so it opens however the program ends. If the JETPEG_TRACE variable names a file, the first
- * context starts a trace by itself. */
+ * Events past `max_bytes` (0 for the default) are dropped and counted. The file is always whole, so
+ * it opens however the program ends. If the JETPEG_TRACE variable names a file, the first context
+ * starts a trace by itself. */
 JETPEG_API jetpeg_status jetpeg_trace_start(const char* path, uint64_t max_bytes);
 
 /* Fails if the file could not be written to its end. `dropped_events` may be NULL. */

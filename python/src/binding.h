@@ -63,8 +63,8 @@ class OwnedContext {
 };
 
 inline void* as_pointer(uintptr_t address) {
-  return reinterpret_cast<void*>(
-      address);  // NOLINT(performance-no-int-to-ptr): Python has no other
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): Python has no pointers
+  return reinterpret_cast<void*>(address);
 }
 
 // A driver's names, and a message that was cut short, need not be UTF-8.

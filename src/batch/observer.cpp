@@ -27,19 +27,20 @@ double resident_bytes() {
   return resident_pages * static_cast<double>(sysconf(_SC_PAGESIZE));
 }
 
-// `start` is the batch's, and stands in for the sample before the first.
-void sample_counters(trace::Events& events, uint64_t start, uint64_t now) {
+// `start` is the batch's, and stands in for the sample before the first. False if it is too soon.
+bool sample_counters(trace::Events& events, uint64_t start, uint64_t now) {
   static std::atomic<uint64_t> sampled_trace = 0;
   uint64_t before = latest_sample;
   const bool is_first = sampled_trace.exchange(trace::current()) != trace::current();
-  if (!is_first && now < before + kNanosecondsPerSample) return;
-  if (!latest_sample.compare_exchange_strong(before, now)) return;
+  if (!is_first && now < before + kNanosecondsPerSample) return false;
+  if (!latest_sample.compare_exchange_strong(before, now)) return false;
   const uint64_t since = is_first ? start : before;
   // The rate holds from the earlier sample on.
   events.count("images/s", since,
                static_cast<double>(images_since_sample.exchange(0)) * 1e9 /
                    static_cast<double>(now - since + 1));
   events.count("resident memory (MiB)", now, resident_bytes() / kMebibyte);
+  return true;
 }
 
 }  // namespace
@@ -118,10 +119,10 @@ void Observer::end_batch(jetpeg_stats& stats) noexcept {
       events.end(jobs, now);
     }
     events.count("batches in flight", now, static_cast<double>(batches_in_flight));
+    images_since_sample += count_;
+    if (!sample_counters(events, start_, now)) return;
     events.count(device_id_ + " scratch (MiB)", now,
                  static_cast<double>(stats.scratch_bytes) / kMebibyte);
-    images_since_sample += count_;
-    sample_counters(events, start_, now);
   };
   trace::record(watch_.trace, write, !call_.is_blocking);
 }

@@ -16,6 +16,7 @@ namespace jetpeg::trace {
 namespace {
 
 constexpr size_t kMostWaitingBytes = 256 << 10;
+constexpr uint64_t kNanosecondsPerFlush = 20'000'000;
 
 std::string with_process_id(std::filesystem::path path) {
   return path.replace_extension(concat(getpid(), path.extension().string()));
@@ -23,7 +24,8 @@ std::string with_process_id(std::filesystem::path path) {
 
 }  // namespace
 
-File::File(const std::string& path, uint64_t max_bytes, bool is_forked) : max_bytes_(max_bytes) {
+File::File(const std::string& path, uint64_t max_bytes, bool is_forked)
+    : max_bytes_(max_bytes), is_forked_(is_forked) {
   try {
     if ((is_forked || !open_if_free(path)) && !open_if_free(with_process_id(path))) error_ = EBUSY;
     throw_if_failed();
@@ -70,10 +72,15 @@ void File::add(const Events& events) {
   if (waiting_.size() >= kMostWaitingBytes) flush();
 }
 
+void File::flush_if_due() {
+  if (is_forked_ || now_nanoseconds() >= flushed_at_ + kNanosecondsPerFlush) flush();
+}
+
 void File::flush() {
   if (error_ != 0) return;
   Events last(0);
-  last.count("dropped events", now_nanoseconds(), static_cast<double>(dropped_));
+  flushed_at_ = now_nanoseconds();
+  last.count("dropped events", flushed_at_, static_cast<double>(dropped_));
   const size_t kept = waiting_.size();
   waiting_ += last.bytes();
   for (size_t done = 0; done < waiting_.size() && error_ == 0;) {

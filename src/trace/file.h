@@ -18,6 +18,9 @@ class File {
 
   void add(const Events& events);
   void flush();
+  // Where calls come close together, they share a write. A forked process may end without running
+  // its exit handlers, so there they do not.
+  void flush_if_due();
 
   [[nodiscard]] uint64_t dropped_events() const { return dropped_; }
   void throw_if_failed() const;
@@ -29,6 +32,8 @@ class File {
   int descriptor_ = -1;
   int error_ = 0;
   uint64_t max_bytes_;
+  bool is_forked_;
+  uint64_t flushed_at_ = 0;
   uint64_t written_ = 0;  // without that last count
   std::string waiting_;
   uint64_t waiting_events_ = 0, dropped_ = 0;

@@ -37,12 +37,19 @@ void start_afresh_in_child() {
   state.mutex.unlock();
 }
 
+void flush_at_exit() try {
+  const std::lock_guard lock(session().mutex);
+  if (session().file) session().file->flush();
+} catch (...) {  // NOLINT(bugprone-empty-catch): there is nobody left to tell
+}
+
 // Never destroyed, since other threads may still record while the process exits.
 Session& session() {
   static Session* const kSession = [] {
     auto* made = new Session;
     pthread_atfork([] { session().mutex.lock(); }, [] { session().mutex.unlock(); },
                    start_afresh_in_child);
+    if (std::atexit(flush_at_exit) != 0) throw std::bad_alloc();
     return made;
   }();
   return *kSession;
@@ -94,7 +101,7 @@ void submit(uint64_t trace, const Events& events, bool flushes) {
   if (trace != current()) return;
   if (!state.file) state.file = std::make_unique<File>(state.path, state.max_bytes, true);
   state.file->add(events);
-  if (flushes) state.file->flush();
+  if (flushes) state.file->flush_if_due();
 }
 
 void watch_gpus(uint64_t trace) {

@@ -5,6 +5,7 @@ from pathlib import Path
 import jetpeg
 import pytest
 from cli_support import encode, put
+from python_support import python
 from trace_reader import Trace
 
 FILES = [encode((500, 400), seed=seed) for seed in range(6)]
@@ -73,6 +74,13 @@ def test_an_unwritable_path_fails_at_once_and_a_full_trace_warns():
     with pytest.warns(UserWarning, match="events dropped"), jetpeg.trace("t", max_bytes=500):
         jetpeg.decode_batch(FILES)
     assert Trace("t").counters["dropped events"][0] > 0
+
+
+def test_the_variables_trace_is_complete_at_exit():
+    code = "import jetpeg\nfor _ in range(50): jetpeg.decode('a.jpg')"
+    put("a.jpg")
+    assert python(code, env=os.environ | {"JETPEG_TRACE": "t"}).returncode == 0
+    assert len(Trace("t").of("image")) == 50
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn"])
