@@ -29,7 +29,7 @@ std::vector<int64_t> parse_shape(std::string text) {
 }
 
 Pixels describe(std::vector<int64_t> shape, const std::string& text, std::string format) {
-  if (shape.size() == 2) shape.push_back(1);
+  if (shape.size() == 2) shape = {shape[0], shape[1], 1};
   const bool is_packed = shape.size() == 3 && (shape[2] == 1 || shape[2] == 3 || shape[2] == 4);
   const bool is_planar = shape.size() == 3 && (shape[0] == 1 || shape[0] == 3);
   if (!is_packed && !is_planar) {

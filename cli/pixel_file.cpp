@@ -34,6 +34,21 @@ void take_png_metadata(Pixels& pixels, std::string_view file, spng_ctx* png) {
   }
 }
 
+// libspng 0.7 refuses a file with over 1000 of them, and its option cannot raise that limit.
+std::string without_text_chunks(std::string_view file) {
+  constexpr size_t kSignatureBytes = 8;
+  constexpr size_t kBytesAroundData = 12;
+  std::string kept(file.substr(0, kSignatureBytes));
+  for (file.remove_prefix(kept.size()); file.size() >= kBytesAroundData;) {
+    size_t length = 0;
+    for (const char byte : file.substr(0, 4)) length = length << 8U | static_cast<uint8_t>(byte);
+    const std::string_view chunk = file.substr(0, length + kBytesAroundData);
+    if (chunk.substr(6, 2) != "Xt") kept += chunk;  // tEXt, zTXt and iTXt
+    file.remove_prefix(chunk.size());
+  }
+  return kept;
+}
+
 Pixels parse_png(std::string_view file) {
   const std::unique_ptr<spng_ctx, void (*)(spng_ctx*)> png(spng_ctx_new(0), spng_ctx_free);
   if (!png) throw std::bad_alloc();
@@ -42,7 +57,6 @@ Pixels parse_png(std::string_view file) {
       throw std::runtime_error(fmt::format("cannot read the PNG: {}", spng_strerror(error)));
   };
   spng_ihdr header{};
-  require(spng_set_option(png.get(), SPNG_CHUNK_COUNT_LIMIT, INT32_MAX));
   require(spng_set_png_buffer(png.get(), file.data(), file.size()));
   require(spng_get_ihdr(png.get(), &header));
   const bool is_gray = header.color_type == SPNG_COLOR_TYPE_GRAYSCALE ||
@@ -85,7 +99,7 @@ Pixels parse(Buffer file, const std::string& path, const PixelHints& hints) {
   const bool is_raw = hints.is_raw || (hints.size && raw_format_of(path));
   switch (is_raw ? Signature::kNone : signature_of(text)) {
     case Signature::kPng:
-      return parse_png(text);
+      return parse_png(without_text_chunks(text));
     case Signature::kNetpbm:
       return parse_netpbm(text);
     case Signature::kNpy:

@@ -165,7 +165,7 @@ class Tool {
         raw_side(options_, task.out, options_.is_native ? own : uint32_t{JETPEG_COLOR_RGB});
     const bool suits_gray =
         side.has_header && options_.pixel_format.empty() && lowercase_extension(task.out) != ".ppm";
-    if (info.component_count == 1 && suits_gray) side.format = "y";
+    if (info.component_count == 1 && suits_gray) side.format = std::string("y");
     jetpeg_request request = make_request(side.format);
     if (side.color_space != JETPEG_COLOR_RGB) request.yuv_color_space = side.color_space;
     jetpeg_output shape = get_output(info, request);

@@ -115,7 +115,7 @@ def test_the_device_list():
         ("a.bmp b.jpg", "'.bmp'"),
         ("a.ppm b.png", "-e or -d"),
         ("a.ppm", "pairs"),
-        ("-e a.ppm a.ppm", "overwrite"),
+        ("-e a.ppm a.ppm", "should not be named"),
         ("a.ppm b.jpg a.ppm b.jpg", "two results"),
     ],
 )
@@ -123,6 +123,10 @@ def test_what_is_refused_is_named(words, cause):
     put("a.ppm", pnm(SMOOTH))
     assert cause in tool(*words.split(), status=2).err
     assert files_in() == ["a.ppm"]
+
+
+def test_an_input_is_never_overwritten():
+    assert "overwrite" in tool("-e", "-s", "4x4", "-f", "u8", put("a.jpg"), "a.jpg", status=2).err
 
 
 def test_a_bad_pair_fails_alone():
