@@ -7,7 +7,7 @@ export IMAGES
 
 PYTHON := build/venv/bin/python
 
-.PHONY: all run test test-python wheel lint format bench fuzz install clean
+.PHONY: all run test test-sanitized test-python wheel lint format bench fuzz install clean
 .NOTPARALLEL:
 
 all:
@@ -22,6 +22,10 @@ run: all
 test:
 	@tools/setup.sh product tests linters python peer
 	@$(PYTHON) -u tools/check.py test
+
+test-sanitized:
+	@tools/setup.sh product tests python peer
+	@$(PYTHON) -u tools/check.py sanitized
 
 wheel:
 	@tools/setup.sh product wheel

@@ -33,8 +33,10 @@ case $1 in
     ;;
   tests) options+=(-DJETPEG_BUILD_TESTS=ON "-DJETPEG_BUILD_BENCH=$has_peer_3"
       -DJETPEG_BUILD_PYTHON=ON "-DPython_EXECUTABLE=$PWD/build/venv/bin/python") ;;
-  sanitized)
+  sanitized | all-sanitized)
     folder=build/sanitized
+    options+=("-DJETPEG_BUILD_CLI=$([[ $1 == sanitized ]] && echo OFF || echo ON)")
+    options+=(-DJETPEG_CUDA_ARCHITECTURES=75)
     options+=(-DJETPEG_BUILD_TESTS=ON "-DJETPEG_SANITIZE=address,undefined" -DCMAKE_BUILD_TYPE=None
       "-DCMAKE_CXX_FLAGS=-O1 $checked")
     ;;
@@ -53,7 +55,7 @@ case $1 in
     ((${#targets[@]})) || targets=(jetpeg_fuzz jetpeg_fuzz_seeds)
     ;;
   *)
-    echo "usage: $0 product|bench|tests|sanitized|threads|fuzz [--configure-only | TARGET...]" >&2
+    echo "usage: $0 product|bench|tests|[all-]sanitized|threads|fuzz [--configure-only | TARGET...]" >&2
     exit 2
     ;;
 esac

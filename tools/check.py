@@ -1,4 +1,4 @@
-"""The steps of `make test`, `make lint` and `make format`. A failed step stops no other."""
+"""The steps of `make test` and its like. A failed step stops no other."""
 
 import argparse
 import os
@@ -117,10 +117,10 @@ def cases_by_program(build: Path) -> dict[str, Tally]:
     return {name: Tally(passed=int(p), failed=int(f), skipped=int(s)) for name, p, f, s in lines}
 
 
-def ctest(build: Path, *selection: str) -> Tally:
+def ctest(build: Path, *selection: str, **variables: str) -> Tally:
     report = build / "ctest.xml"
     options = [f"-j{JOBS}", *selection, "--output-on-failure", "--output-junit"]
-    programs = run_tests(report, "ctest", "--test-dir", build, *options, report)
+    programs = run_tests(report, "ctest", "--test-dir", build, *options, report, **variables)
     counts, tally = cases_by_program(build), Tally()
     for name, outcome in programs:
         # A program can fail with no failed case, by a crash or a leak.
@@ -142,10 +142,11 @@ def build_and_test(flavour: str, build: Path, python_tests: str) -> Tally:
     return ctest(build) + pytest(build, python_tests)
 
 
-def race_tests() -> Tally:
-    if not succeeds("tools/build.sh", "threads"):
+def library_tests(flavour: str, *selection: str) -> Tally:
+    """Without the command and the real images, which under a sanitizer take many minutes."""
+    if not succeeds("tools/build.sh", flavour):
         return verdict(False)
-    return ctest(BUILD / "threads", "--tests-regex", "thread_tests")
+    return ctest(BUILD / flavour, *selection, JETPEG_IMAGES=str(BUILD / "no-images"))
 
 
 FORMAT: dict[str, Step] = {
@@ -163,10 +164,13 @@ LINT: dict[str, Step] = {
 }
 TEST: dict[str, Step] = {
     "tests": partial(build_and_test, "tests", BUILD, "tests"),
-    "tests under ASan and UBSan": partial(build_and_test, "sanitized", SANITIZED, "tests/cli"),
-    "tests under TSan": race_tests,
+    "tests under ASan and UBSan": partial(library_tests, "sanitized"),
+    "tests under TSan": partial(library_tests, "threads", "--tests-regex", "thread_tests"),
 }
-GOALS = {"format": FORMAT, "lint": LINT, "test": LINT | TEST}
+ALL_SANITIZED: dict[str, Step] = {
+    "all under ASan and UBSan": partial(build_and_test, "all-sanitized", SANITIZED, "tests/cli")
+}
+GOALS = {"sanitized": ALL_SANITIZED, "format": FORMAT, "lint": LINT, "test": LINT | TEST}
 
 
 def describe(tally: Tally) -> str:
