@@ -89,7 +89,6 @@ setup_python() {
 }
 
 setup_wheel() {
-  need patchelf:patchelf
   need_venv build/wheel-tools tools/requirements-wheel.txt
 }
 
