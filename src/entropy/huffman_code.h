@@ -33,23 +33,31 @@ JP_FUNCTION uint32_t jp_match_code(const JP_GLOBAL HuffmanCode* code, uint32_t b
   return match != 0 ? match : jp_search_code(code, bits, kQuickBits + 1);
 }
 
-// From a DHT table that is known to be a prefix code.
+// All of a code but `quick` and `symbols`, from a DHT table that is known to be a prefix code.
+JP_FUNCTION void jp_build_lengths(JP_GLOBAL HuffmanCode* code, const JP_GLOBAL uint8_t* counts) {
+  uint32_t word = 0;
+  uint32_t index = 0;
+  for (uint32_t length = 1; length <= 16; ++length, word <<= 1) {
+    code->symbol_offset[length] = (int32_t)index - (int32_t)word;
+    word += counts[length - 1];
+    index += counts[length - 1];
+    code->end[length] = word << (16 - length);
+  }
+}
+
 JP_FUNCTION void jp_build_code(JP_GLOBAL HuffmanCode* code, const JP_GLOBAL uint8_t* counts,
                                const JP_GLOBAL uint8_t* symbols) {
-  uint32_t word = 0;
+  jp_build_lengths(code, counts);
   uint32_t index = 0;
   uint32_t filled = 0;
   for (uint32_t length = 1; length <= 16; ++length) {
-    code->symbol_offset[length] = (int32_t)index - (int32_t)word;
-    for (uint32_t left = counts[length - 1]; left != 0; --left, ++word, ++index) {
+    for (uint32_t left = counts[length - 1]; left != 0; --left, ++index) {
       const uint8_t symbol = symbols[index];
       code->symbols[index] = symbol;
       if (length > kQuickBits) continue;
-      const uint32_t end = (word + 1) << (kQuickBits - length);
+      const uint32_t end = filled + (1U << (kQuickBits - length));
       for (; filled < end; ++filled) code->quick[filled] = (uint16_t)(length << 8 | symbol);
     }
-    code->end[length] = word << (16 - length);
-    word <<= 1;
   }
   for (; filled < 1 << kQuickBits; ++filled) code->quick[filled] = 0;
 }

@@ -1,8 +1,10 @@
 #include "gpu/arena.h"
 
+#include <algorithm>
 #include <type_traits>
 
 #include "gpu/kernel_list.h"
+#include "plan/region.h"
 
 namespace jetpeg::gpu {
 
@@ -11,7 +13,6 @@ constexpr bool kHaveNoPadding = (std::has_unique_object_representations_v<Struct
 static_assert(
     kHaveNoPadding<Manifest, ScanJob, ScanState, ComponentJob, PlaneJob, ResizeJob, ReadJob,
                    BlankJob, CopyJob, BufferJob, ForwardJob, CodingJob, CodedTile, FileJob>);
-static_assert(sizeof(ComponentJob) % 16 == 0, "its table is loaded 16 bytes at a time");
 static_assert(kGroupSize == kGroupItems && kFileUnit == ArenaWriter::kAlignment);
 
 Usage& Usage::operator+=(const Usage& more) {
@@ -23,6 +24,14 @@ Usage& Usage::operator+=(const Usage& more) {
   return *this;
 }
 
+void ArenaWriter::set_tiles(uint32_t tiling, uint32_t job, TileSpan span) const {
+  if (staging_ == nullptr) return;
+  write(manifest_->tile_spans[tiling] + job * sizeof span, &span, sizeof span);
+  auto* jobs = reinterpret_cast<uint32_t*>(at(manifest_->tile_jobs[tiling]));
+  std::fill(jobs + divide_up(span.first, kTilesPerEntry),
+            jobs + divide_up(span.end, kTilesPerEntry), job);
+}
+
 ArenaLayout::ArenaLayout(const Usage& total) {
   const auto take = [this](uint64_t bytes) {
     const uint64_t offset = arena_bytes;
@@ -31,8 +40,9 @@ ArenaLayout::ArenaLayout(const Usage& total) {
   };
   take(sizeof manifest);
   for (uint32_t tiling = 0; tiling < kTilings; ++tiling) {
-    manifest.job_counts[tiling] = total.jobs[tiling];
-    manifest.first_tiles[tiling] = take(total.jobs[tiling] * sizeof(uint32_t));
+    manifest.tile_spans[tiling] = take(total.jobs[tiling] * sizeof(TileSpan));
+    manifest.tile_jobs[tiling] =
+        take(divide_up(total.tiles[tiling], kTilesPerEntry) * sizeof(uint32_t));
   }
   manifest.scans = take(total.jobs[kByRange] * sizeof(ScanJob));
   manifest.components = take(total.jobs[kByBlockTile] * sizeof(ComponentJob));

@@ -8,6 +8,7 @@
 #include "cpu/kernels/kernels.h"
 #include "gpu/kernels/encode_jobs.h"
 #include "gpu/kernels/jobs.h"
+#include "gpu/tuning.h"
 
 namespace jetpeg::gpu {
 
@@ -44,11 +45,16 @@ class ArenaWriter {
  public:
   static constexpr uint64_t kAlignment = 128;
 
-  ArenaWriter() = default;
-  ArenaWriter(uint8_t* staging, const Manifest& manifest, const Usage& start,
+  explicit ArenaWriter(const Tuning& tuning) : tuning_(tuning) {}
+  ArenaWriter(const Tuning& tuning, uint8_t* staging, const Manifest& manifest, const Usage& start,
               const Kernels& kernels)
-      : staging_(staging), manifest_(&manifest), next_(start), kernels_(&kernels) {}
+      : tuning_(tuning),
+        staging_(staging),
+        manifest_(&manifest),
+        next_(start),
+        kernels_(&kernels) {}
 
+  [[nodiscard]] const Tuning& tuning() const { return tuning_; }
   [[nodiscard]] bool only_measures() const { return staging_ == nullptr; }
   [[nodiscard]] const Usage& position() const { return next_; }
 
@@ -80,15 +86,13 @@ class ArenaWriter {
 
   // Counts a job of so many tiles, and returns its number.
   uint32_t add_tiles(uint32_t tiling, uint64_t count) {
-    set_first_tile(tiling, next_.jobs[tiling], next_.tiles[tiling]);
+    const uint32_t first = next_.tiles[tiling];
     next_.tiles[tiling] += static_cast<uint32_t>(count);
+    set_tiles(tiling, next_.jobs[tiling], {first, next_.tiles[tiling]});
     return next_.jobs[tiling]++;
   }
 
-  void set_first_tile(uint32_t tiling, uint32_t job, uint32_t tile) const {
-    if (staging_ == nullptr) return;
-    write(manifest_->first_tiles[tiling] + job * sizeof tile, &tile, sizeof tile);
-  }
+  void set_tiles(uint32_t tiling, uint32_t job, TileSpan span) const;
 
   // Returns where that is.
   template <class Job>
@@ -101,6 +105,7 @@ class ArenaWriter {
   }
 
  private:
+  Tuning tuning_;
   uint8_t* staging_ = nullptr;
   const Manifest* manifest_ = nullptr;
   Usage next_;

@@ -82,8 +82,9 @@ uint64_t add_buffer(JobWriter& jobs, const BufferPlan& plan) {
   job.standard_specs = arena.upload(specs.data(), sizeof specs);
 
   const uint32_t blocks = most_blocks(most_pixels);
-  job.dc = arena.take<uint32_t>(kCleared, uint64_t{3} * blocks);
-  job.coefficients = arena.take<int16_t>(kCleared, 3 * kBlockSize * blocks);
+  job.ends = arena.take<uint32_t>(kCleared, uint64_t{3} * blocks);
+  job.blocks = arena.take<BlockStart>(kUntouched, uint64_t{3} * blocks);
+  job.coefficients = arena.take<int16_t>(kUntouched, 3 * kBlockSize * blocks);
   job.samples = arena.take(kUntouched, 3 * kBlockSize * blocks);
   job.length = arena.take<uint64_t>(kUntouched, 1);
   job.report = arena.take<BufferReport>(kDownloaded, 1);

@@ -11,8 +11,6 @@
 namespace jetpeg::gpu {
 namespace {
 
-// The repair kernel is one work-item, which is far slower than the host.
-constexpr size_t kMostBytesToRepair = 256 << 10;
 // Only noise at the highest quality needs more.
 constexpr size_t kPlausibleBlockBytes = 64;
 

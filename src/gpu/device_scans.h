@@ -10,6 +10,10 @@
 
 namespace jetpeg::gpu {
 
+// The repair kernel is one work-item, which is far slower than the host. A longer scan goes to the
+// device only if its restart markers are right.
+inline constexpr size_t kMostBytesToRepair = 256 << 10;
+
 struct DeviceScan {
   Scan scan;  // without its tables
   Bytes data;

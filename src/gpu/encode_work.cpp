@@ -8,16 +8,68 @@ namespace {
 
 constexpr size_t kBlockBytes = kBlockSize * sizeof(int16_t);
 
-using KernelCodes = std::array<uint32_t, size_t{2} * kCodesPerTable>;
-
-KernelCodes kernel_codes(uint32_t first_slot, uint32_t other_slot) {
-  KernelCodes codes{};
-  uint32_t* next = codes.data();
-  for (const uint32_t slot : {first_slot, other_slot}) {
-    next = std::copy_n(SequentialCodes::standard().words[0][slot].begin(), 16, next);
-    next = std::ranges::copy(SequentialCodes::standard().words[1][slot], next).out;
+// As in kernels/encode_jobs.h.
+struct KernelCodes {
+  explicit KernelCodes(uint32_t other_slot) {
+    const auto fill = [](std::span<uint32_t> entries, const CodeWords& words) {
+      for (uint32_t symbol = 0; symbol < entries.size(); ++symbol) {
+        const uint32_t size = symbol % 16;
+        entries[symbol] = words[symbol] >> 5 << size << kCodeShift | (words[symbol] % 32 + size);
+      }
+    };
+    for (const uint32_t i : {0, 1}) {
+      fill(dc[i], SequentialCodes::standard().words[0][i * other_slot]);
+      fill(ac[i], SequentialCodes::standard().words[1][i * other_slot]);
+    }
   }
-  return codes;
+
+  uint32_t ac[2][kAcCodes], dc[2][kDcCodes];
+};
+
+uint32_t last_slot(const Frame& frame) {
+  return frame.components[frame.component_count - 1].quant_slot;
+}
+
+void set_matrix(ForwardJob& job, const ColorMatrix& matrix, bool is_blue_first) {
+  job.has_short_weights = matrix == color_matrix(JETPEG_COLOR_RGB, JETPEG_COLOR_YCBCR) ? 1 : 0;
+  for (size_t i = 0; i < matrix.size(); ++i) {
+    auto row = matrix[i];
+    if (is_blue_first) std::swap(row[0], row[2]);
+    std::ranges::copy(row, job.matrix[i]);
+    // Those rows' weights add up to zero, so complements need no other bias.
+    const auto weight = [&](size_t byte) -> uint32_t {
+      return static_cast<uint16_t>(i == 0 ? row[byte] : -row[byte]);
+    };
+    job.short_weights[i][0] = weight(0) | weight(1) << 16;
+    job.short_weights[i][1] = weight(2);
+    job.short_weights[i][2] = row[3];
+  }
+}
+
+// All but where its blocks go.
+ForwardJob describe_forward(const EncodePlan& plan, const PixelRows& pixels, bool only_measures) {
+  const Frame& frame = plan.frame;
+  ForwardJob job{};
+  job.address = pixels.rows.address;
+  job.pitch = pixels.rows.pitch;
+  job.extent = job.pitch * (frame.height - 1) + uint64_t{frame.width} * pixels.pixel_bytes;
+  job.pixel_bytes = pixels.pixel_bytes;
+  job.width = frame.width;
+  job.height = frame.height;
+  job.component_count = frame.component_count;
+  job.h = frame.max_h;
+  job.v = frame.max_v;
+  job.mcus_across = frame.mcus_across;
+  job.tile_mcus = kGroupItems / (job.h * job.v + frame.component_count - 1);
+  if (only_measures) return job;
+  set_matrix(job, plan.matrix, pixels.is_blue_first);
+  std::ranges::transform(plan.quant[0], job.reciprocals[0], jp_reciprocal);
+  std::ranges::transform(plan.quant[last_slot(frame)], job.reciprocals[1], jp_reciprocal);
+  for (uint32_t i = 0; i < frame.component_count; ++i) {
+    job.orders[i].real_across = divide_up(frame.components[i].width, kBlockSide);
+    job.orders[i].real_down = divide_up(frame.components[i].height, kBlockSide);
+  }
+  return job;
 }
 
 }  // namespace
@@ -29,41 +81,22 @@ EncodeWork::EncodeWork(EncodePlan plan, const jetpeg_file_buffer& file)
   }
 }
 
-// `job` says where the pixels and the blocks are.
-void EncodeWork::add_transform(ArenaWriter& arena, uint32_t component, ForwardJob job) const {
+void EncodeWork::order_blocks_for_host(ArenaWriter& arena, ForwardJob& forward) {
   const Frame& frame = plan_.frame;
-  const Component& own = frame.components[component];
-  if (!arena.only_measures())
-    std::ranges::transform(plan_.quant[own.quant_slot], job.quant, jp_pack_quantiser);
-  std::ranges::copy(plan_.matrix[component], job.weights);
-  job.width = frame.width;
-  job.height = frame.height;
-  job.step_x = frame.max_h / own.h;
-  job.step_y = frame.max_v / own.v;
-  job.real_across = divide_up(own.width, kBlockSide);
-  job.real_down = divide_up(own.height, kBlockSide);
-  job.luma_h = frame.max_h;
-  const uint64_t tiles = divide_up(uint64_t{job.across} * job.down, kGroupItems);
-  arena.set_job(&Manifest::forwards, arena.add_tiles(kByForwardTile, tiles), job);
-}
-
-void EncodeWork::add_blocks_for_host(ArenaWriter& arena, uint64_t pixels) {
-  const Frame& frame = plan_.frame;
-  ForwardJob job{};
-  job.pixels = pixels;
-  job.blocks = downloaded_ = arena.take<int16_t>(
+  uint64_t blocks = downloaded_ = arena.take<int16_t>(
       kDownloaded, count_coefficients(frame, {frame.mcus_across, frame.mcus_down}));
-  job.h = job.v = job.blocks_per_mcu = 1;
   for (uint32_t i = 0; i < frame.component_count; ++i) {
-    job.across = job.mcus_across = frame.mcus_across * frame.components[i].h;
-    job.down = frame.mcus_down * frame.components[i].v;
-    add_transform(arena, i, job);
-    job.blocks += kBlockBytes * job.across * job.down;
+    BlockOrder& order = forward.orders[i];
+    order.blocks = blocks;
+    order.h = order.v = order.blocks_per_mcu = 1;
+    order.across = order.mcus_across = frame.mcus_across * frame.components[i].h;
+    order.down = frame.mcus_down * frame.components[i].v;
+    blocks += kBlockBytes * order.across * order.down;
   }
 }
 
-// Returns the job's number.
-uint32_t EncodeWork::add_scan(ArenaWriter& arena, size_t index, uint64_t pixels) const {
+void EncodeWork::add_scan(ArenaWriter& arena, size_t index, uint64_t dc_codes,
+                          ForwardJob& forward) const {
   const Scan& scan = plan_.scans[index];
   const std::span parts(scan.components.data(), scan.component_count);
   CodingJob job{};
@@ -74,48 +107,55 @@ uint32_t EncodeWork::add_scan(ArenaWriter& arena, size_t index, uint64_t pixels)
       scan.restart_interval != 0 ? scan.restart_interval * scan.blocks_per_mcu : job.block_count;
   job.is_last = index + 1 == plan_.scans.size() ? 1 : 0;
   const uint32_t tiles = divide_up(job.block_count, kGroupItems);
-  const auto slot_of = [&](const ScanComponent& part) {
-    return plan_.frame.components[part.index].quant_slot;
-  };
-  job.codes = arena.upload(kernel_codes(slot_of(parts.front()), slot_of(parts.back())).data(),
-                           sizeof(KernelCodes));
+  job.dc_codes = dc_codes + (parts[0].index != 0 ? sizeof KernelCodes::dc[0] : 0);
   job.header = arena.upload(headers_[index].data(), headers_[index].size());
   job.header_bytes = static_cast<uint32_t>(headers_[index].size());
-  job.blocks = arena.take(kUntouched, job.block_count * kBlockBytes);
-  job.masks = arena.take<uint64_t>(kUntouched, job.block_count);
+  job.blocks = arena.take<uint32_t>(kUntouched, job.block_count);
+  job.ac_words = arena.take<uint32_t>(kUntouched, uint64_t{job.block_count} * kMostAcWords);
   job.tiles = arena.take<CodedTile>(kUntouched, tiles);
   job.ends = arena.take<uint32_t>(kUntouched, job.block_count);
   job.words = arena.take(kUntouched, job.block_count * (kMostBlockBits / 8 + 2) + sizeof(uint32_t));
   job.file = downloaded_;
+  arena.set_job(&Manifest::codings, arena.add_tiles(kByCodedTile, tiles), job);
 
-  ForwardJob forward{};
-  forward.pixels = pixels;
-  forward.blocks = job.blocks;
-  forward.masks = job.masks;
-  forward.blocks_per_mcu = scan.blocks_per_mcu;
-  forward.mcus_across = scan.mcus_across;
+  uint32_t first_in_mcu = 0;
   for (const ScanComponent& part : parts) {
-    forward.h = part.h;
-    forward.v = part.v;
-    forward.across = scan.mcus_across * part.h;
-    forward.down = scan.mcus_down * part.v;
-    add_transform(arena, part.index, forward);
-    forward.first_in_mcu += part.h * part.v;
+    BlockOrder& order = forward.orders[part.index];
+    order.blocks = job.blocks;
+    order.ac_words = job.ac_words;
+    order.block_count = job.block_count;
+    order.h = part.h;
+    order.v = part.v;
+    order.first_in_mcu = first_in_mcu;
+    order.blocks_per_mcu = scan.blocks_per_mcu;
+    order.mcus_across = scan.mcus_across;
+    order.across = scan.mcus_across * part.h;
+    order.down = scan.mcus_down * part.v;
+    first_in_mcu += part.h * part.v;
   }
-  const uint32_t number = arena.add_tiles(kByCodedTile, tiles);
-  arena.set_job(&Manifest::codings, number, job);
-  return number;
 }
 
-void EncodeWork::add_jobs(JobWriter& jobs, uint64_t pixels) {
+void EncodeWork::add_jobs(JobWriter& jobs, const PixelRows& pixels) {
+  ForwardJob forward = describe_forward(plan_, pixels, jobs.arena().only_measures());
+  if (plan_.optimizes) {
+    order_blocks_for_host(jobs.arena(), forward);
+  } else {
+    add_file(jobs, forward);
+  }
+  const uint32_t mcus = plan_.frame.mcus_across * plan_.frame.mcus_down;
+  jobs.add(Step::kForwardDct, pixels.rows.buffer, divide_up(mcus, forward.tile_mcus), forward);
+}
+
+void EncodeWork::add_file(JobWriter& jobs, ForwardJob& forward) {
+  static const KernelCodes kCodes[] = {KernelCodes(0), KernelCodes(1)};
   ArenaWriter& arena = jobs.arena();
-  if (plan_.optimizes) return add_blocks_for_host(arena, pixels);
+  forward.ac_codes = arena.upload(&kCodes[last_slot(plan_.frame)], sizeof(KernelCodes));
   FileJob job{};
   job.state = downloaded_ = arena.take<FileState>(kDownloaded, 1);
   job.room = std::min(room_, plan_.bound());
   job.first_scan = arena.position().jobs[kByCodedTile];
   for (; job.scan_count < plan_.scans.size(); ++job.scan_count)
-    add_scan(arena, job.scan_count, pixels);
+    add_scan(arena, job.scan_count, forward.ac_codes + offsetof(KernelCodes, dc), forward);
   if (file_.memory == JETPEG_MEMORY_HOST) {
     arena.take(kFiles, job.room);
   } else {

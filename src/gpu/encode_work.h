@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "gpu/host_coders.h"
-#include "gpu/job_writer.h"
+#include "gpu/source_jobs.h"
 #include "plan/encode_plan.h"
 
 namespace jetpeg::gpu {
@@ -22,7 +22,7 @@ struct Downloads {
   std::function<void(Bytes bytes, MemoryHandle to, size_t offset)> upload;
 };
 
-// From a picture in the arena to a new file.
+// From pixels on the device to a new file.
 class EncodeWork {
  public:
   EncodeWork(EncodePlan plan, const jetpeg_file_buffer& file);
@@ -31,7 +31,7 @@ class EncodeWork {
     return plan_.optimizes && file_.memory != JETPEG_MEMORY_HOST;
   }
 
-  void add_jobs(JobWriter& jobs, uint64_t pixels);
+  void add_jobs(JobWriter& jobs, const PixelRows& pixels);
 
   // How far into the manifest's `files` this one reaches.
   [[nodiscard]] size_t packed_end(const Downloads& downloads) const;
@@ -40,9 +40,9 @@ class EncodeWork {
                         const Crew& crew) const;
 
  private:
-  void add_transform(ArenaWriter& arena, uint32_t component, ForwardJob job) const;
-  void add_blocks_for_host(ArenaWriter& arena, uint64_t pixels);
-  uint32_t add_scan(ArenaWriter& arena, size_t index, uint64_t pixels) const;
+  void order_blocks_for_host(ArenaWriter& arena, ForwardJob& forward);
+  void add_scan(ArenaWriter& arena, size_t index, uint64_t dc_codes, ForwardJob& forward) const;
+  void add_file(JobWriter& jobs, ForwardJob& forward);
   size_t encode_on_host(const Downloads& downloads, HostCoders& coders, const Crew& crew) const;
 
   EncodePlan plan_;

@@ -66,9 +66,9 @@ ScanReport FileWork::report(const ScanState* states, jetpeg_counters& counters) 
     if (state.is_repaired != 0) report.path = JETPEG_PATH_DEVICE_REPAIR;
     counters.repaired_scans += state.is_repaired;
     counters.scan_bytes += state.scan_bytes;
-    counters.decoded_bytes += uint64_t{state.decoded_chunks} * kChunkBytes;
+    counters.decoded_bytes += uint64_t{state.decoded_quads} * 16;
     counters.most_work_item_bytes =
-        std::max(counters.most_work_item_bytes, uint64_t{state.most_item_chunks} * kChunkBytes);
+        std::max(counters.most_work_item_bytes, uint64_t{state.most_item_quads} * 16);
   }
   const bool is_read_to_end = !parser_.has_one_scan() || needs_.rows_to_read == needs_.mcus_down;
   if (is_read_to_end && parser_.has_one_scan()) {

@@ -50,7 +50,7 @@ GroupWork::GroupWork(Batch::Group group, const Planner& planner, const jetpeg_re
     if (std::holds_alternative<jetpeg_result>(output.plan)) output.file.reset();
     if (output.image->memory == planner.backend) choose_blanks(output, planner.runtime);
   }
-  ArenaWriter measure;
+  ArenaWriter measure(planner.tuning);
   if (is_left_to_host()) {
     leave_to_host();
     place_host_pixels(measure);
@@ -95,7 +95,7 @@ void GroupWork::plan_from_file(Output& output, const Planner& planner) {
   const auto* item = image.as<jetpeg_transcode_item>();
   Plan plan = make_plan(
       file.parser(),
-      item != nullptr ? transcode_request(image.request, JETPEG_LAYOUT_RGBA) : image.request,
+      item != nullptr ? transcode_request(image.request, JETPEG_LAYOUT_RGB) : image.request,
       planner.taps);
   const jetpeg_output& shape = plan.output.shape;
   if (item != nullptr) {
@@ -201,16 +201,20 @@ void GroupWork::add_outputs(ArenaWriter& arena, uint64_t arena_address,
   JobWriter jobs(arena, tickets_, has_flat_addresses_, arena_address);
   for (Output& output : outputs_) {
     const Verdict verdict = add_output(jobs, output, blocks);
-    if (output.file) output.file->add_jobs(jobs, output.destination.places[0]);
+    if (output.file) output.file->add_jobs(jobs, add_pixels_to_encode(jobs, output));
     add_blanks(jobs, output.device_blanks, verdict);
   }
+}
+
+PixelRows GroupWork::add_pixels_to_encode(JobWriter& jobs, const Output& output) {
+  if (const auto* source = std::get_if<PixelSource>(&output.plan)) return add_source(jobs, *source);
+  const CheckedPlane& plane = std::get<Plan>(output.plan).planes[0];
+  return {jobs.in_arena(output.destination.places[0], plane.size.row_bytes), 3};
 }
 
 Verdict GroupWork::add_output(JobWriter& jobs, Output& output, const BlockSources& blocks) {
   if (const auto* pixels = std::get_if<PixelPlan>(&output.plan)) {
     add_resized(jobs, *pixels, output.destination);
-  } else if (const auto* source = std::get_if<PixelSource>(&output.plan)) {
-    output.destination.places[0] = add_reads(jobs, *source);
   } else if (const auto* buffer = std::get_if<BufferPlan>(&output.plan)) {
     output.destination.places[0] = add_buffer(jobs, *buffer);
   }

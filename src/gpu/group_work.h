@@ -14,6 +14,7 @@ struct Planner {
   const Runtime& runtime;
   uint32_t backend;
   TapCache& taps;
+  Tuning tuning;
 };
 
 // The host's share of a group of images: they are planned, staged and, once the device is done,
@@ -61,6 +62,7 @@ class GroupWork {
   void place_host_pixels(ArenaWriter& arena);
   void aim_plans_at_staging(const ArenaWriter& arena);
   void add_outputs(ArenaWriter& arena, uint64_t arena_address, const BlockSources& blocks);
+  static PixelRows add_pixels_to_encode(JobWriter& jobs, const Output& output);
   Verdict add_output(JobWriter& jobs, Output& output, const BlockSources& blocks);
   [[nodiscard]] jetpeg_result result_of(const Output& output, const Downloads& downloads,
                                         const ScanReport& report) const;

@@ -16,14 +16,16 @@ uint32_t count_copy_tiles(uint64_t most_bytes) {
 
 StepKernel kernel_of(Step step) {
   constexpr StepKernel kCopy = {Kernel::kCopy, kByCopyTile, &Manifest::copies};
-  constexpr StepKernel kResize = {Kernel::kResize, kByResizeTile, &Manifest::resizes};
+  constexpr StepKernel kFirstPass = {Kernel::kFirstPass, kByResizeTile, &Manifest::resizes};
   constexpr StepKernel kKernels[] = {kCopy,
                                      {Kernel::kParse, kByBuffer, &Manifest::buffers},
                                      kCopy,
                                      {Kernel::kReadPixels, kByReadTile, &Manifest::reads},
                                      {Kernel::kWritePlanes, kByPlaneTile, &Manifest::planes},
-                                     kResize,
-                                     kResize,
+                                     kFirstPass,
+                                     kFirstPass,
+                                     {Kernel::kLastPass, kByResizeTile, &Manifest::resizes},
+                                     {Kernel::kForwardDct, kByForwardTile, &Manifest::forwards},
                                      kCopy,
                                      {Kernel::kBlank, kByBlankTile, &Manifest::blanks}};
   return kKernels[static_cast<size_t>(step)];
@@ -42,7 +44,7 @@ uint32_t JobWriter::take_ticket(Step step, MemoryHandle buffer, uint64_t tiles, 
   }
   Ticket& ticket = tickets_[next_ticket_++];
   ticket.is_idle = is_idle;
-  arena_.set_first_tile(tiling, ticket.job, ticket.first_tile);
+  arena_.set_tiles(tiling, ticket.job, {ticket.first_tile, ticket.first_tile + ticket.tiles});
   return ticket.job;
 }
 

@@ -15,7 +15,9 @@ enum class Step : uint8_t {
   kReadPixels,
   kWritePlanes,
   kFirstPass,
+  kMiddlePass,
   kLastPass,
+  kForwardDct,
   kCopyOut,
   kBlank
 };

@@ -61,19 +61,19 @@ void Launches::decode_blocks(const Manifest& manifest, const Usage& total) {
   launch(Kernel::kUnstuff, total.tiles[kByFileTile]);
   launch(Kernel::kSynchronise, total.tiles[kByRange]);
   launch(Kernel::kStitch, scans);
-  launch(Kernel::kWriteCoefficients, total.tiles[kByRange]);
+  launch(Kernel::kListBlocks, total.tiles[kByRange]);
   launch(Kernel::kSumDc, total.tiles[kByMcuTile]);
   launch(Kernel::kCarryDc, scans);
   launch(Kernel::kRepair, scans);
   launch(Kernel::kReport, total.jobs[kByBuffer]);
   stage_ = JETPEG_STAGE_DCT;
-  launch(Kernel::kIdct, total.tiles[kByBlockTile]);
+  launch(Kernel::kDecodeBlocks, total.tiles[kByBlockTile]);
 }
 
 void Launches::encode(const Usage& total) {
   const uint32_t tiles = total.tiles[kByCodedTile];
   stage_ = JETPEG_STAGE_DCT;
-  launch(Kernel::kForwardDct, total.tiles[kByForwardTile]);
+  launch_steps_through(Step::kForwardDct);
   stage_ = JETPEG_STAGE_ENTROPY;
   launch(Kernel::kCountBits, tiles);
   launch(Kernel::kPlaceBits, total.jobs[kByCodedTile]);

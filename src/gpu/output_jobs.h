@@ -22,8 +22,6 @@ struct Verdict {
 // Without `has_samples` the jobs take their room and do nothing.
 void add_decoded(JobWriter& jobs, const Plan& plan, const SampleSources& sources, bool has_samples,
                  Destination& destination);
-// Returns where the pixels then are in the arena, as words.
-uint64_t add_reads(JobWriter& jobs, const PixelSource& source);
 void add_resized(JobWriter& jobs, const PixelPlan& plan, Destination& destination);
 void add_blanks(JobWriter& jobs, const CheckedPlanes& device_planes, const Verdict& verdict);
 

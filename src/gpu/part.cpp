@@ -65,8 +65,8 @@ void Part::stage(const ArenaLayout& layout) {
     const WorkSpan span(batch_, JETPEG_STAGE_PARSE, groups_[i]->images());
     Usage start = layout.start;
     start += starts_[i];
-    groups_[i]->stage({staging, layout.manifest, start, workshop_.coders.kernels}, arena_address,
-                      batch_, workshop_.coders);
+    groups_[i]->stage({workshop_.tuning, staging, layout.manifest, start, workshop_.coders.kernels},
+                      arena_address, batch_, workshop_.coders);
   });
 }
 

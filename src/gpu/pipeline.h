@@ -27,7 +27,7 @@ class Pipeline {
   // These threads mostly sleep. Callbacks have their own, since they may submit and so wait for a
   // slot.
   ThreadPool notifier_{1};
-  ThreadPool waiters_{Slots::kCount};
+  ThreadPool waiters_{workshop_.tuning.batches};
   ThreadPool submitter_{1};
 };
 

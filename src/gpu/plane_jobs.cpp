@@ -49,7 +49,7 @@ uint32_t source_color(const Plan& plan) {
 // Y, U and V that the file has just as they are wanted are like the channels of an RGB file, which
 // the kernel reads four at a time.
 void treat_stored_as_rgb(PlaneJob& job) {
-  const bool is_gray = job.element == kElementGray;
+  const bool is_gray = job.element == kElementGrayQuads;
   if (job.element != kElementYuv && job.element != kElementPacked && !is_gray) return;
   const std::span channels(job.channels + job.channel,
                            is_gray ? 1 : std::min(job.element_bytes, 3U));
@@ -60,7 +60,7 @@ void treat_stored_as_rgb(PlaneJob& job) {
     source.top -= channels[i].top;
     source.enlarge = kEnlargeNone;
   }
-  job.element = kElementRgb;
+  job.element = is_gray ? kElementQuads : kElementRgb;
   job.color = is_gray ? kSourceGray : kSourceRgb;
   job.component_count = static_cast<uint32_t>(channels.size());
   job.left = job.top = 0;
@@ -104,7 +104,7 @@ PlaneJob describe_plane(const Plan& plan, uint32_t plane, const SampleSources& s
 }
 
 PlaneJob describe_pixels_to_resize(const Plan& plan, const SampleSources& sources) {
-  const uint32_t kind = plan.output.yuv_channel_count == 0 ? kElementRgb : kElementGray;
+  const uint32_t kind = plan.output.yuv_channel_count == 0 ? kElementQuads : kElementGrayQuads;
   return describe(plan, sources, {kind, 4, 0}, plan.output.crop.size());
 }
 

@@ -7,7 +7,7 @@ namespace jetpeg::gpu {
 // What fills one of a plan's planes; all but its address and pitch.
 PlaneJob describe_plane(const Plan& plan, uint32_t plane, const SampleSources& sources);
 
-// As words, for the resize kernel.
+// As Quads, for the resize kernels.
 PlaneJob describe_pixels_to_resize(const Plan& plan, const SampleSources& sources);
 
 uint32_t count_tiles(const PlaneJob& job);

@@ -53,26 +53,31 @@ uint32_t add_scan(ArenaWriter& arena, const DeviceScan& source, const Plan& plan
 
   job.data = arena.upload(source.data.data(), job.data_bytes);
   job.specs = arena.upload(source.tables.data(), 2 * sizeof(HuffmanSpec) * job.set_count);
-  job.dc = arena.take<uint32_t>(kCleared, uint64_t{job.mcus} * job.blocks_per_mcu);
-  job.coefficients = arena.take(kCleared, (uint64_t{job.stored_count} + 1) * kBlockBytes);
+  const uint64_t blocks = uint64_t{job.mcus} * job.blocks_per_mcu;
+  job.ends = arena.take<uint32_t>(kCleared, blocks);
+  job.blocks = arena.take<BlockStart>(kUntouched, blocks);
+  if (job.segment_count > 1 && job.data_bytes <= kMostBytesToRepair) {
+    job.coefficients = arena.take(kUntouched, (uint64_t{job.stored_count} + 1) * kBlockBytes);
+  }
   return add_scan_job(arena, job, {job.data_bytes, job.mcus, job.segment_count, job.set_count});
 }
 
 }  // namespace
 
 uint32_t add_scan_job(ArenaWriter& arena, ScanJob job, const ScanRoom& room) {
-  const size_t tables = size_t{2} * room.table_sets;
   const uint32_t file_tiles = divide_up(room.data_bytes, kFileTileBytes);
-  const uint32_t chunks = room.data_bytes / kChunkBytes + 1;
+  const uint32_t chunks = room.data_bytes / arena.tuning().chunk_bytes + 1;
   const uint32_t ranges = divide_up(chunks, kRangeChunks);
   const uint32_t mcu_tiles = divide_up(room.mcus, kGroupItems);
-  job.codes = arena.take<HuffmanCode>(kUntouched, tables);
-  job.look_ups = arena.take<uint16_t>(kUntouched, tables * kLookUpEntries);
+  job.chunk_quads = arena.tuning().chunk_bytes / 16;
+  job.codes = arena.take<HuffmanCode>(kUntouched, uint64_t{2} * room.table_sets);
+  job.tables = arena.take<TableSet>(kUntouched, room.table_sets);
   job.file_tiles = arena.take<FileTile>(kUntouched, file_tiles);
-  job.words = arena.take<uint32_t>(kUntouched, room.data_bytes / 4 + 1);
+  job.words = arena.take<uint32_t>(kUntouched, room.data_bytes / 4 + kWordsPastData);
   job.segments =
       arena.take<::Segment>(kUntouched, std::min(room.segments, room.data_bytes / 2 + 1));
-  job.chunks = arena.take<Chunk>(kUntouched, chunks);
+  job.histories = arena.take<History>(kUntouched, chunks + (ranges - 1) * kLeadInChunks);
+  job.chunks = arena.take<Skim>(kUntouched, chunks);
   job.ranges = arena.take<Range>(kUntouched, ranges);
   job.dc_carries = arena.take<uint32_t>(kUntouched, uint64_t{mcu_tiles} * kMaxComponents);
 

@@ -7,10 +7,11 @@
 
 namespace jetpeg::gpu {
 
-Slots::Slots(Runtime& runtime, size_t cap)
+Slots::Slots(Runtime& runtime, size_t cap, size_t count)
     : runtime_(runtime),
       cap_(cap),
-      largest_arena_(std::min(cap / 2, runtime.largest_allocation())) {}
+      largest_arena_(std::min(cap / 2, runtime.largest_allocation())),
+      entries_(count) {}
 
 void Slots::check_fits(size_t device_bytes, const char* what) const {
   if (device_bytes <= largest_arena_) return;
@@ -43,6 +44,7 @@ void Slots::reserve_two(size_t device_bytes, size_t staging_bytes) {
   check_fits(device_bytes, "a batch");
   const std::lock_guard turn(turn_);
   const Loan first = borrow_in_turn(device_bytes, staging_bytes, false);
+  if (entries_.size() == 1) return;
   const Loan second = borrow_in_turn(device_bytes, staging_bytes, false);
 }
 

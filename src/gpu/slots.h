@@ -1,8 +1,8 @@
 #pragma once
 
-#include <array>
 #include <condition_variable>
 #include <mutex>
+#include <vector>
 
 #include "gpu/runtime.h"
 
@@ -19,8 +19,6 @@ struct Slot {
 // Keeps the slots' memory for reuse, and its total under a cap. Thread-safe.
 class Slots {
  public:
-  static constexpr uint32_t kCount = 4;
-
   struct Return {
     Slots* owner;
     void operator()(Slot* slot) const { owner->give_back(*slot); }
@@ -28,7 +26,7 @@ class Slots {
   // To be held until the device is done with the slot.
   using Loan = std::unique_ptr<Slot, Return>;
 
-  Slots(Runtime& runtime, size_t cap);
+  Slots(Runtime& runtime, size_t cap, size_t count);
 
   // Throws unless one slot may have so much.
   void check_fits(size_t device_bytes, const char* what) const;
@@ -59,7 +57,7 @@ class Slots {
   std::mutex turn_;  // held by the one borrower that may wait or allocate
   std::mutex mutex_;
   std::condition_variable came_back_;
-  std::array<Entry, kCount> entries_;
+  std::vector<Entry> entries_;
 };
 
 }  // namespace jetpeg::gpu

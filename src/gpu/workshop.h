@@ -59,14 +59,15 @@ struct Workshop {
   Workshop(std::unique_ptr<Runtime> device, size_t scratch_cap, const Kernels& kernels,
            uint32_t threads)
       : runtime(std::move(device)),
-        slots(*runtime, scratch_cap),
+        slots(*runtime, scratch_cap, tuning.batches),
         coders{kernels, {}, {}},
         pool(threads) {}
 
   std::unique_ptr<Runtime> runtime;
+  Tuning tuning = Tuning::from_environment();
   Slots slots;
   HostCoders coders;
-  TapCache taps;
+  TapCache taps{TapCache::kForGpu};
   Tally tally;
   ThreadPool pool;  // last, so that it stops first
 };

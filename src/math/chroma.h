@@ -31,9 +31,13 @@ JP_FUNCTION int32_t jp_enlarge_one_way(int32_t near, int32_t far, int32_t odd) {
   return (jp_weigh(near, far) + 1 + odd) >> 2;
 }
 
+enum { kBothWaysShift = 4 };
+
+JP_FUNCTION int32_t jp_both_ways_bias(int32_t odd) { return 8 - odd; }
+
 // Takes two columns that jp_weigh has blended downwards.
 JP_FUNCTION int32_t jp_enlarge_both_ways(int32_t near, int32_t far, int32_t odd) {
-  return (jp_weigh(near, far) + 8 - odd) >> 4;
+  return (jp_weigh(near, far) + jp_both_ways_bias(odd)) >> kBothWaysShift;
 }
 
 // The neighbour for output position `position`. At an edge that is the sample itself.

@@ -26,21 +26,24 @@ JP_FUNCTION void jp_fdct_line(int32_t* line, int32_t shift) {
   for (int f = 0; f < 8; ++f) {
     int32_t total = 1 << (shift - 1);
     JP_UNROLL
-    for (int x = 0; x < 4; ++x) total += (f % 2 == 0 ? sums[x] : differences[x]) * kIdctBasis[f][x];
+    for (int x = 0; x < 4; ++x) {
+      // The halves of an even row mirror themselves too.
+      const int32_t folded = f % 4 == 0 ? sums[x] + sums[3 - x] : sums[x] - sums[3 - x];
+      if (f % 2 != 0) total += differences[x] * kIdctBasis[f][x];
+      if (f % 2 == 0 && x < 2) total += folded * kIdctBasis[f][x];
+    }
     line[f] = total >> shift;
   }
 }
 
-// A quantiser of 1 to 255, under a reciprocal that is exact for every coefficient.
-JP_FUNCTION uint32_t jp_pack_quantiser(uint32_t quantiser) {
-  return ((1U << 19) + quantiser - 1) / quantiser << 8 | quantiser;
+// For a quantiser of 1 to 255. The DCT leaves its results 8 times too large. Being a little too
+// large itself, the reciprocal sends ties away from zero, and changes nothing else.
+JP_FUNCTION int32_t jp_reciprocal(uint32_t quantiser) {
+  return (int32_t)((1U << 29) / quantiser + 1);
 }
 
-// The DCT leaves its results 8 times too large.
-JP_FUNCTION int32_t jp_quantise(int32_t value, uint32_t packed) {
-  const uint32_t rounded = (jp_abs(value) + 4 * (packed & 0xFF)) >> 3;
-  const int32_t size = (int32_t)(rounded * (packed >> 8) >> 19);
-  return value < 0 ? -size : size;
+JP_FUNCTION int32_t jp_quantise(int32_t value, int32_t reciprocal) {
+  return (int32_t)(((int64_t)value * reciprocal + 0x80000000U) >> 32);
 }
 
 #endif

@@ -28,16 +28,21 @@ JP_FUNCTION int32_t jp_dequantise(int32_t coefficient, uint32_t quantiser) {
 JP_FUNCTION void jp_idct_line(int32_t* line, uint32_t bias, int32_t shift, int32_t low,
                               int32_t high) {
   uint32_t even[4];
+  JP_UNROLL
+  for (int x = 0; x < 2; ++x) {
+    const uint32_t outer =
+        bias + (uint32_t)(line[0] * kIdctBasis[0][x]) + (uint32_t)(line[4] * kIdctBasis[4][x]);
+    const uint32_t inner =
+        (uint32_t)(line[2] * kIdctBasis[2][x]) + (uint32_t)(line[6] * kIdctBasis[6][x]);
+    even[x] = outer + inner;
+    even[3 - x] = outer - inner;
+  }
   uint32_t odd[4];
   JP_UNROLL
   for (int x = 0; x < 4; ++x) {
-    even[x] = bias;
     odd[x] = 0;
     JP_UNROLL
-    for (int f = 0; f < 8; f += 2) {
-      even[x] += (uint32_t)(line[f] * kIdctBasis[f][x]);
-      odd[x] += (uint32_t)(line[f + 1] * kIdctBasis[f + 1][x]);
-    }
+    for (int f = 1; f < 8; f += 2) odd[x] += (uint32_t)(line[f] * kIdctBasis[f][x]);
   }
   JP_UNROLL
   for (int x = 0; x < 4; ++x) {

@@ -1,10 +1,12 @@
 #include "plan/taps.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numbers>
 #include <numeric>
 
+#include "base/scratch.h"
 #include "jetpeg/jetpeg.h"
 #include "math/resample.h"
 
@@ -88,9 +90,29 @@ void mirror(Runs& list, uint32_t source_size) {
   }
 }
 
+void align_quartets(Taps& taps) {
+  uint32_t& count = taps.aligned_quartets;
+  for (const uint32_t start : taps.starts)
+    count = std::max(count, (start % 4 + taps.width + 3) / 4);
+  taps.aligned.resize(round_up(taps.count(), kWeightRun) * count * kWeightParts);
+  for (uint32_t output = 0; output < taps.count(); ++output) {
+    const WeightQuartet* own = &taps.quartets[size_t{output} * taps.quartets_each()];
+    for (size_t part = 0; part < kWeightParts; ++part) {
+      uint32_t* words = &taps.aligned[jp_first_weight(output, count) + part * kWeightRun];
+      uint64_t held = 0;
+      for (size_t i = 0; i < count; ++i, held >>= 32) {
+        const uint64_t bytes =
+            i < taps.quartets_each() ? std::bit_cast<uint32_t>(own[i].bytes[part]) : 0;
+        held |= bytes << taps.starts[output] % 4 * 8;
+        words[i * kWeightParts * kWeightRun] = static_cast<uint32_t>(held);
+      }
+    }
+  }
+}
+
 }  // namespace
 
-Taps::Taps(const TapSpec& spec) {
+Taps::Taps(const TapSpec& spec, bool is_for_gpu) {
   const double step = static_cast<double>(spec.source_size) / spec.resized_size;
   Runs list =
       spec.filter == JETPEG_FILTER_NEAREST ? pick_nearest(spec, step) : weigh_samples(spec, step);
@@ -120,10 +142,11 @@ Taps::Taps(const TapSpec& spec) {
       }
     }
   }
+  if (is_for_gpu) align_quartets(*this);
 }
 
 size_t Taps::bytes() const {
-  return sizeof *this + (starts.size() + weights.size()) * sizeof(int32_t) +
+  return sizeof *this + (starts.size() + weights.size() + aligned.size()) * sizeof(int32_t) +
          pairs.size() * sizeof(WeightPair) + quartets.size() * sizeof(WeightQuartet);
 }
 
@@ -131,7 +154,7 @@ std::shared_ptr<const Taps> TapCache::get(const TapSpec& spec) {
   std::unique_lock lock(mutex_);
   if (const auto found = taps_.find(spec); found != taps_.end()) return found->second;
   lock.unlock();
-  auto taps = std::make_shared<const Taps>(spec);
+  auto taps = std::make_shared<const Taps>(spec, use_ == kForGpu);
   if (taps->bytes() > kMostCachedBytes) return taps;
   lock.lock();
   if (bytes_ + taps->bytes() > kMostCachedBytes) {

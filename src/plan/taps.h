@@ -31,7 +31,7 @@ struct WeightQuartet {
 
 // Every output weighs `width` neighbouring samples. Those that need fewer have zero weights.
 struct Taps {
-  explicit Taps(const TapSpec& spec);
+  explicit Taps(const TapSpec& spec, bool is_for_gpu = false);
 
   [[nodiscard]] uint32_t count() const { return static_cast<uint32_t>(starts.size()); }
   [[nodiscard]] uint32_t pairs_each() const { return (width + 1) / 2; }
@@ -41,19 +41,26 @@ struct Taps {
   uint32_t source_first = 0, source_count = 0;  // the samples that any output needs
   uint32_t width = 0;
   std::vector<uint32_t> starts;   // of each output's samples, from `source_first`; never falling
-  std::vector<int32_t> weights;   // [tap * count() + output], which a GPU loads side by side
+  std::vector<int32_t> weights;   // [tap * count() + output]
   std::vector<WeightPair> pairs;  // the same as [output * pairs_each() + tap / 2], for SIMD
   std::vector<WeightQuartet> quartets;  // and likewise by fours
+  // Only for a GPU: quartets that start at multiples of four samples, as in math/resample.h.
+  std::vector<uint32_t> aligned;
+  uint32_t aligned_quartets = 0;  // of each output
 };
 
 // Thread-safe. Random crops come back to the same few hundred sizes.
 class TapCache {
  public:
+  enum Use : uint8_t { kForCpu, kForGpu };
+  explicit TapCache(Use use = kForCpu) : use_(use) {}
+
   std::shared_ptr<const Taps> get(const TapSpec& spec);
   size_t bytes();
   void clear();
 
  private:
+  Use use_;
   std::mutex mutex_;
   std::map<TapSpec, std::shared_ptr<const Taps>> taps_;
   size_t bytes_ = 0;

@@ -172,7 +172,7 @@ void fdct(ConstRows in, size_t blocks, const Divisors& divisors, int16_t* out) {
       for (size_t y = 0; y < kBlockSide; ++y) {
         const size_t index = kZigzagIndex[y * kBlockSide + x];
         out[index] =
-            static_cast<int16_t>(jp_quantise(column[y], jp_pack_quantiser(divisors.table[index])));
+            static_cast<int16_t>(jp_quantise(column[y], jp_reciprocal(divisors.table[index])));
       }
     }
   }

@@ -1,37 +1,75 @@
-// Makes files of the coded bits: stuffing, restart markers and headers. Each work-item takes the
-// bytes that end inside its block.
+// Makes files of the coded bits: stuffing, restart markers and headers. A group takes the bytes
+// that end inside its tile of blocks.
 #ifndef JETPEG_GPU_KERNELS_ASSEMBLE_H
 #define JETPEG_GPU_KERNELS_ASSEMBLE_H
 
 #include "entropy/bit_reader.h"
 #include "gpu/kernels/code_bits.h"
 
-// Returns how many bytes that is.
-JP_FUNCTION uint32_t jp_stuff_block(const JP_GLOBAL uint8_t* arena, const JP_GLOBAL CodingJob* job,
-                                    uint32_t tile, JP_GLOBAL uint8_t* out, bool writes) {
+// One work-item's bytes.
+typedef struct ByteRun {
+  const JP_GLOBAL uint32_t* words;
+  uint32_t first, end;
+  uint32_t marker;  // that follows them, or 0
+} ByteRun;
+
+// Whole words, shared out evenly. Where markers come between them, the bytes that end in a block.
+JP_FUNCTION ByteRun jp_own_bytes(const JP_GLOBAL uint8_t* arena, const JP_GLOBAL CodingJob* job,
+                                 uint32_t tile) {
+  const JP_GLOBAL CodedTile* coded = JP_AT(const CodedTile, job->tiles) + tile;
+  const uint32_t skipped = (uint32_t)coded->first_bit % 32;
+  ByteRun run = {JP_AT(const uint32_t, job->words) + coded->first_bit / 32, 0, 0, 0};
+  if (coded->lead == 0) {
+    const uint32_t end = (skipped + coded->bits) / 8;
+    const uint32_t share = jp_divide_up(end, 4 * kGroupItems) * 4;
+    run.end = jp_min((JP_ITEM + 1) * share, end);
+    run.first = jp_min(jp_max(JP_ITEM * share, skipped / 8), run.end);
+    return run;
+  }
   const CodedBlock block = jp_own_block(job, tile);
-  if (!block.exists) return 0;
-  const uint64_t first_bit = JP_AT(const CodedTile, job->tiles)[tile].first_bit;
-  const JP_GLOBAL uint8_t* in = arena + job->words + first_bit / 32 * 4;
+  if (!block.exists) return run;
   const JP_GLOBAL uint32_t* ends = JP_AT(const uint32_t, job->ends) + block.number;
-  const uint32_t skipped = (uint32_t)first_bit % 32;
-  const uint32_t end = (skipped + ends[0]) / 8;
-  uint32_t count = 0;
-  for (uint32_t i = (skipped + (JP_ITEM != 0 ? ends[-1] : 0)) / 8; i < end; ++i) {
-    const uint8_t byte = in[i ^ 3];
-    if (writes) out[count] = byte;
-    if (writes && byte == 0xFF) out[count + 1] = 0;
-    count += byte == 0xFF ? 2 : 1;
+  run.first = (skipped + (JP_ITEM != 0 ? ends[-1] : 0)) / 8;
+  run.end = (skipped + ends[0]) / 8;
+  if (block.number + 1 == job->block_count) {
+    run.marker = job->is_last != 0 ? kEndMarker : 0;
+  } else if (block.ends_segment) {
+    run.marker = kFirstRestartMarker + jp_cell(block.number, job->segment_blocks).row % 8;
   }
-  const bool ends_scan = block.number + 1 == job->block_count;
-  if (!block.ends_segment || (ends_scan && job->is_last == 0)) return count;
-  if (writes) {
-    const uint32_t restart =
-        kFirstRestartMarker + jp_cell(block.number, job->segment_blocks).row % 8;
-    out[count] = 0xFF;
-    out[count + 1] = (uint8_t)(ends_scan ? (uint32_t)kEndMarker : restart);
+  return run;
+}
+
+// The run's next bytes that lie in one word, the first highest, and then zeros.
+JP_FUNCTION Bits jp_next_bytes(ByteRun* run) {
+  const uint32_t count = jp_min(4 - run->first % 4, run->end - run->first);
+  const Bits bytes = {jp_cut_bits(run->words[run->first / 4] << run->first % 4 * 8, 8 * count),
+                      8 * count};
+  run->first += count;
+  return bytes;
+}
+
+JP_FUNCTION uint32_t jp_stuffed_size(ByteRun run) {
+  uint32_t size = run.end - run.first + (run.marker != 0 ? 2 : 0);
+  JP_ROLLED
+  while (run.first != run.end) size += JP_POPCOUNT(jp_ff_bytes(jp_next_bytes(&run).bits));
+  return size;
+}
+
+JP_FUNCTION void jp_stuff(ByteRun run, JP_GLOBAL uint8_t* out) {
+  JP_ROLLED
+  while (run.first != run.end) {
+    const Bits bytes = jp_next_bytes(&run);
+    JP_UNROLL
+    for (uint32_t i = 0; i < 32; i += 8) {
+      if (i >= bytes.length) break;
+      const uint8_t byte = (uint8_t)(bytes.bits >> (24 - i));
+      *out++ = byte;
+      if (byte == 0xFF) *out++ = 0;
+    }
   }
-  return count + 2;
+  if (run.marker == 0) return;
+  out[0] = 0xFF;
+  out[1] = (uint8_t)run.marker;
 }
 
 JP_KERNEL(jp_count_stuffing) {
@@ -39,7 +77,7 @@ JP_KERNEL(jp_count_stuffing) {
   const Tile tile = jp_find_tile(arena, kByCodedTile, JP_GROUP);
   const JP_GLOBAL CodingJob* job = JP_CODING(tile.job);
   const uint32_t bytes =
-      jp_sum_group(&space, jp_stuff_block(arena, job, tile.index, arena, false)).total;
+      jp_sum_group(&space, jp_stuffed_size(jp_own_bytes(arena, job, tile.index))).total;
   if (JP_ITEM == 0) JP_AT(CodedTile, job->tiles)[tile.index].bytes = bytes;
 }
 
@@ -80,16 +118,17 @@ JP_KERNEL(jp_write_file) {
   JP_SHARED SumSpace space;
   const Tile tile = jp_find_tile(arena, kByCodedTile, JP_GROUP);
   const JP_GLOBAL CodingJob* job = JP_CODING(tile.job);
-  const uint32_t before =
-      jp_sum_group(&space, jp_stuff_block(arena, job, tile.index, arena, false)).before;
+  const ByteRun run = jp_own_bytes(arena, job, tile.index);
+  const uint32_t before = jp_sum_group(&space, jp_stuffed_size(run)).before;
   const uint64_t place = JP_AT(const FileState, job->file)->place;
   if (place == 0) return;
   JP_GLOBAL uint8_t* out =
       arena + place + JP_AT(const CodedTile, job->tiles)[tile.index].first_byte;
   const uint32_t header_bytes = tile.index == 0 ? job->header_bytes : 0;
+  JP_ROLLED
   for (uint32_t i = JP_ITEM; i < header_bytes; i += kGroupItems)
     (out - header_bytes)[i] = arena[job->header + i];
-  jp_stuff_block(arena, job, tile.index, out + before, true);
+  jp_stuff(run, out + before);
 }
 
 #endif

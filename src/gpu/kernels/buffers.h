@@ -5,8 +5,6 @@
 #include "gpu/kernels/parse.h"
 #include "math/chroma.h"
 
-enum { kSpecBytes = 16 + 256 };
-
 JP_FUNCTION void jp_copy_huffman_table(const JP_GLOBAL uint8_t* arena,
                                        const JP_GLOBAL BufferJob* job, const Reading* in,
                                        uint32_t is_ac, uint32_t slot, JP_GLOBAL uint8_t* spec) {
@@ -91,7 +89,8 @@ JP_FUNCTION void jp_add_scan(JP_GLOBAL uint8_t* arena, const JP_GLOBAL BufferJob
   const uint32_t count = jp_read_byte(in);
   jp_refuse_if(header, count - 1 >= header->component_count || in->end - in->at != 2 * count + 3,
                kStatusBadHeader);
-  scan->dc = job->dc + (uint64_t)header->blocks_used * 4;
+  scan->ends = job->ends + (uint64_t)header->blocks_used * 4;
+  scan->blocks = job->blocks + (uint64_t)header->blocks_used * sizeof(BlockStart);
   scan->coefficients = job->coefficients + (uint64_t)header->blocks_used * 128;
   uint32_t blocks = 0;
   uint32_t mcus = 0;

@@ -8,7 +8,7 @@
 
 #if defined(__OPENCL_VERSION__)
 #define JP_KERNEL(name) \
-  __kernel __attribute__((reqd_work_group_size(256, 1, 1))) void name(JP_PARAMETERS)
+  __kernel __attribute__((reqd_work_group_size(128, 1, 1))) void name(JP_PARAMETERS)
 #define JP_SHARED __local  // on a variable
 #define JP_LOCAL __local   // on a pointer to one
 #define JP_ITEM ((uint32_t)get_local_id(0))
@@ -40,18 +40,33 @@ JP_FUNCTION uint32_t jp_pick_bytes(uint32_t low, uint32_t high, uint32_t picks) 
   }
   return picked;
 }
+// `sum` plus the products of four bytes and four signed ones.
+#define JP_DOT_BYTES jp_dot_bytes
+JP_FUNCTION int32_t jp_dot_bytes(uint32_t bytes, uint32_t weights, int32_t sum) {
+  JP_UNROLL
+  for (uint32_t i = 0; i < 32; i += 8) sum += (int32_t)(bytes >> i & 0xFF) * (char)(weights >> i);
+  return sum;
+}
+// The same for the lower (0) or higher (1) two bytes and two 16-bit weights.
+#define JP_DOT_PAIR(bytes, pair, weights, sum)                               \
+  ((sum) + (int32_t)((bytes) >> (16 * (pair)) & 0xFF) * (int16_t)(weights) + \
+   (int32_t)((bytes) >> (16 * (pair) + 8) & 0xFF) * (int16_t)((weights) >> 16))
+#define JP_DOT_PAIR_UNSIGNED(bytes, pair, weights, sum)                       \
+  ((sum) + (int32_t)((bytes) >> (16 * (pair)) & 0xFF) * (uint16_t)(weights) + \
+   (int32_t)((bytes) >> (16 * (pair) + 8) & 0xFF) * (uint16_t)((weights) >> 16))
 #else
-// Left to itself, ptxas spills registers to fit more groups on a multiprocessor. Four groups leave
-// a work-item 64 registers, which is too few only for the DCTs.
+// Left to itself, ptxas spills registers to fit more groups on a multiprocessor. Eight groups leave
+// a work-item 64 registers, which is too few for the DCTs and for resizing.
 constexpr bool same_name(const char* a, const char* b) {
   return *a == *b && (*a == 0 || same_name(a + 1, b + 1));
 }
 constexpr int groups_at_once(const char* kernel) {
-  if (same_name(kernel, "jp_forward_dct")) return 2;
-  return same_name(kernel, "jp_idct") ? 3 : 4;
+  if (same_name(kernel, "jp_forward_dct")) return 5;
+  const bool resizes = same_name(kernel, "jp_first_pass") || same_name(kernel, "jp_last_pass");
+  return resizes || same_name(kernel, "jp_decode_blocks") ? 6 : 8;
 }
 #define JP_KERNEL(name) \
-  extern "C" __global__ void __launch_bounds__(256, groups_at_once(#name)) name(JP_PARAMETERS)
+  extern "C" __global__ void __launch_bounds__(128, groups_at_once(#name)) name(JP_PARAMETERS)
 #define JP_SHARED __shared__
 #define JP_LOCAL
 #define JP_ITEM threadIdx.x
@@ -69,6 +84,28 @@ constexpr int groups_at_once(const char* kernel) {
 #define JP_SUBTRACT_TO_ZERO(from, amount) ((from) > (amount) ? (from) - (amount) : 0)
 #define JP_FUNNEL(high, low, shift) __funnelshift_l(low, high, shift)
 #define JP_PICK_BYTES __byte_perm
+// CUDA's own functions for these do not mix signed and unsigned operands.
+#define JP_DOT_BYTES jp_dot_bytes
+JP_FUNCTION int32_t jp_dot_bytes(uint32_t bytes, uint32_t weights, int32_t sum) {
+  asm("dp4a.u32.s32 %0, %1, %2, %3;" : "=r"(sum) : "r"(bytes), "r"(weights), "r"(sum));
+  return sum;
+}
+#define JP_DOT_PAIR jp_dot_pair
+JP_FUNCTION int32_t jp_dot_pair(uint32_t bytes, uint32_t pair, uint32_t weights, int32_t sum) {
+  if (pair == 0) {
+    asm("dp2a.lo.s32.u32 %0, %1, %2, %3;" : "=r"(sum) : "r"(weights), "r"(bytes), "r"(sum));
+  } else {
+    asm("dp2a.hi.s32.u32 %0, %1, %2, %3;" : "=r"(sum) : "r"(weights), "r"(bytes), "r"(sum));
+  }
+  return sum;
+}
+#define JP_DOT_PAIR_UNSIGNED(bytes, pair, weights, sum)               \
+  ((int32_t)((pair) == 0 ? __dp2a_lo(weights, bytes, (uint32_t)(sum)) \
+                         : __dp2a_hi(weights, bytes, (uint32_t)(sum))))
+// Only where work-items run in warps: the value of the one that is `by` places lower in the warp.
+// All of the warp must take part.
+#define JP_WARP_ITEMS 32
+#define JP_SHUFFLE_UP(value, by) __shfl_up_sync(0xFFFFFFFFU, value, by)
 #endif
 
 // Before a loop that runs so few times that unrolling it would only add code.

@@ -5,43 +5,41 @@
 
 #include "gpu/kernels/group.h"
 
+enum { kItemFileWords = kItemFileBytes / 4 };
+
 typedef struct FileBytes {
-  uint32_t words[kItemFileBytes / 4];
-  uint32_t follows_ff, is_data, is_marker;  // a bit for each byte
+  uint32_t words[kItemFileWords];  // with FF in place of each byte that follows one
+  uint32_t is_data, is_marker;     // a bit for each byte
 } FileBytes;
 
-JP_FUNCTION uint32_t jp_file_byte(const FileBytes* bytes, uint32_t i) {
-  return bytes->words[i / 4] >> (i % 4 * 8) & 0xFF;
-}
-
-// A bit for each of the word's four bytes. The product gathers their highest bits.
-JP_FUNCTION uint32_t jp_zero_bytes(uint32_t word) {
-  const uint32_t highest_bits = ~(((word & 0x7F7F7F7FU) + 0x7F7F7F7FU) | word) & 0x80808080U;
-  return highest_bits * 0x00204081U >> 28;
+// The highest bits of the four bytes of each word, side by side.
+JP_FUNCTION uint32_t jp_gather_flags(const uint32_t* flags) {
+  const uint32_t low = (flags[0] >> 4 | flags[1]) * 0x00204081U;
+  const uint32_t high = (flags[2] >> 4 | flags[3]) * 0x00204081U;
+  return low >> 24 | high >> 24 << 8;
 }
 
 JP_FUNCTION FileBytes jp_load_file_bytes(const JP_GLOBAL uint8_t* arena,
                                          const JP_GLOBAL ScanJob* scan, uint32_t position) {
-  FileBytes bytes = {{0, 0, 0, 0}, 0, 0, 0};
+  FileBytes bytes = {{0, 0, 0, 0}, 0, 0};
   if (position >= scan->data_bytes) return bytes;
   const JP_GLOBAL uint8_t* data = arena + scan->data + position;
-  const uint4 loaded = *(const JP_GLOBAL uint4*)data;
-  bytes.words[0] = loaded.x;
-  bytes.words[1] = loaded.y;
-  bytes.words[2] = loaded.z;
-  bytes.words[3] = loaded.w;
-  uint32_t is_ff = 0;
-  uint32_t is_zero = 0;
+  const Quad quad = *(const JP_GLOBAL Quad*)data;
+  const uint32_t words[kItemFileWords] = {quad.x, quad.y, quad.z, quad.w};
+  uint32_t is_ff[kItemFileWords];
+  uint32_t is_marker[kItemFileWords];
+  uint32_t earlier = position != 0 && data[-1] == 0xFF ? 0x80000000U : 0;
   JP_UNROLL
-  for (uint32_t i = 0; i < kItemFileBytes / 4; ++i) {
-    is_ff |= jp_zero_bytes(~bytes.words[i]) << (4 * i);
-    is_zero |= jp_zero_bytes(bytes.words[i]) << (4 * i);
+  for (uint32_t i = 0; i < kItemFileWords; ++i) {
+    is_ff[i] = jp_ff_bytes(words[i]);
+    const uint32_t follows_ff = JP_FUNNEL(is_ff[i], earlier, 8);
+    is_marker[i] = follows_ff & ~is_ff[i] & ~jp_ff_bytes(~words[i]);
+    bytes.words[i] = words[i] | (follows_ff >> 7) * 0xFF;
+    earlier = is_ff[i];
   }
-  const uint32_t counts =
-      ~is_ff & ((1U << jp_min(scan->data_bytes - position, kItemFileBytes)) - 1);
-  bytes.follows_ff = is_ff << 1 | (position != 0 && data[-1] == 0xFF ? 1U : 0U);
-  bytes.is_marker = counts & bytes.follows_ff & ~is_zero;
-  bytes.is_data = counts & ~bytes.is_marker;
+  const uint32_t exists = (1U << jp_min(scan->data_bytes - position, kItemFileBytes)) - 1;
+  bytes.is_marker = exists & jp_gather_flags(is_marker);
+  bytes.is_data = exists & ~jp_gather_flags(is_ff) & ~bytes.is_marker;
   return bytes;
 }
 

@@ -1,75 +1,59 @@
-// Colour conversion, subsampling, the forward DCT and quantisation. Neighbouring work-items first
-// make neighbouring columns of samples, so that their loads fall together; then each takes a block.
+// From pixels to coded blocks. Once the group has made a tile's samples, each work-item transforms
+// and quantises a block in registers, and codes its AC values, which depend on no other block.
 #ifndef JETPEG_GPU_KERNELS_FORWARD_H
 #define JETPEG_GPU_KERNELS_FORWARD_H
 
-#include "gpu/kernels/encode_jobs.h"
-#include "gpu/kernels/group.h"
-#include "math/color.h"
-#include "math/fdct.h"
+#include "gpu/kernels/bit_writer.h"
+#include "gpu/kernels/sampling.h"
 
-// This pitch keeps both the writing and the reading free of bank conflicts.
-enum { kColumnPitch = kGroupItems + 2 };
+typedef struct OwnBlock {
+  uint32_t component;
+  uint32_t number;   // in its scan
+  uint32_t samples;  // the block of the tile that has them
+  bool is_written, is_real;
+} OwnBlock;
 
-typedef struct ForwardTile {
-  uint64_t columns[8 * kColumnPitch];  // [x][block], with the top sample lowest
-  Cell corners[kGroupItems];           // of the blocks, in samples
-} ForwardTile;
+// A block that only fills its MCU takes the DC of the one before it there.
+JP_FUNCTION OwnBlock jp_find_block(const JP_LOCAL ForwardJob* job, ForwardTile tile) {
+  const uint32_t columns = tile.mcus * tile.h;
+  const bool is_first = JP_ITEM < columns * tile.v;
+  const Cell place =
+      jp_cell(JP_ITEM - (is_first ? 0 : columns * tile.v), is_first ? columns : tile.mcus);
+  OwnBlock block = {is_first ? 0 : 1 + place.row, 0, JP_ITEM, false, false};
+  if (block.component >= job->component_count) return block;
+  const uint32_t h = is_first ? tile.h : 1;
+  Cell cell = jp_cell(tile.first_mcu * h + place.column, job->mcus_across * h);
+  if (is_first) cell.row = cell.row * tile.v + place.row;
 
-// Past the right edge the last pixel repeats, and below the picture the last row of samples.
-JP_FUNCTION uint64_t jp_sample_column(const JP_GLOBAL uint8_t* arena,
-                                      const JP_LOCAL ForwardJob* job, uint32_t x, uint32_t top) {
-  const uint32_t step_x = job->step_x;
-  const uint32_t step_y = job->step_y;
-  const uint32_t last_y = (job->height - 1) >> (step_y - 1);
-  uint32_t sums[8];
-  JP_UNROLL
-  for (uint32_t y = 0; y < 8; ++y) sums[y] = 0;
-  JP_ROLLED
-  for (uint32_t i = 0; i < step_x * step_y; ++i) {
-    const JP_GLOBAL uint32_t* pixels = JP_AT(const uint32_t, job->pixels) +
-                                       jp_min(x * step_x + (i & (step_x - 1)), job->width - 1);
-    const uint32_t row_in_box = i >> (step_x / 2);
-    const uint32_t last_row = jp_min(last_y * step_y + row_in_box, job->height - 1);
-    JP_UNROLL
-    for (uint32_t y = 0; y < 8; ++y) {
-      const uint32_t pixel = pixels[jp_min((top + y) * step_y + row_in_box, last_row) * job->width];
-      int32_t weighted = 0;
-      JP_UNROLL
-      for (uint32_t c = 0; c < 3; ++c) weighted += job->weights[c] * (int32_t)jp_byte_of(pixel, c);
-      sums[y] += (uint32_t)jp_mix(weighted, job->weights[3]);
-    }
+  const JP_LOCAL BlockOrder* order = job->orders + block.component;
+  block.is_written = cell.column < order->across && cell.row < order->down;
+  block.is_real = cell.column < order->real_across && cell.row < order->real_down;
+  if (block.is_written && !block.is_real) {
+    const bool is_below = cell.row >= order->real_down;
+    const uint32_t column = jp_min(cell.column | (is_below ? h - 1 : 0), order->real_across - 1);
+    block.samples += column - cell.column - (is_below ? columns : 0);
   }
-  uint64_t column = 0;
-  JP_UNROLL
-  for (uint32_t y = 0; y < 8; ++y) {
-    column |= (uint64_t)jp_downsample(sums[y], step_x, step_y, x) << (8 * y);
-  }
-  return column;
+  const Cell x = jp_cell(cell.column, order->h);
+  const Cell y = jp_cell(cell.row, order->v);
+  block.number = (y.row * order->mcus_across + x.row) * order->blocks_per_mcu +
+                 order->first_in_mcu + y.column * order->h + x.column;
+  return block;
 }
 
-// A block that only fills its MCU takes the DC of the one before it there. Just the first
-// component has such blocks, and its MCUs are at most two blocks high.
-JP_FUNCTION Cell jp_block_corner(const JP_LOCAL ForwardJob* job, Cell cell) {
-  const uint32_t column = cell.column | (cell.row >= job->real_down ? job->luma_h - 1 : 0);
-  const Cell corner = {8 * jp_min(column, job->real_across - 1),
-                       8 * jp_min(cell.row, job->real_down - 1)};
-  return corner;
-}
-
-JP_FUNCTION void jp_transform_block(const JP_LOCAL ForwardJob* job,
-                                    const JP_LOCAL uint64_t* columns, bool is_real,
-                                    uint32_t* zigzag) {
+// Into a column of int16_t[64][kGroupItems]. Returns a bit for each value but zeros, the first of
+// each 32 highest.
+JP_FUNCTION TwoWords jp_transform_block(const TwoWords* samples, const JP_LOCAL Quad* reciprocals,
+                                        JP_LOCAL int16_t* block) {
   int32_t rows[8][8];
   JP_UNROLL
   for (uint32_t y = 0; y < 8; ++y) {
     JP_UNROLL
     for (uint32_t x = 0; x < 8; ++x) {
-      const uint32_t four = (uint32_t)(columns[x * kColumnPitch] >> (y / 4 * 32));
-      rows[y][x] = (int32_t)jp_byte_of(four, y % 4) - 128;
+      rows[y][x] = (int32_t)jp_byte_of(x < 4 ? samples[y].low : samples[y].high, x % 4) - 128;
     }
     jp_fdct_line(rows[y], kForwardRowShift);
   }
+  int32_t zigzag[64];
   JP_UNROLL
   for (uint32_t x = 0; x < 8; ++x) {
     int32_t column[8];
@@ -77,54 +61,102 @@ JP_FUNCTION void jp_transform_block(const JP_LOCAL ForwardJob* job,
     for (uint32_t y = 0; y < 8; ++y) column[y] = rows[y][x];
     jp_fdct_line(column, kForwardColumnShift);
     JP_UNROLL
-    for (uint32_t y = 0; y < 8; ++y) {
-      const uint32_t index = kZigzagIndex[y * 8 + x];
-      const uint32_t kept = is_real || index == 0 ? 0xFFFF : 0;
-      zigzag[index] = (uint32_t)jp_quantise(column[y], job->quant[index]) & kept;
+    for (uint32_t y = 0; y < 8; ++y) zigzag[kZigzagIndex[y * 8 + x]] = column[y];
+  }
+  uint32_t masks[2] = {0, 0};
+  JP_UNROLL
+  for (uint32_t first = 0; first < 64; first += 4) {
+    const Quad quad = reciprocals[first / 4];
+    const uint32_t four[4] = {quad.x, quad.y, quad.z, quad.w};
+    JP_UNROLL
+    for (uint32_t i = first; i < first + 4; ++i) {
+      const int32_t value = jp_quantise(zigzag[i], (int32_t)four[i % 4]);
+      block[i * kGroupItems] = (int16_t)value;
+      masks[i / 32] = JP_FUNNEL(masks[i / 32], 0 - jp_abs(value), 1);
     }
   }
+  const TwoWords result = {masks[0], masks[1]};
+  return result;
 }
 
-JP_FUNCTION void jp_store_block(JP_GLOBAL uint8_t* arena, const JP_LOCAL ForwardJob* job, Cell cell,
-                                const uint32_t* zigzag) {
-  const Cell x = jp_cell(cell.column, job->h);
-  const Cell y = jp_cell(cell.row, job->v);
-  const uint32_t block = (y.row * job->mcus_across + x.row) * job->blocks_per_mcu +
-                         job->first_in_mcu + y.column * job->h + x.column;
-  JP_GLOBAL Quad* out = JP_AT(Quad, job->blocks) + (uint64_t)block * 8;
+// With a turn for each value, a warp takes as many as its busiest block, wherever they lie.
+JP_FUNCTION void jp_code_ac(const JP_LOCAL int16_t* block, TwoWords mask,
+                            const JP_LOCAL uint32_t* codes, BitWriter* writer) {
+  uint32_t next = 1;
   JP_UNROLL
-  for (uint32_t i = 0; i < 64; i += 8) {
-    const Quad quad = {zigzag[i] | zigzag[i + 1] << 16, zigzag[i + 2] | zigzag[i + 3] << 16,
-                       zigzag[i + 4] | zigzag[i + 5] << 16, zigzag[i + 6] | zigzag[i + 7] << 16};
-    out[i / 8] = quad;
+  for (uint32_t base = 0; base < 64; base += 32) {
+    for (uint32_t left = base == 0 ? mask.low & 0x7FFFFFFF : mask.high; left != 0;) {
+      const uint32_t place = JP_LEADING_ZEROS(left);
+      left ^= 0x80000000U >> place;
+      const int32_t value = block[(base + place) * kGroupItems];
+      uint32_t zeros = base + place - next;
+      next = base + place + 1;
+      JP_ROLLED
+      for (; zeros >= 16; zeros -= 16) jp_put_bits(writer, jp_code_value(codes[0xF0], 0, 0), false);
+      const uint32_t size = jp_value_size(value);
+      jp_put_bits(writer, jp_code_value(codes[16 * zeros + size], value, size), false);
+    }
   }
-  if (job->masks == 0) return;
-  uint64_t mask = 0;
-  JP_UNROLL
-  for (uint32_t i = 1; i < 64; ++i) mask |= (uint64_t)(zigzag[i] != 0 ? 1 : 0) << (63 - i);
-  JP_AT(uint64_t, job->masks)[block] = mask;
+  if (next != 64) jp_put_bits(writer, jp_code_value(codes[0], 0, 0), false);
+  *writer->word = (uint32_t)writer->held & ~(0xFFFFFFFFU << writer->count % 32);
+}
+
+JP_FUNCTION void jp_store_coefficients(const JP_LOCAL int16_t* block, bool is_real,
+                                       JP_GLOBAL Quad* out) {
+  JP_ROLLED
+  for (uint32_t first = 0; first < 64; first += 8) {
+    uint32_t pairs[4] = {0, 0, 0, 0};
+    JP_UNROLL
+    for (uint32_t i = 0; i < 8; ++i) {
+      const uint16_t value = is_real || first + i == 0 ? block[(first + i) * kGroupItems] : 0;
+      pairs[i / 2] |= (uint32_t)value << (i % 2 * 16);
+    }
+    const Quad quad = {pairs[0], pairs[1], pairs[2], pairs[3]};
+    out[first / 8] = quad;
+  }
 }
 
 JP_KERNEL(jp_forward_dct) {
   JP_SHARED ForwardJob job;
-  JP_SHARED ForwardTile samples;
-  const Tile tile = jp_find_tile(arena, kByForwardTile, JP_GROUP);
-  JP_FETCH_JOB(job, JP_AT(const ForwardJob, JP_MANIFEST->forwards) + tile.job);
-  const uint32_t blocks = jp_min(job.across * job.down - tile.index * kGroupItems, kGroupItems);
-  const Cell cell = jp_cell(tile.index * kGroupItems + JP_ITEM, job.across);
-  samples.corners[JP_ITEM] = jp_block_corner(&job, cell);
-  JP_BARRIER();
-  for (uint32_t block = JP_ITEM / 8; block < blocks; block += kGroupItems / 8) {
-    const Cell corner = samples.corners[block];
-    samples.columns[JP_ITEM % 8 * kColumnPitch + block] =
-        jp_sample_column(arena, &job, corner.column + JP_ITEM % 8, corner.row);
+  JP_SHARED uint32_t codes[2 * kAcCodes];
+  JP_SHARED TwoWords blocks[64 * kGroupItems / 4];  // the samples, and then the coefficients
+  const Tile found = jp_find_tile(arena, kByForwardTile, JP_GROUP);
+  JP_FETCH_JOB(job, JP_AT(const ForwardJob, JP_MANIFEST->forwards) + found.job);
+  if (job.ac_codes != 0) {
+    JP_UNROLL
+    for (uint32_t i = 0; i < 2 * kAcCodes; i += kGroupItems) {
+      codes[i + JP_ITEM] = JP_AT(const uint32_t, job.ac_codes)[i + JP_ITEM];
+    }
+  }
+  const ForwardTile tile = {found.index * job.tile_mcus, job.tile_mcus, job.h, job.v};
+  if (job.has_short_weights != 0) {
+    jp_sample_tile(target, &job, tile, true, blocks);
+  } else {
+    jp_sample_tile(target, &job, tile, false, blocks);
   }
   JP_BARRIER();
-  if (JP_ITEM >= blocks) return;
-  uint32_t zigzag[64];
-  jp_transform_block(&job, samples.columns + JP_ITEM,
-                     cell.row < job.real_down && cell.column < job.real_across, zigzag);
-  jp_store_block(arena, &job, cell, zigzag);
+  const OwnBlock own = jp_find_block(&job, tile);
+  TwoWords samples[8];
+  if (own.is_written) {
+    JP_UNROLL
+    for (uint32_t y = 0; y < 8; ++y) samples[y] = blocks[y * kGroupItems + own.samples];
+  }
+  JP_BARRIER();
+  if (!own.is_written) return;
+
+  const uint32_t table = jp_min(own.component, 1);
+  JP_LOCAL int16_t* block = (JP_LOCAL int16_t*)blocks + jp_own_column();
+  TwoWords mask = jp_transform_block(samples, (const JP_LOCAL Quad*)job.reciprocals[table], block);
+  const JP_LOCAL BlockOrder* order = job.orders + own.component;
+  if (job.ac_codes == 0) {
+    jp_store_coefficients(block, own.is_real,
+                          JP_AT(Quad, order->blocks) + (uint64_t)own.number * 8);
+    return;
+  }
+  if (!own.is_real) mask.low = mask.high = 0;
+  BitWriter writer = {JP_AT(uint32_t, order->ac_words) + own.number, order->block_count, 0, 0};
+  jp_code_ac(block, mask, codes + table * kAcCodes, &writer);
+  JP_AT(uint32_t, order->blocks)[own.number] = writer.count << 16 | (uint16_t)block[0];
 }
 
 #endif

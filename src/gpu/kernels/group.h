@@ -1,4 +1,4 @@
-// What the work-items of a group do together. Nothing here assumes a warp size.
+// What all kernels use: finding their job, and handling words as bytes.
 #ifndef JETPEG_GPU_KERNELS_GROUP_H
 #define JETPEG_GPU_KERNELS_GROUP_H
 
@@ -10,12 +10,17 @@
 #define JP_STATE(index) (JP_AT(ScanState, JP_MANIFEST->states) + (index))
 
 JP_FUNCTION uint32_t jp_min(uint32_t a, uint32_t b) { return a < b ? a : b; }
+JP_FUNCTION uint32_t jp_max(uint32_t a, uint32_t b) { return a > b ? a : b; }
 JP_FUNCTION uint32_t jp_divide_up(uint32_t value, uint32_t by) { return (value + by - 1) / by; }
 
 // Four words that move as one. Not a uint4, whose shuffles crash Oclgrind.
 typedef struct __attribute__((aligned(16))) Quad {
   uint32_t x, y, z, w;
 } Quad;
+
+typedef struct __attribute__((aligned(8))) TwoWords {
+  uint32_t low, high;
+} TwoWords;
 
 // A number as a place in a grid.
 typedef struct Cell {
@@ -34,69 +39,22 @@ typedef struct Tile {
 } Tile;
 
 JP_FUNCTION Tile jp_find_tile(const JP_GLOBAL uint8_t* arena, uint32_t tiling, uint32_t group) {
-  const JP_GLOBAL uint32_t* firsts = JP_AT(const uint32_t, JP_MANIFEST->first_tiles[tiling]);
-  uint32_t low = 0;
-  for (uint32_t high = JP_MANIFEST->job_counts[tiling]; high - low > 1;) {
-    const uint32_t middle = (low + high) / 2;
-    if (firsts[middle] <= group) {
-      low = middle;
-    } else {
-      high = middle;
-    }
-  }
-  const Tile tile = {low, group - firsts[low]};
+  const JP_GLOBAL TileSpan* spans = JP_AT(const TileSpan, JP_MANIFEST->tile_spans[tiling]);
+  uint32_t job = JP_AT(const uint32_t, JP_MANIFEST->tile_jobs[tiling])[group / kTilesPerEntry];
+  TileSpan span = spans[job];
+  while (group >= span.end) span = spans[++job];
+  const Tile tile = {job, group - span.first};
   return tile;
 }
 
-// Running sums start afresh at a term with this bit, and keep the bit from there on.
-#define JP_FRESH 0x80000000U
-
-JP_FUNCTION uint32_t jp_accumulate(uint32_t sum, uint32_t term) {
-  return (term & JP_FRESH) != 0 ? term : sum + term;
-}
-
-enum { kSumRows = 16, kSumPitch = kSumRows + 1 };  // the odd pitch avoids bank conflicts
-
-typedef struct SumSpace {
-  uint32_t in_row[kSumRows * kSumPitch];
-  uint32_t of_rows[kSumRows + 1];
-} SumSpace;
-
-typedef struct Sums {
-  uint32_t before, total;
-} Sums;
-
-// Replaces each term by the sum of those before it, and returns the sum of all.
-JP_FUNCTION uint32_t jp_sum_row(JP_LOCAL uint32_t* row) {
-  uint32_t sum = 0;
-  for (uint32_t i = 0; i < kSumRows; ++i) {
-    const uint32_t next = jp_accumulate(sum, row[i]);
-    row[i] = sum;
-    sum = next;
-  }
-  return sum;
-}
-
-// The running sum of the terms of the work-items before this one, and of all.
-JP_FUNCTION Sums jp_sum_group(JP_LOCAL SumSpace* space, uint32_t term) {
-  const uint32_t own_row = JP_ITEM / kSumRows;
-  JP_BARRIER();
-  space->in_row[JP_ITEM + own_row] = term;
-  JP_BARRIER();
-  if (JP_ITEM < kSumRows) space->of_rows[JP_ITEM] = jp_sum_row(space->in_row + JP_ITEM * kSumPitch);
-  JP_BARRIER();
-  if (JP_ITEM == 0) space->of_rows[kSumRows] = jp_sum_row(space->of_rows);
-  JP_BARRIER();
-  const Sums sums = {jp_accumulate(space->of_rows[own_row], space->in_row[JP_ITEM + own_row]),
-                     space->of_rows[kSumRows]};
-  return sums;
-}
-
 // In local memory, a job is known not to change when something else is written.
-#define JP_FETCH_JOB(job, from)                                                           \
-  if (JP_ITEM < sizeof(job) / 4) {                                                        \
-    ((JP_LOCAL uint32_t*)&(job))[JP_ITEM] = ((const JP_GLOBAL uint32_t*)(from))[JP_ITEM]; \
-  }                                                                                       \
+#define JP_FETCH_JOB(job, from)                                                       \
+  JP_UNROLL                                                                           \
+  for (uint32_t first = 0; first < sizeof(job) / 4; first += kGroupItems) {           \
+    const uint32_t word = first + JP_ITEM;                                            \
+    if (word < sizeof(job) / 4)                                                       \
+      ((JP_LOCAL uint32_t*)&(job))[word] = ((const JP_GLOBAL uint32_t*)(from))[word]; \
+  }                                                                                   \
   JP_BARRIER()
 
 // One instruction, where nvcc makes two of a shift and a mask.
@@ -104,19 +62,38 @@ JP_FUNCTION uint32_t jp_byte_of(uint32_t word, uint32_t i) {
   return JP_PICK_BYTES(word, 0, 0x4440 + i);
 }
 
-// Ways to order a word's bytes. A digit of 4 stands for 0xFF, and 5 for zero.
-enum {
-  kPickAll = 0x3210,
-  kPickGray = 0x5000,
-  kPickOneByte = 0x5550,  // plus its number
-  kPickThree = 0x210,     // either of these two, with either of the next two
-  kPickReversed = 0x012,
-  kPickAlpha = 0x4000,
-  kPickNoAlpha = 0x5000
-};
+// Byte `i` of each of four words.
+JP_FUNCTION uint32_t jp_gather_bytes(const uint32_t* words, uint32_t i) {
+  return JP_PICK_BYTES(JP_PICK_BYTES(words[0], words[1], 0x40 + 0x11 * i),
+                       JP_PICK_BYTES(words[2], words[3], 0x40 + 0x11 * i), 0x5410);
+}
 
-JP_FUNCTION uint32_t jp_pick(uint32_t word, uint32_t picks) {
-  return JP_PICK_BYTES(word, 0xFF, picks);
+// Turns four pixels into a word for each channel, or back.
+JP_FUNCTION Quad jp_transpose_bytes(Quad quad) {
+  const uint32_t low_xy = JP_PICK_BYTES(quad.x, quad.y, 0x5140);
+  const uint32_t high_xy = JP_PICK_BYTES(quad.x, quad.y, 0x7362);
+  const uint32_t low_zw = JP_PICK_BYTES(quad.z, quad.w, 0x5140);
+  const uint32_t high_zw = JP_PICK_BYTES(quad.z, quad.w, 0x7362);
+  const Quad result = {JP_PICK_BYTES(low_xy, low_zw, 0x5410), JP_PICK_BYTES(low_xy, low_zw, 0x7632),
+                       JP_PICK_BYTES(high_xy, high_zw, 0x5410),
+                       JP_PICK_BYTES(high_xy, high_zw, 0x7632)};
+  return result;
+}
+
+// With zeros after the highest `real_bits`.
+JP_FUNCTION uint32_t jp_cut_bits(uint32_t bits, uint32_t real_bits) {
+  return real_bits < 32 ? bits & ~(0xFFFFFFFFU >> real_bits) : bits;
+}
+
+// The highest bit of each byte that is FF.
+JP_FUNCTION uint32_t jp_ff_bytes(uint32_t word) {
+  return ((word & 0x7F7F7F7FU) + 0x01010101U) & word & 0x80808080U;
+}
+
+// A work-item's place in each row of int16_t[][kGroupItems] in local memory. Two share a word, and
+// being far apart they seldom use it at once.
+JP_FUNCTION uint32_t jp_own_column(void) {
+  return JP_ITEM % (kGroupItems / 2) * 2 + JP_ITEM / (kGroupItems / 2);
 }
 
 JP_FUNCTION void jp_zero_16_bytes(JP_GLOBAL uint8_t* bytes) {

@@ -7,30 +7,32 @@
 #include "math/portable.h"
 
 enum {
-  kGroupItems = 256,
+  kGroupItems = 128,
   kClearTileBytes = kGroupItems * 16 * 8,
   kItemFileBytes = 16,  // that one work-item unstuffs
   kFileTileBytes = kGroupItems * kItemFileBytes,
+  kWordsPastData = 12,  // that kernels may load after the last whole one
 
-  // A chunk is the stretch of unstuffed data that one work-item decodes, and a range is the chunks
-  // of one group. The group also decodes the last chunks before its range, to fall into step.
-  kChunkBytes = 128,
+  // A chunk is the stretch of unstuffed data that a work-item skims at a time, and a range is the
+  // chunks of one group. The group also skims the last chunks before its range, to fall into step.
+  kItemChunks = 2,
   kLeadInChunks = 8,
-  kRangeChunks = kGroupItems - kLeadInChunks,
+  kRangeChunks = kGroupItems * kItemChunks - kLeadInChunks,
+  kMostSkims = 15,  // of one chunk, that are kept
 
   kMaxTableSets = 3,  // pairs of a DC and an AC table
-  kLookUpEntries = 2048,
+  kSpecBytes = 16 + 256,
+  kLookUpBits = 10,
+  kLookUpEntries = 1 << kLookUpBits,
 
   // A quad is four elements of an output row, and a strand is one work-item's quads: one from
   // every fourth row of a band.
   kStrandStep = 4,
-  kBandRows = 32,
+  kBandRows = 64,
 
   kFileUnit = 128,
-  kResizeItemsAcross = 32,
-  kResizeItemsDown = kGroupItems / kResizeItemsAcross,
   kResizeLines = 4,  // that one work-item resamples
-  kReadTilePixels = kGroupItems * 16
+  kReadRows = 8      // likewise, that one reads
 };
 
 // Work that is cut into tiles, one for each group.
@@ -51,30 +53,49 @@ enum {
   kTilings
 };
 
+// A group finds its job by starting at the one that an entry names for so many tiles.
+enum { kTilesPerEntry = 4 };
+
+typedef struct __attribute__((aligned(8))) TileSpan {
+  uint32_t first, end;
+} TileSpan;
+
 typedef struct Manifest {
   uint64_t scans, states, components, planes, resizes, reads, blanks, copies, buffers, forwards,
-      codings, new_files;          // arrays of the structs below
-  uint64_t first_tiles[kTilings];  // uint32_t for each job of the tiling
-  uint64_t cleared, cleared_end;   // what starts as zeros
-  uint64_t files;                  // new ones, packed together for the host
-  uint32_t job_counts[kTilings];
-  uint32_t file_units;  // of kFileUnit bytes, that those have taken
+      codings, new_files;         // arrays of the structs below
+  uint64_t tile_spans[kTilings];  // TileSpan for each job of the tiling
+  uint64_t tile_jobs[kTilings];   // uint32_t for each kTilesPerEntry tiles: the job of the first
+  uint64_t cleared, cleared_end;  // what starts as zeros
+  uint64_t files;                 // new ones, packed together for the host
+  uint32_t file_units;            // of kFileUnit bytes, that those have taken
+  uint32_t unused;
 } Manifest;
+
+// What a DC and an AC table become: see tables.h.
+typedef struct TableSet {
+  uint16_t steps[3][kLookUpEntries];
+  uint32_t values[kLookUpEntries];
+  uint32_t long_codes[kLookUpEntries];
+} TableSet;
 
 // One with no MCUs is passed over.
 typedef struct ScanJob {
   uint64_t data;        // the file's bytes from the scan's header on; readable to a multiple of 16
   uint64_t specs;       // 16 counts and 256 symbols for each table: DC and AC, set after set
   uint64_t codes;       // HuffmanCode for each table
-  uint64_t look_ups;    // uint16_t[kLookUpEntries] for each table
+  uint64_t tables;      // TableSet
   uint64_t file_tiles;  // FileTile
   uint64_t words;       // the unstuffed data, with the first bit highest in each uint32_t
   uint64_t segments;    // Segment
-  uint64_t chunks;      // Chunk
+  uint64_t histories;   // History for each chunk of each range and of its lead-in
+  uint64_t chunks;      // Skim for each chunk: the true one
   uint64_t ranges;      // Range
-  uint64_t dc;          // a running sum for each block, within its tile of MCUs
+  uint64_t ends;        // uint32_t for each block: the bit after it, or 0 if the data ends earlier
+  uint64_t blocks;      // BlockStart
   uint64_t dc_carries;  // one for each tile of MCUs and each of four components
-  uint64_t coefficients;  // the stored blocks in the scan's order, after one spare block
+  uint64_t coefficients;  // for a repair: one spare block and then the stored ones; or else 0
+  uint32_t chunk_quads;   // a chunk's size, in 16 bytes
+  uint32_t unused;
   uint32_t data_bytes;
   uint32_t mcus;           // to decode
   uint32_t is_whole;       // those are all that the scan has
@@ -96,8 +117,8 @@ typedef struct ScanState {
   uint32_t warnings;      // JETPEG_WARNING_*
   uint32_t is_repaired;
   uint32_t scan_bytes;
-  uint32_t decoded_chunks;
-  uint32_t most_item_chunks;
+  uint32_t decoded_quads;  // of 16 bytes, as is the next
+  uint32_t most_item_quads;
 } ScanState;
 
 typedef struct FileTile {
@@ -108,28 +129,38 @@ typedef struct FileTile {
 typedef struct Segment {
   uint32_t end_bit;
   uint32_t marker_position;  // of its FF, from `data`
-  uint32_t end_mcu;          // MCUs from this one on got no data
 } Segment;
 
-typedef struct Chunk {
-  uint32_t exit;    // the decoder's state as it leaves
+// What came of going over a chunk.
+typedef struct __attribute__((aligned(8))) Skim {
+  uint32_t states;  // the decoder's as it entered, and in the higher half as it left
   uint32_t blocks;  // a running sum's term: the blocks that end in it
-} Chunk;
+} Skim;
+
+typedef struct History {
+  uint32_t count, unused;
+  Skim skims[kMostSkims];
+} History;
 
 typedef struct Range {
-  uint32_t entry;       // the state that its first chunk was decoded from
+  uint32_t entry;       // the state from which each of its chunks leads to the next
   uint32_t true_entry;  // the one in which the range before it ends
   uint32_t blocks;      // as for a chunk; then, once summed, those before it
 } Range;
 
-enum { kNoScan = -1 };
+typedef struct __attribute__((aligned(8))) BlockStart {
+  uint32_t ac_bit;  // 0 if the block has no data
+  uint32_t dc;      // a running sum within its tile of MCUs, perhaps with kRunsOutOfData
+} BlockStart;
+
+enum { kRunsOutOfData = 1 << 30, kNoScan = -1 };
 
 // One component's blocks in the plan's window, and the samples that they become.
 typedef struct ComponentJob {
   uint16_t quant[64];
-  uint64_t coefficients;  // of block number `first_stored`
+  uint64_t coefficients;  // of block number `first_stored`, from the host or a repair
   uint64_t samples;
-  int32_t scan;        // whose DC sums apply; kNoScan if the host has decoded the blocks
+  int32_t scan;        // kNoScan if the host has decoded the blocks
   uint32_t scan_part;  // the component's number in that scan
   uint32_t first_stored;
   uint32_t h, v;  // its blocks in an MCU of the scan
@@ -137,7 +168,7 @@ typedef struct ComponentJob {
   uint32_t blocks_per_mcu, mcus_across;
   uint32_t left, top, across, down;  // in blocks
   uint32_t side;                     // the samples that a block becomes, each way
-  uint32_t unused[3];
+  uint32_t unused;
 } ComponentJob;
 
 typedef struct SampleSource {
@@ -165,7 +196,9 @@ enum {
   kElementPacked,  // U V, or Y U V with or without alpha
   kElementYuyv,
   kElementUyvy,
-  kElementGray  // Y as red, green and blue
+  // For resizing. Four pixels are a Quad, with a word for each of red, green and blue.
+  kElementQuads,
+  kElementGrayQuads  // Y as all three
 };
 
 enum { kSourceGray, kSourceYcc, kSourceRgb, kSourceMixed };
@@ -187,18 +220,28 @@ typedef struct PlaneJob {
   uint32_t unused;
 } PlaneJob;
 
+// One pass, along lines whose samples lie in Quads as for kElementQuads.
+typedef struct __attribute__((aligned(16))) Resampling {
+  uint64_t source;
+  uint64_t starts, weights;       // as in plan/taps.h: `starts` and `aligned`
+  uint32_t quad_step, line_step;  // in Quads
+  uint32_t taps;                  // none if the size stays
+  uint32_t quartets;              // that `weights` has for each output
+  uint32_t outputs, lines;        // no lines if the image has failed
+} Resampling;
+
+// A first pass writes Quads of four lines, for a pass the other way, and uses only `addresses[0]`.
 typedef struct ResizeJob {
-  uint64_t source;           // a word for each pixel, with red lowest
-  uint64_t starts, weights;  // as in plan/taps.h
-  uint64_t tables;           // as in plan/samples.h; 0 for none
-  uint64_t addresses[3];     // of each channel's first sample, from the kernel's target
+  Resampling pass;
+  uint64_t addresses[3];  // of each channel's first sample, from the kernel's target
   uint64_t pitches[3];
-  uint32_t source_width;
-  uint32_t taps, outputs, is_down;   // no taps if the size stays
-  uint32_t width, height;            // of what is written; no height if the image has failed
-  uint32_t left, top, across, down;  // the part of that which is not padding
-  uint32_t reverses_across, reverses_down, transposes;
+  uint64_t tables;            // as in plan/samples.h; 0 for none
+  uint32_t outputs_are_rows;  // of what is written; else they are its columns
   uint32_t fill;
+  // Both by outputs, then by lines.
+  uint32_t sizes[2];   // of what is written
+  uint32_t places[2];  // where the part that is not padding starts
+  uint32_t reverses[2];
   uint32_t channels;  // a bit for each that this job writes
   uint32_t is_blue_first;
   uint32_t has_alpha;  // the whole pixel then counts as the first channel's sample
@@ -206,10 +249,10 @@ typedef struct ResizeJob {
   uint32_t unused;
 } ResizeJob;
 
-// One plane of the caller's pixels, into a word for each pixel.
+// One plane of the caller's pixels, into Quads as for kElementQuads.
 typedef struct ReadJob {
   uint64_t address, pitch;
-  uint64_t pixels;
+  uint64_t quads;
   uint32_t width, rows;
   uint32_t channels;  // a bit for each that the plane holds; the rest is as in a ChannelPlace
   uint32_t first_bytes[3], strides[3], shifts_x[3];
@@ -252,10 +295,10 @@ typedef struct BufferColor {
 typedef struct BufferJob {
   uint64_t address;  // from the kernel's target
   uint64_t length, report;
-  uint64_t standard_specs;             // DC and AC of luma, then of chroma
-  uint64_t copies[3];                  // a CopyJob for each scan's data
-  uint64_t components, plane;          // three ComponentJobs, and a PlaneJob
-  uint64_t dc, coefficients, samples;  // pools
+  uint64_t standard_specs;                       // DC and AC of luma, then of chroma
+  uint64_t copies[3];                            // a CopyJob for each scan's data
+  uint64_t components, plane;                    // three ComponentJobs, and a PlaneJob
+  uint64_t ends, blocks, coefficients, samples;  // pools
   uint64_t file_room, most_file_bytes, pixel_room;
   uint32_t first_scan;  // of three
   BufferColor colors[kBufferColors];
@@ -280,18 +323,5 @@ JP_FUNCTION uint32_t jp_table_period(uint32_t sets, uint32_t blocks) {
 
 // With room for a row that starts up to three elements into its first quad.
 JP_FUNCTION uint32_t jp_quads_across(uint32_t elements) { return (elements + 6) / 4; }
-
-// Whether the pixels that share their weights lie in a row of what is written, or in a column.
-JP_FUNCTION bool jp_weighs_by_row(uint32_t is_down, uint32_t transposes) {
-  return is_down != transposes;
-}
-
-JP_FUNCTION uint32_t jp_resize_tile_width(bool is_by_row) {
-  return is_by_row ? kResizeItemsAcross * kResizeLines : kResizeItemsAcross;
-}
-
-JP_FUNCTION uint32_t jp_resize_tile_height(bool is_by_row) {
-  return is_by_row ? kResizeItemsDown : kResizeItemsDown * kResizeLines;
-}
 
 #endif

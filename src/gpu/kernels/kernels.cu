@@ -1,8 +1,8 @@
 // Every kernel, in the subset that CUDA and OpenCL C 1.2 share. docs/architecture.md explains how
 // they fit together.
 #include "gpu/kernels/assemble.h"
+#include "gpu/kernels/blocks.h"
 #include "gpu/kernels/buffers.h"
-#include "gpu/kernels/coefficients.h"
 #include "gpu/kernels/dc.h"
 #include "gpu/kernels/forward.h"
 #include "gpu/kernels/planes.h"
@@ -11,5 +11,4 @@
 #include "gpu/kernels/resize.h"
 #include "gpu/kernels/rows.h"
 #include "gpu/kernels/synchronise.h"
-#include "gpu/kernels/transform.h"
 #include "gpu/kernels/unstuff.h"

@@ -5,26 +5,21 @@
 
 #include "gpu/kernels/quads.h"
 
-JP_FUNCTION bool jp_is_color(const JP_LOCAL PlaneJob* job) { return job->element <= kElementColor; }
+JP_FUNCTION bool jp_is_color(const JP_LOCAL PlaneJob* job) {
+  return job->element <= kElementColor || job->element == kElementQuads;
+}
 
 JP_FUNCTION bool jp_is_pair(const JP_LOCAL PlaneJob* job) {
   return job->element == kElementYuyv || job->element == kElementUyvy;
-}
-
-// Picks an element's bytes from its values: red, green and blue, or else the channels in order.
-JP_FUNCTION uint32_t jp_element_picks(const JP_LOCAL PlaneJob* job) {
-  if (job->element == kElementColor) return kPickOneByte + job->channel;
-  if (jp_is_pair(job)) return kPickAll;
-  if (job->element == kElementGray) return kPickGray;
-  return (job->element == kElementBgr ? kPickReversed : kPickThree) |
-         (job->element_bytes == 4 ? kPickAlpha : kPickNoAlpha);
 }
 
 // Serves every plane, one element at a time.
 JP_FUNCTION uint32_t jp_element_values(const JP_GLOBAL uint8_t* arena, const JP_LOCAL PlaneJob* job,
                                        uint32_t column, uint32_t row) {
   if (jp_is_color(job)) return jp_rgb_pixel(arena, job, job->left + column, job->top + row);
-  const uint32_t count = job->element == kElementGray ? 1 : jp_min(job->element_bytes, 3);
+  if (job->element == kElementGrayQuads)
+    return jp_yuv_sample(arena, job, 0, column, row) * 0x010101;
+  const uint32_t count = jp_min(job->element_bytes, 3);
   uint32_t values = 0;
   for (uint32_t i = 0; i < (jp_is_pair(job) ? 4 : count); ++i) {
     uint32_t channel = job->channel + i;
@@ -48,7 +43,7 @@ JP_FUNCTION Quad jp_values_one_by_one(const JP_GLOBAL uint8_t* arena, const JP_L
     quad.z = quad.w;
     if ((uint32_t)column < job->elements) quad.w = jp_element_values(arena, job, column, row);
   }
-  return quad;
+  return jp_transpose_bytes(quad);
 }
 
 // Quads start this many elements before the row, so that they are aligned if any can be.
@@ -58,79 +53,115 @@ JP_FUNCTION uint32_t jp_quad_shift(uint32_t address, uint32_t element_bytes) {
   return element_bytes == 3 ? (0 - address) % 4 : address % 16 / 4;
 }
 
-JP_FUNCTION void jp_store_quad(JP_GLOBAL uint32_t* out, uint32_t element_bytes, Quad quad) {
-  if (element_bytes == 3) {
-    out[0] = quad.x | quad.y << 24;
-    out[1] = quad.y >> 8 | quad.z << 16;
-    out[2] = quad.z >> 16 | quad.w << 8;
-  } else if (element_bytes == 4) {
-    *(JP_GLOBAL Quad*)out = quad;
-  } else if (element_bytes == 1) {
-    out[0] = quad.x | quad.y << 8 | quad.z << 16 | quad.w << 24;
-  } else {
-    out[0] = quad.x | quad.y << 16;
-    out[1] = quad.z | quad.w << 16;
-  }
-}
-
-JP_FUNCTION void jp_store_element(const JP_LOCAL PlaneJob* job, JP_GLOBAL uint8_t* row,
-                                  int32_t column, uint32_t element) {
-  if ((uint32_t)column >= job->elements) return;
-  JP_GLOBAL uint8_t* out = row + (uint32_t)column * job->element_bytes;
-  JP_UNROLL
-  for (uint32_t i = 0; i < 4; ++i) {
-    if (i < job->element_bytes) out[i] = (uint8_t)(element >> (8 * i));
-  }
-}
-
-JP_FUNCTION void jp_write_quad(const JP_LOCAL PlaneJob* job, JP_GLOBAL uint8_t* row, int32_t first,
-                               Quad quad) {
-  const uint32_t size = job->element_bytes;
-  const uint32_t offset = (uint32_t)first * size;
-  const bool is_aligned = (((uint32_t)(size_t)row + offset) & (size == 4 ? 15 : 3)) == 0;
-  if (is_aligned && first >= 0 && first + 3 < (int32_t)job->elements) {
-    jp_store_quad((JP_GLOBAL uint32_t*)(row + offset), size, quad);
-    return;
-  }
-  jp_store_element(job, row, first, quad.x);
-  jp_store_element(job, row, first + 1, quad.y);
-  jp_store_element(job, row, first + 2, quad.z);
-  jp_store_element(job, row, first + 3, quad.w);
-}
-
 // One work-item's quads.
 typedef struct Strand {
-  JP_GLOBAL uint8_t* out;  // the start of `row`
+  JP_GLOBAL uint8_t* out;  // of `first` in `row`
+  uint64_t step;           // from there to the next quad
   uint32_t row, end_row;
   int32_t first;  // element
-  uint32_t picks;
+  uint32_t element, element_bytes, channel;
+  bool is_whole;  // its quads lie inside the row, and are aligned
 } Strand;
+
+// The quads at the ends of the rows come last, since they may be partial and so slow a warp down.
+JP_FUNCTION Cell jp_strand_cell(const JP_LOCAL PlaneJob* job, uint32_t number) {
+  const uint32_t across = jp_quads_across(job->elements);
+  const uint32_t inner = JP_SUBTRACT_TO_ZERO(across, 3);
+  const uint32_t inner_strands = inner * jp_divide_up(job->rows, kBandRows) * kStrandStep;
+  const bool is_inner = number < inner_strands;
+  Cell cell =
+      jp_cell(is_inner ? number : number - inner_strands, is_inner ? inner : across - inner);
+  cell.column += is_inner ? 1 : (cell.column != 0 ? inner : 0);
+  return cell;
+}
 
 JP_FUNCTION Strand jp_own_strand(JP_GLOBAL uint8_t* target, const JP_LOCAL PlaneJob* job,
                                  uint32_t tile) {
-  const Cell cell = jp_cell(tile * kGroupItems + JP_ITEM, jp_quads_across(job->elements));
+  const Cell cell = jp_strand_cell(job, tile * kGroupItems + JP_ITEM);
+  const uint32_t size = job->element_bytes;
   Strand strand;
   strand.row = cell.row / kStrandStep * kBandRows + cell.row % kStrandStep;
   strand.end_row = jp_min(strand.row + kBandRows, job->rows);
   strand.out = target + job->address + strand.row * job->pitch;
-  strand.first =
-      (int32_t)(cell.column * 4 - jp_quad_shift((uint32_t)(size_t)strand.out, job->element_bytes));
-  strand.picks = jp_element_picks(job);
+  strand.first = (int32_t)(cell.column * 4 - jp_quad_shift((uint32_t)(size_t)strand.out, size));
+  strand.out += strand.first * (int32_t)size;
+  strand.step = kStrandStep * job->pitch;
+  strand.element = job->element;
+  strand.element_bytes = size;
+  strand.channel = job->element == kElementColor ? job->channel : 0;
+  const bool is_aligned = (((size_t)strand.out | strand.step) & (size == 4 ? 15 : 3)) == 0;
+  strand.is_whole = is_aligned && strand.first >= 0 && strand.first + 3 < (int32_t)job->elements;
   return strand;
 }
 
-JP_FUNCTION void jp_write_next_quad(const JP_LOCAL PlaneJob* job, Strand* strand, Quad values) {
-  const uint32_t picks = strand->picks;
-  const Quad quad = {jp_pick(values.x, picks), jp_pick(values.y, picks), jp_pick(values.z, picks),
-                     jp_pick(values.w, picks)};
-  jp_write_quad(job, strand->out, strand->first, quad);
+// From a word for each channel to the bytes in their order.
+JP_FUNCTION Quad jp_interleave(const Strand* strand, Quad channels) {
+  Quad quad = channels;
+  if (strand->element == kElementBgr) {
+    quad.x = channels.z;
+    quad.z = channels.x;
+  }
+  if (strand->element_bytes == 3) {
+    const uint32_t low = JP_PICK_BYTES(quad.x, quad.y, 0x5140);
+    const uint32_t high = JP_PICK_BYTES(quad.x, quad.y, 0x7362);
+    const Quad three = {JP_PICK_BYTES(low, quad.z, 0x2410),
+                        JP_PICK_BYTES(JP_PICK_BYTES(low, quad.z, 0x0053), high, 0x5410),
+                        JP_PICK_BYTES(high, quad.z, 0x7326), 0};
+    return three;
+  }
+  if (strand->element_bytes == 4) {
+    if (strand->element != kElementYuyv && strand->element != kElementUyvy) quad.w = 0xFFFFFFFFU;
+    return jp_transpose_bytes(quad);
+  }
+  if (strand->element_bytes == 2) {
+    quad.x = JP_PICK_BYTES(channels.x, channels.y, 0x5140);
+    quad.y = JP_PICK_BYTES(channels.x, channels.y, 0x7362);
+  } else {
+    quad.x = channels.x;
+    if (strand->channel != 0) quad.x = strand->channel == 1 ? channels.y : channels.z;
+  }
+  return quad;
+}
+
+JP_FUNCTION void jp_store_part(const JP_LOCAL PlaneJob* job, const Strand* strand, Quad quad) {
+  const int32_t size = (int32_t)strand->element_bytes;
+  const int32_t end = size * jp_clamp((int32_t)job->elements - strand->first, 0, 4);
+  JP_ROLLED
+  for (int32_t i = 0; i < end; i += 4) {
+    JP_UNROLL
+    for (int32_t j = 0; j < 4; ++j) {
+      if (i + j < end && i + j >= -strand->first * size)
+        strand->out[i + j] = (uint8_t)(quad.x >> (8 * j));
+    }
+    quad.x = quad.y;
+    quad.y = quad.z;
+    quad.z = quad.w;
+  }
+}
+
+JP_FUNCTION void jp_write_next_quad(const JP_LOCAL PlaneJob* job, Strand* strand, Quad channels) {
+  JP_GLOBAL uint32_t* words = (JP_GLOBAL uint32_t*)strand->out;
+  if (strand->element >= kElementQuads) {
+    *(JP_GLOBAL Quad*)words = channels;
+  } else {
+    const Quad quad = jp_interleave(strand, channels);
+    if (!strand->is_whole) {
+      jp_store_part(job, strand, quad);
+    } else if (strand->element_bytes == 4) {
+      *(JP_GLOBAL Quad*)words = quad;
+    } else {
+      words[0] = quad.x;
+      if (strand->element_bytes > 1) words[1] = quad.y;
+      if (strand->element_bytes > 2) words[2] = quad.z;
+    }
+  }
   strand->row += kStrandStep;
-  strand->out += kStrandStep * job->pitch;
+  strand->out += strand->step;
 }
 
 JP_FUNCTION void jp_write_colors(const JP_GLOBAL uint8_t* arena, const JP_LOCAL PlaneJob* job,
                                  ColorKind kind, Strand strand) {
-  const QuadColumn none = {0, 0, 0, 0};
+  const QuadColumn none = {0, 0, 0, 0, 0, {0, 0, 0, 0}};
   QuadColumn columns[3];
   JP_UNROLL
   for (uint32_t i = 0; i < 3; ++i) {
@@ -140,9 +171,26 @@ JP_FUNCTION void jp_write_colors(const JP_GLOBAL uint8_t* arena, const JP_LOCAL 
                                  job->top + strand.row);
   }
   const uint32_t x = job->left + (uint32_t)strand.first;
+  const uint32_t wanted = strand.element == kElementColor ? 1U << strand.channel : 7;
+  JP_ROLLED
   while (strand.row < strand.end_row) {
     jp_write_next_quad(job, &strand,
-                       jp_next_rgb_quad(job, kind, columns, x, job->top + strand.row));
+                       jp_next_rgb_quad(job, kind, columns, x, job->top + strand.row, wanted));
+  }
+}
+
+// The usual layouts become constants, and so get code of their own.
+JP_FUNCTION void jp_write_ycc(const JP_GLOBAL uint8_t* arena, const JP_LOCAL PlaneJob* job,
+                              uint32_t chroma_enlarge, Strand strand) {
+  if (strand.element == kElementQuads) {
+    strand.element = kElementQuads;
+    jp_write_colors(arena, job, jp_ycc_kind(chroma_enlarge), strand);
+  } else if (strand.element == kElementRgb && strand.element_bytes == 3) {
+    strand.element = kElementRgb;
+    strand.element_bytes = 3;
+    jp_write_colors(arena, job, jp_ycc_kind(chroma_enlarge), strand);
+  } else {
+    jp_write_colors(arena, job, jp_ycc_kind(chroma_enlarge), strand);
   }
 }
 
@@ -159,9 +207,9 @@ JP_KERNEL(jp_write_planes) {
                          jp_values_one_by_one(arena, &job, strand.first, strand.row));
     }
   } else if (jp_is_ycc(kind, kEnlargeNone)) {
-    jp_write_colors(arena, &job, jp_ycc_kind(kEnlargeNone), strand);
+    jp_write_ycc(arena, &job, kEnlargeNone, strand);
   } else if (jp_is_ycc(kind, kEnlargeBoth)) {
-    jp_write_colors(arena, &job, jp_ycc_kind(kEnlargeBoth), strand);
+    jp_write_ycc(arena, &job, kEnlargeBoth, strand);
   } else {
     jp_write_colors(arena, &job, kind, strand);
   }

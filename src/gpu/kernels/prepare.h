@@ -3,7 +3,8 @@
 #define JETPEG_GPU_KERNELS_PREPARE_H
 
 #include "gpu/kernels/file_bytes.h"
-#include "gpu/kernels/symbols.h"
+#include "gpu/kernels/sums.h"
+#include "gpu/kernels/tables.h"
 
 JP_KERNEL(jp_clear) {
   const uint64_t start = JP_MANIFEST->cleared + (uint64_t)JP_GROUP * kClearTileBytes;
@@ -35,10 +36,9 @@ JP_FUNCTION void jp_close_data(JP_GLOBAL uint8_t* arena, uint32_t job, FileTile 
   const JP_GLOBAL ScanJob* scan = JP_SCAN(job);
   JP_STATE(job)->last_segment = jp_min(total.markers, scan->segment_count - 1);
   if (total.markers < scan->segment_count) {
-    const Segment last = {total.bytes * 8, scan->data_bytes, scan->mcus};
+    const Segment last = {total.bytes * 8, scan->data_bytes};
     JP_AT(Segment, scan->segments)[total.markers] = last;
   }
-  JP_AT(uint32_t, scan->words)[total.bytes / 4] = 0;
 }
 
 // One group for each scan.
@@ -46,16 +46,7 @@ JP_KERNEL(jp_prepare_scans) {
   JP_SHARED SumSpace space;
   const JP_GLOBAL ScanJob* scan = JP_SCAN(JP_GROUP);
   if (scan->mcus == 0) return;
-  JP_GLOBAL HuffmanCode* codes = JP_AT(HuffmanCode, scan->codes);
-  if (JP_ITEM < 2 * scan->set_count) {
-    const JP_GLOBAL uint8_t* spec = arena + scan->specs + JP_ITEM * (16 + 256);
-    jp_build_code(codes + JP_ITEM, spec, spec + 16);
-  }
-  JP_GLOBAL_BARRIER();
-  for (uint32_t i = JP_ITEM; i < 2 * scan->set_count * kLookUpEntries; i += kGroupItems) {
-    const uint32_t table = i / kLookUpEntries;
-    JP_AT(uint16_t, scan->look_ups)[i] = jp_look_up_entry(codes + table, table, i % kLookUpEntries);
-  }
+  jp_build_tables(arena, scan);
 
   JP_GLOBAL FileTile* tiles = JP_AT(FileTile, scan->file_tiles);
   const uint32_t tile_count = jp_divide_up(scan->data_bytes, kFileTileBytes);
@@ -71,6 +62,7 @@ JP_KERNEL(jp_prepare_scans) {
     total.bytes += bytes.total;
     total.markers += markers.total;
   }
+  if (JP_ITEM < kWordsPastData) JP_AT(uint32_t, scan->words)[total.bytes / 4 + JP_ITEM] = 0;
   if (JP_ITEM == 0) jp_close_data(arena, JP_GROUP, total);
   JP_REJOIN();
 }

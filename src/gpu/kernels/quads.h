@@ -28,6 +28,14 @@ JP_FUNCTION bool jp_is_ycc(ColorKind kind, uint32_t chroma_enlarge) {
          kind.enlarge[1] == chroma_enlarge && kind.enlarge[2] == chroma_enlarge;
 }
 
+// Whether the samples are the pixels' channels as they are.
+JP_FUNCTION bool jp_is_plain(ColorKind kind) {
+  uint32_t enlarges = kind.enlarge[0];
+  if (kind.parts > 1) enlarges |= kind.enlarge[1];
+  if (kind.parts > 2) enlarges |= kind.enlarge[2];
+  return (kind.color == kSourceGray || kind.color == kSourceRgb) && enlarges == kEnlargeNone;
+}
+
 // The rows of samples from one quad of a strand to the next, and what is left over.
 JP_FUNCTION Cell jp_strand_step(const JP_LOCAL PlaneJob* job, const JP_LOCAL SampleSource* source,
                                 uint32_t enlarge) {
@@ -56,14 +64,18 @@ typedef struct QuadColumn {
   const JP_GLOBAL uint32_t* words;  // the two that hold all that the quad needs of its own row
   uint32_t step;                    // to those of the next quad
   uint32_t near, far;               // for JP_PICK_BYTES: each pixel's sample, and its neighbour
+  uint32_t window;                  // likewise four samples in a row, among which are all of those
+  int32_t weights[4];  // of the window's samples, for each pixel, if it is enlarged across
 } QuadColumn;
 
 // Elements outside the row take the samples of the nearest one inside.
 JP_FUNCTION QuadColumn jp_find_samples(const JP_GLOBAL uint8_t* arena, const JP_LOCAL PlaneJob* job,
                                        const JP_LOCAL SampleSource* source, uint32_t enlarge,
                                        int32_t first, uint32_t y) {
-  QuadColumn column = {0, jp_strand_step(job, source, enlarge).row * source->pitch / 4, 0, 0};
+  QuadColumn column = {
+      0, jp_strand_step(job, source, enlarge).row * source->pitch / 4, 0, 0, 0, {0, 0, 0, 0}};
   uint32_t start = 0;
+  uint32_t lowest = 0;
   JP_UNROLL
   for (int32_t i = 0; i < 4; ++i) {
     const uint32_t x = job->left + (uint32_t)jp_clamp(first + i, 0, (int32_t)job->elements - 1);
@@ -73,7 +85,12 @@ JP_FUNCTION QuadColumn jp_find_samples(const JP_GLOBAL uint8_t* arena, const JP_
       near = x / 2;
       far = (uint32_t)jp_far_sample((int32_t)x, (int32_t)source->width);
     }
-    if (i == 0) start = jp_min((jp_min(near, far) - source->left) & ~3U, source->pitch - 8);
+    if (i == 0) {
+      lowest = jp_min(near, far);
+      start = jp_min((lowest - source->left) & ~3U, source->pitch - 8);
+      column.window = (0x3210 + 0x1111 * (lowest - source->left - start)) & 0x7777;
+    }
+    column.weights[i] = jp_weigh(1 << 8 * ((near - lowest) % 4), 1 << 8 * ((far - lowest) % 4));
     column.near |= (near - source->left - start) << (4 * i);
     column.far |= (far - source->left - start) << (4 * i);
   }
@@ -84,12 +101,8 @@ JP_FUNCTION QuadColumn jp_find_samples(const JP_GLOBAL uint8_t* arena, const JP_
   return column;
 }
 
-typedef struct SampleWords {
-  uint32_t low, high;
-} SampleWords;
-
 typedef struct QuadSamples {
-  SampleWords near, far;  // rows
+  TwoWords near, far;  // rows
 } QuadSamples;
 
 // Also moves the column on.
@@ -106,57 +119,101 @@ JP_FUNCTION QuadSamples jp_load_quad(const JP_LOCAL SampleSource* source, uint32
   return samples;
 }
 
-JP_FUNCTION int32_t jp_picked(SampleWords words, uint32_t picks, uint32_t i) {
-  return (int32_t)jp_byte_of(JP_PICK_BYTES(words.low, words.high, picks), i);
+JP_FUNCTION uint32_t jp_picked(TwoWords words, uint32_t picks) {
+  return JP_PICK_BYTES(words.low, words.high, picks);
 }
 
-// As jp_component_pixel gives them.
+// As jp_component_pixel gives them, plus `offset`.
 JP_FUNCTION void jp_enlarge_quad(uint32_t enlarge, QuadSamples rows, QuadColumn column, uint32_t x,
-                                 uint32_t y, int32_t* pixels) {
-  JP_UNROLL
-  for (uint32_t i = 0; i < 4; ++i) pixels[i] = jp_picked(rows.near, column.near, i);
-  if ((enlarge & kEnlargeBoth) == 0) return;
+                                 uint32_t y, int32_t offset, int32_t* pixels) {
   if (enlarge == kEnlargeBoth) {
+    const uint32_t near = jp_picked(rows.near, column.window);
+    const uint32_t far = jp_picked(rows.far, column.window);
     JP_UNROLL
     for (uint32_t i = 0; i < 4; ++i) {
-      pixels[i] = jp_enlarge_both_ways(
-          jp_weigh(pixels[i], jp_picked(rows.far, column.near, i)),
-          jp_weigh(jp_picked(rows.near, column.far, i), jp_picked(rows.far, column.far, i)),
-          (int32_t)((x + i) & 1));
+      const int32_t bias =
+          jp_both_ways_bias((int32_t)((x + i) & 1)) + offset * (1 << kBothWaysShift);
+      const int32_t across = column.weights[i];
+      pixels[i] = JP_DOT_BYTES(near, (uint32_t)jp_weigh(across, 0),
+                               JP_DOT_BYTES(far, (uint32_t)jp_weigh(0, across), bias)) >>
+                  kBothWaysShift;
+    }
+    return;
+  }
+  const uint32_t near = jp_picked(rows.near, column.near);
+  if ((enlarge & kEnlargeBoth) == 0) {
+    JP_UNROLL
+    for (uint32_t i = 0; i < 4; ++i) {
+      pixels[i] =
+          offset != 0 ? JP_DOT_BYTES(near, 1U << (8 * i), offset) : (int32_t)jp_byte_of(near, i);
     }
     return;
   }
   const bool is_across = enlarge == kEnlargeAcross;
-  const uint32_t far = is_across ? JP_PICK_BYTES(rows.near.low, rows.near.high, column.far)
-                                 : JP_PICK_BYTES(rows.far.low, rows.far.high, column.near);
+  const uint32_t far =
+      is_across ? jp_picked(rows.near, column.far) : jp_picked(rows.far, column.near);
   JP_UNROLL
   for (uint32_t i = 0; i < 4; ++i) {
-    pixels[i] = jp_enlarge_one_way(pixels[i], (int32_t)jp_byte_of(far, i),
-                                   (int32_t)((is_across ? x + i : y) & 1));
+    pixels[i] = jp_enlarge_one_way((int32_t)jp_byte_of(near, i), (int32_t)jp_byte_of(far, i),
+                                   (int32_t)((is_across ? x + i : y) & 1)) +
+                offset;
   }
 }
 
-// As jp_rgb_pixel gives them. All loads come first, so that their delays overlap.
+// A word for each channel that is `wanted`, by a bit.
+JP_FUNCTION Quad jp_ycc_to_rgb(const int32_t* y, const int32_t* u, const int32_t* v,
+                               uint32_t wanted) {
+  uint32_t channels[3];
+  JP_UNROLL
+  for (uint32_t channel = 0; channel < 3; ++channel) {
+    channels[channel] = 0;
+    if ((wanted >> channel & 1) == 0) continue;
+    uint32_t scaled[4];
+    JP_UNROLL
+    for (uint32_t i = 0; i < 4; ++i) {
+      const int32_t luma = jp_scaled_luma(y[i]);
+      scaled[i] = (uint32_t)(channel == 0   ? jp_scaled_red(luma, v[i])
+                             : channel == 1 ? jp_scaled_green(luma, u[i], v[i])
+                                            : jp_scaled_blue(luma, u[i]));
+    }
+    channels[channel] = jp_gather_bytes(scaled, 2);
+  }
+  const Quad quad = {channels[0], channels[1], channels[2], 0};
+  return quad;
+}
+
+// As jp_rgb_pixel gives them, with a word for each channel. All loads come first, so that their
+// delays overlap.
 JP_FUNCTION Quad jp_next_rgb_quad(const JP_LOCAL PlaneJob* job, ColorKind kind, QuadColumn* columns,
-                                  uint32_t x, uint32_t y) {
+                                  uint32_t x, uint32_t y, uint32_t wanted) {
   const QuadSamples none = {{0, 0}, {0, 0}};
   QuadSamples samples[3];
   JP_UNROLL
   for (uint32_t i = 0; i < 3; ++i) {
     samples[i] = none;
-    if (i < jp_color_parts(job))
+    if (i < kind.parts)
       samples[i] = jp_load_quad(job->sources + i, kind.enlarge[i], columns + i, y);
   }
+  if (jp_is_plain(kind)) {
+    const uint32_t first = jp_picked(samples[0].near, columns[0].near);
+    const bool is_gray = kind.color == kSourceGray;
+    const Quad quad = {first, is_gray ? first : jp_picked(samples[1].near, columns[1].near),
+                       is_gray ? first : jp_picked(samples[2].near, columns[2].near), 0};
+    return quad;
+  }
+  const bool is_ycc = kind.color == kSourceYcc;
   int32_t parts[3][4];
   JP_UNROLL
   for (uint32_t i = 0; i < 3; ++i) {
-    jp_enlarge_quad(kind.enlarge[i], samples[i], columns[i], x, y, parts[i]);
+    jp_enlarge_quad(kind.enlarge[i], samples[i], columns[i], x, y, is_ycc && i != 0 ? -128 : 0,
+                    parts[i]);
   }
+  if (is_ycc) return jp_ycc_to_rgb(parts[0], parts[1], parts[2], wanted);
   const Quad quad = {jp_convert_pixel(job, kind.color, parts[0][0], parts[1][0], parts[2][0]),
                      jp_convert_pixel(job, kind.color, parts[0][1], parts[1][1], parts[2][1]),
                      jp_convert_pixel(job, kind.color, parts[0][2], parts[1][2], parts[2][2]),
                      jp_convert_pixel(job, kind.color, parts[0][3], parts[1][3], parts[2][3])};
-  return quad;
+  return jp_transpose_bytes(quad);
 }
 
 #endif

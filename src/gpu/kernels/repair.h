@@ -13,7 +13,8 @@ JP_FUNCTION Segment jp_last_segment(JP_GLOBAL uint8_t* arena, uint32_t job) {
 // Not if the scan merely ends early: nothing is decoded after a marker that cannot be passed.
 JP_FUNCTION bool jp_needs_repair(JP_GLOBAL uint8_t* arena, uint32_t job) {
   const JP_GLOBAL ScanJob* scan = JP_SCAN(job);
-  if (JP_STATE(job)->last_segment + 1 == scan->segment_count) return false;
+  if (JP_STATE(job)->last_segment + 1 == scan->segment_count || scan->coefficients == 0)
+    return false;
   const uint32_t position = jp_last_segment(arena, job).marker_position;
   const uint32_t marker =
       position == scan->data_bytes ? (uint32_t)kEndMarker : arena[scan->data + position + 1];
@@ -34,22 +35,17 @@ JP_FUNCTION void jp_close_scan(JP_GLOBAL uint8_t* arena, uint32_t job) {
 
 JP_FUNCTION void jp_repair_mcu(JP_GLOBAL uint8_t* arena, const JP_GLOBAL ScanJob* scan,
                                BitReader* reader, uint32_t mcu, uint64_t* predictions) {
-  const bool has_data = !jp_is_starved(reader);
+  if (jp_is_starved(reader)) return;
   for (uint32_t i = 0; i < scan->blocks_per_mcu; ++i) {
-    const uint32_t block = mcu * scan->blocks_per_mcu + i;
-    uint16_t dc = 0;
-    if (has_data) {
-      const uint32_t stored = block - scan->first_stored;
-      const uint64_t place = stored < scan->stored_count ? stored + 1 : 0;
-      const uint32_t shift = 16 * jp_block_owner(scan, i);
-      const JP_GLOBAL HuffmanCode* codes =
-          JP_AT(const HuffmanCode, scan->codes) + (scan->sets >> (2 * i) & 3) * 2;
-      dc = (uint16_t)jp_decode_block(reader, arena + scan->data, codes, codes + 1,
-                                     (int16_t)(*predictions >> shift),
-                                     JP_AT(int16_t, scan->coefficients) + place * 64);
-      *predictions = (*predictions & ~((uint64_t)0xFFFF << shift)) | (uint64_t)dc << shift;
-    }
-    JP_AT(uint32_t, scan->dc)[block] = JP_FRESH | dc;
+    const uint32_t stored = mcu * scan->blocks_per_mcu + i - scan->first_stored;
+    const uint64_t place = stored < scan->stored_count ? stored + 1 : 0;
+    const uint32_t shift = 16 * jp_block_owner(scan, i);
+    const JP_GLOBAL HuffmanCode* codes =
+        JP_AT(const HuffmanCode, scan->codes) + 2 * jp_block_set(scan, i);
+    const uint16_t dc = (uint16_t)jp_decode_block(reader, arena + scan->data, codes, codes + 1,
+                                                  (int16_t)(*predictions >> shift),
+                                                  JP_AT(int16_t, scan->coefficients) + place * 64);
+    *predictions = (*predictions & ~((uint64_t)0xFFFF << shift)) | (uint64_t)dc << shift;
   }
 }
 
@@ -68,12 +64,12 @@ JP_FUNCTION void jp_repair_scan(JP_GLOBAL uint8_t* arena, uint32_t job) {
   if (scan->is_whole != 0) jp_finish_scan(&reader, arena + scan->data);
 
   JP_GLOBAL ScanState* state = JP_STATE(job);
-  const uint32_t chunks = jp_divide_up((uint32_t)reader.position, kChunkBytes);
+  const uint32_t quads = jp_divide_up((uint32_t)reader.position, 16);
   state->end_position = state->scan_bytes = (uint32_t)reader.position;
   state->warnings = reader.warnings;
   state->is_repaired = 1;
-  state->decoded_chunks += chunks;
-  if (chunks > state->most_item_chunks) state->most_item_chunks = chunks;
+  state->decoded_quads += quads;
+  state->most_item_quads = jp_max(state->most_item_quads, quads);
 }
 
 // One group for each scan.

@@ -1,74 +1,97 @@
-// One pass of a resize. The last one also turns, mirrors, pads and converts, into the caller's
-// planes. A work-item takes four pixels that have the same weights, each from a line of its own.
+// The passes of a resize. A work-item makes one output of each of four lines, so that it loads the
+// weights once for twelve samples. The last pass also turns, mirrors, pads and converts, into the
+// caller's planes.
 #ifndef JETPEG_GPU_KERNELS_RESIZE_H
 #define JETPEG_GPU_KERNELS_RESIZE_H
 
 #include "gpu/kernels/group.h"
 #include "math/resample.h"
 
-#define JP_PADDING 0xFFFFFFFFU
+typedef struct Resampled {
+  uint32_t channels[3][kResizeLines];
+} Resampled;
 
-// A column or a row of what is written, as a place along the stored axis.
-JP_FUNCTION uint32_t jp_stored_place(const JP_LOCAL ResizeJob* job, bool is_row, uint32_t place) {
-  const uint32_t inside = place - (is_row ? job->top : job->left);
-  const uint32_t count = is_row ? job->down : job->across;
-  if (inside >= count) return JP_PADDING;
-  return (is_row ? job->reverses_down : job->reverses_across) != 0 ? count - 1 - inside : inside;
-}
-
-JP_FUNCTION void jp_resample_lines(const JP_GLOBAL uint8_t* arena, const JP_LOCAL ResizeJob* job,
-                                   uint32_t output, const uint32_t* lines, uint32_t* results) {
-  const uint32_t tap_step = job->is_down != 0 ? job->source_width : 1;
-  const uint32_t line_step = job->is_down != 0 ? 1 : job->source_width;
-  const uint32_t start = job->taps != 0 ? JP_AT(const uint32_t, job->starts)[output] : output;
-  const JP_GLOBAL uint32_t* source =
-      JP_AT(const uint32_t, job->source) + (uint64_t)start * tap_step;
-  const JP_GLOBAL uint32_t* pixels[kResizeLines];
-  int32_t sums[kResizeLines][3];
+JP_FUNCTION Resampled jp_resample(const JP_GLOBAL uint8_t* arena, const Resampling* pass,
+                                  uint32_t output, const uint32_t* lines) {
+  const uint32_t start = pass->taps != 0 ? JP_AT(const uint32_t, pass->starts)[output] : output;
+  const JP_GLOBAL Quad* quads[kResizeLines];
   JP_UNROLL
   for (uint32_t i = 0; i < kResizeLines; ++i) {
-    pixels[i] = source + (uint64_t)(lines[i] != JP_PADDING ? lines[i] : 0) * line_step;
-    sums[i][0] = sums[i][1] = sums[i][2] = kResampleBias;
+    quads[i] = JP_AT(const Quad, pass->source) +
+               (start / 4 * pass->quad_step + lines[i] * pass->line_step);
   }
-  if (job->taps == 0) {
-    JP_UNROLL
-    for (uint32_t i = 0; i < kResizeLines; ++i) results[i] = *pixels[i];
-    return;
-  }
-  const JP_GLOBAL int32_t* weights = JP_AT(const int32_t, job->weights) + output;
-  JP_ROLLED
-  for (uint32_t left = job->taps; left != 0; --left, weights += job->outputs) {
-    const int32_t weight = *weights;
+  Resampled result;
+  if (pass->taps == 0) {
     JP_UNROLL
     for (uint32_t i = 0; i < kResizeLines; ++i) {
-      const uint32_t rgb = *pixels[i];
-      pixels[i] += tap_step;
+      const Quad quad = *quads[i];
+      result.channels[0][i] = jp_byte_of(quad.x, start % 4);
+      result.channels[1][i] = jp_byte_of(quad.y, start % 4);
+      result.channels[2][i] = jp_byte_of(quad.z, start % 4);
+    }
+    return result;
+  }
+
+  // One for each part of the weights. The first turn starts them, which saves zeroing them.
+  int32_t sums[3][kResizeLines][kWeightParts];
+  const JP_GLOBAL uint32_t* weights =
+      JP_AT(const uint32_t, pass->weights) + jp_first_weight(output, pass->quartets);
+  JP_UNROLL
+  for (uint32_t turn = 0; turn < 2; ++turn) {
+    JP_ROLLED
+    for (uint32_t left = turn == 0 ? 1 : (start % 4 + pass->taps - 1) / 4; left != 0; --left) {
       JP_UNROLL
-      for (uint32_t c = 0; c < 3; ++c) sums[i][c] += (int32_t)jp_byte_of(rgb, c) * weight;
+      for (uint32_t i = 0; i < kResizeLines; ++i) {
+        const Quad quad = *quads[i];
+        quads[i] += pass->quad_step;
+        const uint32_t samples[3] = {quad.x, quad.y, quad.z};
+        JP_UNROLL
+        for (uint32_t c = 0; c < 3; ++c) {
+          JP_UNROLL
+          for (uint32_t part = 0; part < kWeightParts; ++part) {
+            const int32_t bias = part == 0 ? kResampleBias : 0;
+            sums[c][i][part] = JP_DOT_BYTES(samples[c], weights[part * kWeightRun],
+                                            turn == 0 ? bias : sums[c][i][part]);
+          }
+        }
+      }
+      weights += kWeightParts * kWeightRun;
     }
   }
   JP_UNROLL
-  for (uint32_t i = 0; i < kResizeLines; ++i) {
-    results[i] =
-        jp_resampled(sums[i][0]) | jp_resampled(sums[i][1]) << 8 | jp_resampled(sums[i][2]) << 16;
+  for (uint32_t c = 0; c < 3; ++c) {
+    JP_UNROLL
+    for (uint32_t i = 0; i < kResizeLines; ++i) {
+      const uint32_t high = (uint32_t)sums[c][i][2] * 256 + (uint32_t)sums[c][i][1];
+      result.channels[c][i] = jp_resampled((int32_t)(high * 256 + (uint32_t)sums[c][i][0]));
+    }
   }
+  return result;
+}
+
+JP_KERNEL(jp_first_pass) {
+  const Tile tile = jp_find_tile(arena, kByResizeTile, JP_GROUP);
+  const JP_GLOBAL ResizeJob* job = JP_AT(const ResizeJob, JP_MANIFEST->resizes) + tile.job;
+  const Resampling pass = job->pass;
+  const uint32_t number = tile.index * kGroupItems + JP_ITEM;
+  const Cell cell = jp_cell(number, pass.outputs);
+  if (cell.row * kResizeLines >= pass.lines) return;
+  uint32_t lines[kResizeLines];
+  JP_UNROLL
+  for (uint32_t i = 0; i < kResizeLines; ++i) {
+    lines[i] = jp_min(cell.row * kResizeLines + i, pass.lines - 1);
+  }
+  const Resampled result = jp_resample(arena, &pass, cell.column, lines);
+  const Quad quad = {jp_gather_bytes(result.channels[0], 0), jp_gather_bytes(result.channels[1], 0),
+                     jp_gather_bytes(result.channels[2], 0), 0};
+  JP_AT(Quad, job->addresses[0])[number] = quad;
 }
 
 // The first `count` of them, `step` bytes apart.
 JP_FUNCTION void jp_store_samples(JP_GLOBAL uint8_t* out, uint64_t step, uint32_t count,
                                   const uint32_t* samples, uint32_t bytes) {
-  const uint32_t misalignment = (uint32_t)((size_t)out | step) & (bytes - 1);
-  if (bytes == 4 && misalignment == 0) {
-    JP_UNROLL
-    for (uint32_t i = 0; i < kResizeLines; ++i) {
-      if (i < count) *(JP_GLOBAL uint32_t*)(out + i * step) = samples[i];
-    }
-  } else if (bytes == 2 && misalignment == 0) {
-    JP_UNROLL
-    for (uint32_t i = 0; i < kResizeLines; ++i) {
-      if (i < count) *(JP_GLOBAL uint16_t*)(out + i * step) = (uint16_t)samples[i];
-    }
-  } else {
+  const bool is_aligned = ((uint32_t)((size_t)out | step) & (bytes - 1)) == 0;
+  if (!is_aligned || count < kResizeLines) {
     JP_ROLLED
     for (uint32_t byte = 0; byte < bytes; ++byte) {
       JP_UNROLL
@@ -76,63 +99,93 @@ JP_FUNCTION void jp_store_samples(JP_GLOBAL uint8_t* out, uint64_t step, uint32_
         if (i < count) out[i * step + byte] = (uint8_t)(samples[i] >> (8 * byte));
       }
     }
+  } else if (bytes == 4) {
+    JP_UNROLL
+    for (uint32_t i = 0; i < kResizeLines; ++i, out += step) *(JP_GLOBAL uint32_t*)out = samples[i];
+  } else if (bytes == 1) {
+    JP_UNROLL
+    for (uint32_t i = 0; i < kResizeLines; ++i, out += step) *out = (uint8_t)samples[i];
+  } else {
+    JP_UNROLL
+    for (uint32_t i = 0; i < kResizeLines; ++i, out += step) {
+      *(JP_GLOBAL uint16_t*)out = (uint16_t)samples[i];
+    }
   }
 }
 
-JP_FUNCTION void jp_output_samples(const JP_GLOBAL uint8_t* arena, const JP_LOCAL ResizeJob* job,
-                                   const uint32_t* pixels, uint32_t channel, uint32_t* samples) {
-  const bool is_reversed = job->is_blue_first != 0;
-  const uint32_t picks = job->has_alpha != 0
-                             ? (is_reversed ? kPickReversed : kPickThree) | kPickAlpha
-                             : kPickOneByte + (is_reversed ? 2 - channel : channel);
+JP_FUNCTION void jp_output_samples(const JP_GLOBAL uint8_t* arena, const ResizeJob* job,
+                                   const Resampled* pixels, uint32_t channel, uint32_t* samples) {
   JP_UNROLL
-  for (uint32_t i = 0; i < kResizeLines; ++i) samples[i] = jp_pick(pixels[i], picks);
-  if (job->has_alpha != 0 || job->tables == 0) return;
-  const JP_GLOBAL uint32_t* table = JP_AT(const uint32_t, job->tables) + channel * 256;
-  JP_UNROLL
-  for (uint32_t i = 0; i < kResizeLines; ++i) samples[i] = table[samples[i]];
+  for (uint32_t i = 0; i < kResizeLines; ++i) samples[i] = pixels->channels[channel][i];
+  if (job->tables != 0) {
+    const JP_GLOBAL uint32_t* table = JP_AT(const uint32_t, job->tables) + channel * 256;
+    JP_UNROLL
+    for (uint32_t i = 0; i < kResizeLines; ++i) samples[i] = table[samples[i]];
+  } else if (channel == 0 && job->has_alpha != 0) {
+    JP_UNROLL
+    for (uint32_t i = 0; i < kResizeLines; ++i) {
+      samples[i] |= pixels->channels[1][i] << 8 | pixels->channels[2][i] << 16 | 0xFF000000U;
+    }
+  }
 }
 
-JP_KERNEL(jp_resize) {
-  JP_SHARED ResizeJob job;
+// Of an output or a line, given its place in what is written. For padding it is `count` or more.
+JP_FUNCTION uint32_t jp_stored_place(const ResizeJob* job, uint32_t axis, uint32_t count,
+                                     uint32_t place) {
+  const uint32_t inside = place - job->places[axis];
+  return job->reverses[axis] != 0 ? count - 1 - inside : inside;
+}
+
+// Neighbours write neighbouring columns. A work-item's lines lie a quarter of all lines apart.
+JP_KERNEL(jp_last_pass) {
   const Tile tile = jp_find_tile(arena, kByResizeTile, JP_GROUP);
-  JP_FETCH_JOB(job, JP_AT(const ResizeJob, JP_MANIFEST->resizes) + tile.job);
-  const bool is_by_row = jp_weighs_by_row(job.is_down, job.transposes);
-  const uint32_t tile_width = jp_resize_tile_width(is_by_row);
-  const Cell corner = jp_cell(tile.index, jp_divide_up(job.width, tile_width));
-  const uint32_t column = corner.column * tile_width + JP_ITEM % kResizeItemsAcross;
-  const uint32_t row = corner.row * jp_resize_tile_height(is_by_row) + JP_ITEM / kResizeItemsAcross;
-  if (column >= job.width || row >= job.height) return;
+  const ResizeJob job = JP_AT(const ResizeJob, JP_MANIFEST->resizes)[tile.job];
+  const bool is_by_row = job.outputs_are_rows != 0;
+  const uint32_t spacing = jp_divide_up(job.sizes[1], kResizeLines);
+  const uint32_t number = tile.index * kGroupItems + JP_ITEM;
+  if (number >= job.sizes[0] * spacing || job.pass.lines == 0) return;
+  const Cell cell = jp_cell(number, is_by_row ? spacing : job.sizes[0]);
 
-  const uint32_t output = jp_stored_place(&job, is_by_row, is_by_row ? row : column);
-  const uint32_t spacing = is_by_row ? kResizeItemsAcross : kResizeItemsDown;
+  const uint32_t output =
+      jp_stored_place(&job, 0, job.pass.outputs, is_by_row ? cell.row : cell.column);
   uint32_t lines[kResizeLines];
-  uint32_t pixels[kResizeLines];
+  uint32_t nearest_lines[kResizeLines];
   uint32_t count = 0;
-  bool is_all_padding = true;
   JP_UNROLL
   for (uint32_t i = 0; i < kResizeLines; ++i) {
-    const uint32_t place = (is_by_row ? column : row) + i * spacing;
-    count += place < (is_by_row ? job.width : job.height) ? 1 : 0;
-    lines[i] = output != JP_PADDING ? jp_stored_place(&job, !is_by_row, place) : JP_PADDING;
-    is_all_padding = is_all_padding && lines[i] == JP_PADDING;
-    pixels[i] = 0;
+    const uint32_t place = (is_by_row ? cell.column : cell.row) + i * spacing;
+    count += place < job.sizes[1] ? 1 : 0;
+    lines[i] = jp_stored_place(&job, 1, job.pass.lines, place);
+    nearest_lines[i] = jp_min(lines[i], job.pass.lines - 1);
   }
-  if (!is_all_padding) jp_resample_lines(arena, &job, output, lines, pixels);
-  JP_UNROLL
-  for (uint32_t i = 0; i < kResizeLines; ++i) {
-    if (lines[i] == JP_PADDING) pixels[i] = job.fill;
+  Resampled pixels =
+      jp_resample(arena, &job.pass, jp_min(output, job.pass.outputs - 1), nearest_lines);
+  if (job.sizes[0] != job.pass.outputs || job.sizes[1] != job.pass.lines) {
+    JP_UNROLL
+    for (uint32_t i = 0; i < kResizeLines; ++i) {
+      if (output < job.pass.outputs && lines[i] < job.pass.lines) continue;
+      JP_UNROLL
+      for (uint32_t c = 0; c < 3; ++c) pixels.channels[c][i] = jp_byte_of(job.fill, c);
+    }
+  }
+  if (job.is_blue_first != 0) {
+    JP_UNROLL
+    for (uint32_t i = 0; i < kResizeLines; ++i) {
+      const uint32_t red = pixels.channels[0][i];
+      pixels.channels[0][i] = pixels.channels[2][i];
+      pixels.channels[2][i] = red;
+    }
   }
 
-  JP_ROLLED
-  for (uint32_t channel = 0; job.channels >> channel != 0; ++channel) {
+  JP_UNROLL
+  for (uint32_t channel = 0; channel < 3; ++channel) {
     if ((job.channels >> channel & 1) == 0) continue;
     uint32_t samples[kResizeLines];
-    jp_output_samples(arena, &job, pixels, channel, samples);
+    jp_output_samples(arena, &job, &pixels, channel, samples);
     const uint64_t pitch = job.pitches[channel];
-    jp_store_samples(target + job.addresses[channel] + row * pitch + column * job.pixel_bytes,
-                     spacing * (is_by_row ? job.pixel_bytes : pitch), count, samples,
-                     job.sample_bytes);
+    jp_store_samples(
+        target + job.addresses[channel] + cell.row * pitch + cell.column * job.pixel_bytes,
+        spacing * (is_by_row ? job.pixel_bytes : pitch), count, samples, job.sample_bytes);
   }
 }
 

@@ -4,54 +4,32 @@
 
 #include "gpu/kernels/group.h"
 
-JP_FUNCTION uint32_t jp_read_pixel(const JP_GLOBAL uint8_t* plane, const ReadJob* job,
-                                   uint32_t number) {
-  const Cell cell = jp_cell(number, job->width);
-  const JP_GLOBAL uint8_t* row = plane + (cell.row >> job->shift_y) * job->pitch;
-  uint32_t pixel = 0;
-  JP_UNROLL
-  for (uint32_t c = 0; c < 3; ++c) {
-    // A channel that the plane lacks has neither a first byte nor a stride.
-    const uint32_t byte = job->first_bytes[c] + (cell.column >> job->shifts_x[c]) * job->strides[c];
-    pixel |= (uint32_t)row[byte] << (8 * c);
-  }
-  return pixel;
-}
-
-JP_FUNCTION void jp_store_channels(JP_GLOBAL uint32_t* out, uint32_t pixel, uint32_t channels) {
-  if (channels == 7) {
-    *out = pixel;
-    return;
-  }
-  JP_GLOBAL uint8_t* bytes = (JP_GLOBAL uint8_t*)out;
-  JP_UNROLL
-  for (uint32_t c = 0; c < 3; ++c) {
-    if ((channels >> c & 1) != 0) bytes[c] = (uint8_t)(pixel >> (8 * c));
-  }
-  if ((channels & 1) != 0) bytes[3] = 0;
-}
-
-enum { kPixelsInFlight = 4 };
-
+// A work-item takes the same four pixels of several rows. Past a row's end, its last pixel repeats.
 JP_KERNEL(jp_read_pixels) {
   const Tile tile = jp_find_tile(arena, kByReadTile, JP_GROUP);
   // A copy is known not to change when pixels are written.
   const ReadJob job = JP_AT(const ReadJob, JP_MANIFEST->reads)[tile.job];
-  const uint32_t start = tile.index * kReadTilePixels;
-  const uint32_t count = jp_min(job.width * job.rows - start, kReadTilePixels);
-  JP_GLOBAL uint32_t* out = JP_AT(uint32_t, job.pixels) + start;
-  JP_ROLLED
-  for (uint32_t first = JP_ITEM; first < count; first += kPixelsInFlight * kGroupItems) {
-    uint32_t pixels[kPixelsInFlight];
+  const uint32_t across = jp_divide_up(job.width, 4);
+  const Cell cell = jp_cell(tile.index * kGroupItems + JP_ITEM, across);
+  const uint32_t top = cell.row * kReadRows;
+  const uint32_t end = jp_min(top + kReadRows, job.rows);
+  JP_UNROLL
+  for (uint32_t channel = 0; channel < 3; ++channel) {
+    if ((job.channels >> channel & 1) == 0) continue;
+    uint32_t offsets[4];
     JP_UNROLL
-    for (uint32_t i = 0; i < kPixelsInFlight; ++i) {
-      pixels[i] = jp_read_pixel(target + job.address, &job,
-                                start + jp_min(first + i * kGroupItems, count - 1));
+    for (uint32_t i = 0; i < 4; ++i) {
+      const uint32_t x = jp_min(4 * cell.column + i, job.width - 1);
+      offsets[i] = job.first_bytes[channel] + (x >> job.shifts_x[channel]) * job.strides[channel];
     }
-    JP_UNROLL
-    for (uint32_t i = 0; i < kPixelsInFlight; ++i) {
-      const uint32_t number = first + i * kGroupItems;
-      if (number < count) jp_store_channels(out + number, pixels[i], job.channels);
+    JP_GLOBAL Quad* out = JP_AT(Quad, job.quads) + ((uint64_t)top * across + cell.column);
+    for (uint32_t y = top; y < end; ++y, out += across) {
+      const JP_GLOBAL uint8_t* row = target + job.address + (y >> job.shift_y) * job.pitch;
+      const uint32_t samples[4] = {row[offsets[0]], row[offsets[1]], row[offsets[2]],
+                                   row[offsets[3]]};
+      const TwoWords words = {jp_gather_bytes(samples, 0), 0};
+      if (channel < 2) ((JP_GLOBAL uint32_t*)out)[channel] = words.low;
+      if (channel == 2) ((JP_GLOBAL TwoWords*)out)[1] = words;
     }
   }
 }

@@ -1,0 +1,16 @@
+// The constants whose best values only a real GPU can show. No output depends on them.
+#pragma once
+
+#include <cstdint>
+
+namespace jetpeg::gpu {
+
+struct Tuning {
+  // From JETPEG_GPU_CHUNK_BYTES and JETPEG_GPU_BATCHES. Throws for a value that is not allowed.
+  static Tuning from_environment();
+
+  uint32_t chunk_bytes = 128;  // see kernels/jobs.h
+  uint32_t batches = 4;        // in flight
+};
+
+}  // namespace jetpeg::gpu
