@@ -33,7 +33,7 @@ typedef ulong uint64_t;
 #endif
 
 JP_FUNCTION uint32_t jp_abs(int32_t value) {
-#if defined(__OPENCL_VERSION__)
+#ifndef JP_ON_CPU
   return abs(value);  // LLVM turns the other form into an intrinsic that Oclgrind lacks
 #else
   return (uint32_t)(value < 0 ? -value : value);

@@ -28,7 +28,8 @@ JP_FUNCTION uint32_t jp_block_word(const BlockBits* source, uint32_t word, bool 
   return jp_cut_bits(source->words[word], source->end_bit - word * 32);
 }
 
-// A symbol without a value stores a zero, where nothing has been stored yet.
+// A symbol without a value stores a zero, where nothing has been stored yet. A run past the block's
+// end lands on its last coefficient.
 JP_FUNCTION void jp_decode_ac(const BlockBits* source, const JP_LOCAL BlockTile* tile,
                               JP_LOCAL int16_t* block, bool may_run_out) {
   uint32_t word = source->first_bit / 32;
@@ -36,15 +37,17 @@ JP_FUNCTION void jp_decode_ac(const BlockBits* source, const JP_LOCAL BlockTile*
   uint32_t low = jp_block_word(source, ++word, may_run_out);
   uint32_t ahead = jp_block_word(source, ++word, may_run_out);  // hides the loads' delay
   uint32_t place = source->first_bit % 32;  // its index is that of the last coefficient
-  do {
+  uint32_t value = 0;
+  for (;;) {
     const uint32_t bits = JP_FUNNEL(high, low, place);
     uint32_t entry = ((const JP_LOCAL uint32_t*)tile->values)[bits >> (32 - kLookUpBits)];
     if (entry == 0) {
       entry = jp_value_entry(jp_long_symbol(source->set, source->codes, false, bits), bits);
     }
-    place += entry & 0xFFFF;
-    const uint32_t index = jp_min(place >> kIndexShift, 63);
-    const uint32_t value = jp_step_bits(bits, entry) + (entry >> 16);
+    place += entry >> 16;
+    value = jp_step_bits(bits, entry >> 16) + entry;
+    if (place >= 63 << kIndexShift) break;
+    const uint32_t index = place >> kIndexShift;
     block[index * kGroupItems] = (int16_t)jp_dequantise((int32_t)value, tile->quant[index]);
     if ((place & 32) != 0) {
       place -= 32;
@@ -52,7 +55,8 @@ JP_FUNCTION void jp_decode_ac(const BlockBits* source, const JP_LOCAL BlockTile*
       low = ahead;
       ahead = jp_block_word(source, ++word, may_run_out);
     }
-  } while (place < 63 << kIndexShift);
+  }
+  block[63 * kGroupItems] = (int16_t)jp_dequantise((int32_t)value, tile->quant[63]);
 }
 
 JP_FUNCTION void jp_decode_own_block(const JP_GLOBAL uint8_t* arena, const JP_GLOBAL ScanJob* scan,

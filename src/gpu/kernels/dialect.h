@@ -18,6 +18,7 @@
 // Ends every kernel whose group can return before a barrier. Without it PoCL 3.1 sends all the
 // work-items down the branches that the first one takes after the last barrier.
 #define JP_REJOIN() JP_BARRIER()
+#define JP_KEEP(value)
 #define JP_ATOMIC_ADD atomic_add
 #define JP_ATOMIC_MIN atomic_min
 #define JP_ATOMIC_MAX atomic_max
@@ -55,15 +56,20 @@ JP_FUNCTION int32_t jp_dot_bytes(uint32_t bytes, uint32_t weights, int32_t sum) 
   ((sum) + (int32_t)((bytes) >> (16 * (pair)) & 0xFF) * (uint16_t)(weights) + \
    (int32_t)((bytes) >> (16 * (pair) + 8) & 0xFF) * (uint16_t)((weights) >> 16))
 #else
+#include <initializer_list>
+
 // Left to itself, ptxas spills registers to fit more groups on a multiprocessor. Eight groups leave
-// a work-item 64 registers, which is too few for the DCTs and for resizing.
+// a work-item 64 registers, six 80 and five 96.
 constexpr bool same_name(const char* a, const char* b) {
   return *a == *b && (*a == 0 || same_name(a + 1, b + 1));
 }
 constexpr int groups_at_once(const char* kernel) {
   if (same_name(kernel, "jp_forward_dct")) return 5;
-  const bool resizes = same_name(kernel, "jp_first_pass") || same_name(kernel, "jp_last_pass");
-  return resizes || same_name(kernel, "jp_decode_blocks") ? 6 : 8;
+  for (const char* name :
+       {"jp_stitch", "jp_decode_blocks", "jp_first_pass", "jp_last_pass"}) {
+    if (same_name(kernel, name)) return 6;
+  }
+  return 8;
 }
 #define JP_KERNEL(name) \
   extern "C" __global__ void __launch_bounds__(128, groups_at_once(#name)) name(JP_PARAMETERS)
@@ -74,6 +80,8 @@ constexpr int groups_at_once(const char* kernel) {
 #define JP_BARRIER() __syncthreads()
 #define JP_GLOBAL_BARRIER() __syncthreads()
 #define JP_REJOIN()
+// Keeps a variable in a register. nvcc would compute it again in each turn of a loop.
+#define JP_KEEP(value) asm volatile("" : "+r"(value))
 #define JP_ATOMIC_ADD atomicAdd
 #define JP_ATOMIC_MIN atomicMin
 #define JP_ATOMIC_MAX atomicMax

@@ -72,7 +72,7 @@ JP_FUNCTION TwoWords jp_transform_block(const TwoWords* samples, const JP_LOCAL 
     for (uint32_t i = first; i < first + 4; ++i) {
       const int32_t value = jp_quantise(zigzag[i], (int32_t)four[i % 4]);
       block[i * kGroupItems] = (int16_t)value;
-      masks[i / 32] = JP_FUNNEL(masks[i / 32], 0 - jp_abs(value), 1);
+      masks[i / 32] = 2 * masks[i / 32] + (value != 0 ? 1 : 0);
     }
   }
   const TwoWords result = {masks[0], masks[1]};

@@ -93,7 +93,9 @@ JP_FUNCTION uint32_t jp_ff_bytes(uint32_t word) {
 // A work-item's place in each row of int16_t[][kGroupItems] in local memory. Two share a word, and
 // being far apart they seldom use it at once.
 JP_FUNCTION uint32_t jp_own_column(void) {
-  return JP_ITEM % (kGroupItems / 2) * 2 + JP_ITEM / (kGroupItems / 2);
+  uint32_t column = JP_ITEM % (kGroupItems / 2) * 2 + JP_ITEM / (kGroupItems / 2);
+  JP_KEEP(column);
+  return column;
 }
 
 JP_FUNCTION void jp_zero_16_bytes(JP_GLOBAL uint8_t* bytes) {

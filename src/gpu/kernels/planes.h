@@ -161,36 +161,29 @@ JP_FUNCTION void jp_write_next_quad(const JP_LOCAL PlaneJob* job, Strand* strand
 
 JP_FUNCTION void jp_write_colors(const JP_GLOBAL uint8_t* arena, const JP_LOCAL PlaneJob* job,
                                  ColorKind kind, Strand strand) {
-  const QuadColumn none = {0, 0, 0, 0, 0, {0, 0, 0, 0}};
-  QuadColumn columns[3];
-  JP_UNROLL
-  for (uint32_t i = 0; i < 3; ++i) {
-    columns[i] = none;
-    if (i >= kind.parts) continue;
-    columns[i] = jp_find_samples(arena, job, job->sources + i, kind.enlarge[i], strand.first,
-                                 job->top + strand.row);
-  }
+  ColorColumns columns = jp_find_colors(arena, job, kind, strand.first, job->top + strand.row);
   const uint32_t x = job->left + (uint32_t)strand.first;
   const uint32_t wanted = strand.element == kElementColor ? 1U << strand.channel : 7;
   JP_ROLLED
   while (strand.row < strand.end_row) {
     jp_write_next_quad(job, &strand,
-                       jp_next_rgb_quad(job, kind, columns, x, job->top + strand.row, wanted));
+                       jp_next_rgb_quad(job, kind, &columns, x, job->top + strand.row, wanted));
   }
 }
 
 // The usual layouts become constants, and so get code of their own.
 JP_FUNCTION void jp_write_ycc(const JP_GLOBAL uint8_t* arena, const JP_LOCAL PlaneJob* job,
-                              uint32_t chroma_enlarge, Strand strand) {
+                              uint32_t enlarge, Strand strand) {
+  const ColorKind kind = {kSourceYcc, 3, enlarge};
   if (strand.element == kElementQuads) {
     strand.element = kElementQuads;
-    jp_write_colors(arena, job, jp_ycc_kind(chroma_enlarge), strand);
+    jp_write_colors(arena, job, kind, strand);
   } else if (strand.element == kElementRgb && strand.element_bytes == 3) {
     strand.element = kElementRgb;
     strand.element_bytes = 3;
-    jp_write_colors(arena, job, jp_ycc_kind(chroma_enlarge), strand);
+    jp_write_colors(arena, job, kind, strand);
   } else {
-    jp_write_colors(arena, job, jp_ycc_kind(chroma_enlarge), strand);
+    jp_write_colors(arena, job, kind, strand);
   }
 }
 
@@ -201,7 +194,7 @@ JP_KERNEL(jp_write_planes) {
   Strand strand = jp_own_strand(target, &job, tile.index);
   if (strand.row >= strand.end_row || strand.first >= (int32_t)job.elements) return;
   const ColorKind kind = jp_color_kind(&job);
-  if (!jp_is_color(&job) || !jp_suits_quads(&job)) {
+  if (!jp_is_color(&job) || !jp_suits_quads(&job, kind)) {
     while (strand.row < strand.end_row) {
       jp_write_next_quad(&job, &strand,
                          jp_values_one_by_one(arena, &job, strand.first, strand.row));

@@ -7,33 +7,18 @@
 // What decides the steps to a colour. The usual kinds are constants, and get code of their own.
 typedef struct ColorKind {
   uint32_t color, parts;
-  uint32_t enlarge[3];
+  uint32_t enlarge;  // of all parts but the first, which has a sample for each pixel
 } ColorKind;
 
 JP_FUNCTION ColorKind jp_color_kind(const JP_LOCAL PlaneJob* job) {
-  const ColorKind kind = {
-      job->color,
-      jp_color_parts(job),
-      {job->sources[0].enlarge, job->sources[1].enlarge, job->sources[2].enlarge}};
+  const uint32_t parts = jp_color_parts(job);
+  const ColorKind kind = {job->color, parts,
+                          parts > 1 ? job->sources[1].enlarge : (uint32_t)kEnlargeNone};
   return kind;
 }
 
-JP_FUNCTION ColorKind jp_ycc_kind(uint32_t chroma_enlarge) {
-  const ColorKind kind = {kSourceYcc, 3, {kEnlargeNone, chroma_enlarge, chroma_enlarge}};
-  return kind;
-}
-
-JP_FUNCTION bool jp_is_ycc(ColorKind kind, uint32_t chroma_enlarge) {
-  return kind.color == kSourceYcc && kind.parts == 3 && kind.enlarge[0] == kEnlargeNone &&
-         kind.enlarge[1] == chroma_enlarge && kind.enlarge[2] == chroma_enlarge;
-}
-
-// Whether the samples are the pixels' channels as they are.
-JP_FUNCTION bool jp_is_plain(ColorKind kind) {
-  uint32_t enlarges = kind.enlarge[0];
-  if (kind.parts > 1) enlarges |= kind.enlarge[1];
-  if (kind.parts > 2) enlarges |= kind.enlarge[2];
-  return (kind.color == kSourceGray || kind.color == kSourceRgb) && enlarges == kEnlargeNone;
+JP_FUNCTION bool jp_is_ycc(ColorKind kind, uint32_t enlarge) {
+  return kind.color == kSourceYcc && kind.parts == 3 && kind.enlarge == enlarge;
 }
 
 // The rows of samples from one quad of a strand to the next, and what is left over.
@@ -46,17 +31,25 @@ JP_FUNCTION Cell jp_strand_step(const JP_LOCAL PlaneJob* job, const JP_LOCAL Sam
   return step;
 }
 
-// All files do, but for the smallest reduced sizes and chroma in thirds.
-JP_FUNCTION bool jp_suits_quads(const JP_LOCAL PlaneJob* job) {
-  bool suits = true;
-  JP_UNROLL
-  for (uint32_t i = 0; i < 3; ++i) {
-    const JP_LOCAL SampleSource* source = job->sources + i;
-    if (i >= jp_color_parts(job)) continue;
-    if (source->pitch % 4 != 0 || source->pitch < 8) suits = false;
-    if (jp_strand_step(job, source, source->enlarge).column != 0) suits = false;
-  }
-  return suits;
+JP_FUNCTION bool jp_are_alike(const JP_LOCAL SampleSource* a, const JP_LOCAL SampleSource* b) {
+  return ((a->pitch ^ b->pitch) | (a->left ^ b->left) | (a->top ^ b->top) |
+          (a->mcu_width ^ b->mcu_width) | (a->mcu_height ^ b->mcu_height) |
+          (a->enlarge ^ b->enlarge)) == 0;
+}
+
+JP_FUNCTION bool jp_has_whole_words(const JP_LOCAL SampleSource* source) {
+  return source->pitch % 4 == 0 && source->pitch >= 8;
+}
+
+// All files do, but for the smallest reduced sizes, chroma in thirds, subsampled luma, and two
+// chroma components of different sizes.
+JP_FUNCTION bool jp_suits_quads(const JP_LOCAL PlaneJob* job, ColorKind kind) {
+  const JP_LOCAL SampleSource* sources = job->sources;
+  if (sources[0].enlarge != kEnlargeNone || !jp_has_whole_words(sources)) return false;
+  if (kind.parts == 1) return true;
+  return jp_has_whole_words(sources + 1) &&
+         jp_strand_step(job, sources + 1, kind.enlarge).column == 0 &&
+         (kind.parts == 2 || jp_are_alike(sources + 1, sources + 2));
 }
 
 // Goes down a strand's samples of one component.
@@ -105,17 +98,15 @@ typedef struct QuadSamples {
   TwoWords near, far;  // rows
 } QuadSamples;
 
-// Also moves the column on.
 JP_FUNCTION QuadSamples jp_load_quad(const JP_LOCAL SampleSource* source, uint32_t enlarge,
-                                     QuadColumn* column, uint32_t y) {
-  QuadSamples samples = {{column->words[0], column->words[1]}, {0, 0}};
+                                     const JP_GLOBAL uint32_t* own, uint32_t y) {
+  QuadSamples samples = {{own[0], own[1]}, {0, 0}};
   if ((enlarge & kEnlargeDown) != 0) {
     const int32_t rows_on = jp_far_sample((int32_t)y, (int32_t)source->height) - (int32_t)(y / 2);
-    const JP_GLOBAL uint32_t* words = column->words + rows_on * (int32_t)(source->pitch / 4);
+    const JP_GLOBAL uint32_t* words = own + rows_on * (int32_t)(source->pitch / 4);
     samples.far.low = words[0];
     samples.far.high = words[1];
   }
-  column->words += column->step;
   return samples;
 }
 
@@ -182,31 +173,52 @@ JP_FUNCTION Quad jp_ycc_to_rgb(const int32_t* y, const int32_t* u, const int32_t
   return quad;
 }
 
-// As jp_rgb_pixel gives them, with a word for each channel. All loads come first, so that their
-// delays overlap.
-JP_FUNCTION Quad jp_next_rgb_quad(const JP_LOCAL PlaneJob* job, ColorKind kind, QuadColumn* columns,
-                                  uint32_t x, uint32_t y, uint32_t wanted) {
+// The second column also serves the third part, which lies so many bytes on.
+typedef struct ColorColumns {
+  QuadColumn first, second;
+  int64_t to_third;
+} ColorColumns;
+
+JP_FUNCTION ColorColumns jp_find_colors(const JP_GLOBAL uint8_t* arena, const JP_LOCAL PlaneJob* job,
+                                        ColorKind kind, int32_t first, uint32_t y) {
+  const JP_LOCAL SampleSource* sources = job->sources;
+  ColorColumns columns;
+  columns.first = jp_find_samples(arena, job, sources, kEnlargeNone, first, y);
+  columns.second =
+      jp_find_samples(arena, job, sources + (kind.parts > 1 ? 1 : 0), kind.enlarge, first, y);
+  columns.to_third = (int64_t)(sources[2].samples - sources[1].samples);
+  return columns;
+}
+
+// As jp_rgb_pixel gives them, with a word for each channel, and moves the columns on. All loads come
+// first, so that their delays overlap.
+JP_FUNCTION Quad jp_next_rgb_quad(const JP_LOCAL PlaneJob* job, ColorKind kind,
+                                  ColorColumns* columns, uint32_t x, uint32_t y, uint32_t wanted) {
+  const QuadColumn first = columns->first;
+  const QuadColumn second = columns->second;
   const QuadSamples none = {{0, 0}, {0, 0}};
-  QuadSamples samples[3];
-  JP_UNROLL
-  for (uint32_t i = 0; i < 3; ++i) {
-    samples[i] = none;
-    if (i < kind.parts)
-      samples[i] = jp_load_quad(job->sources + i, kind.enlarge[i], columns + i, y);
+  QuadSamples samples[3] = {jp_load_quad(job->sources, kEnlargeNone, first.words, y), none, none};
+  if (kind.parts > 1) samples[1] = jp_load_quad(job->sources + 1, kind.enlarge, second.words, y);
+  if (kind.parts > 2) {
+    const JP_GLOBAL uint8_t* third = (const JP_GLOBAL uint8_t*)second.words + columns->to_third;
+    samples[2] = jp_load_quad(job->sources + 1, kind.enlarge, (const JP_GLOBAL uint32_t*)third, y);
   }
-  if (jp_is_plain(kind)) {
-    const uint32_t first = jp_picked(samples[0].near, columns[0].near);
-    const bool is_gray = kind.color == kSourceGray;
-    const Quad quad = {first, is_gray ? first : jp_picked(samples[1].near, columns[1].near),
-                       is_gray ? first : jp_picked(samples[2].near, columns[2].near), 0};
+  columns->first.words += first.step;
+  columns->second.words += second.step;
+
+  const bool is_gray = kind.color == kSourceGray;
+  if (is_gray || (kind.color == kSourceRgb && kind.enlarge == kEnlargeNone)) {
+    const uint32_t red = jp_picked(samples[0].near, first.near);
+    const Quad quad = {red, is_gray ? red : jp_picked(samples[1].near, second.near),
+                       is_gray ? red : jp_picked(samples[2].near, second.near), 0};
     return quad;
   }
   const bool is_ycc = kind.color == kSourceYcc;
   int32_t parts[3][4];
+  jp_enlarge_quad(kEnlargeNone, samples[0], first, x, y, 0, parts[0]);
   JP_UNROLL
-  for (uint32_t i = 0; i < 3; ++i) {
-    jp_enlarge_quad(kind.enlarge[i], samples[i], columns[i], x, y, is_ycc && i != 0 ? -128 : 0,
-                    parts[i]);
+  for (uint32_t i = 1; i < 3; ++i) {
+    jp_enlarge_quad(kind.enlarge, samples[i], second, x, y, is_ycc ? -128 : 0, parts[i]);
   }
   if (is_ycc) return jp_ycc_to_rgb(parts[0], parts[1], parts[2], wanted);
   const Quad quad = {jp_convert_pixel(job, kind.color, parts[0][0], parts[1][0], parts[2][0]),

@@ -113,7 +113,7 @@ JP_FUNCTION void jp_store_samples(JP_GLOBAL uint8_t* out, uint64_t step, uint32_
   }
 }
 
-JP_FUNCTION void jp_output_samples(const JP_GLOBAL uint8_t* arena, const ResizeJob* job,
+JP_FUNCTION void jp_output_samples(const JP_GLOBAL uint8_t* arena, const JP_GLOBAL ResizeJob* job,
                                    const Resampled* pixels, uint32_t channel, uint32_t* samples) {
   JP_UNROLL
   for (uint32_t i = 0; i < kResizeLines; ++i) samples[i] = pixels->channels[channel][i];
@@ -130,7 +130,7 @@ JP_FUNCTION void jp_output_samples(const JP_GLOBAL uint8_t* arena, const ResizeJ
 }
 
 // Of an output or a line, given its place in what is written. For padding it is `count` or more.
-JP_FUNCTION uint32_t jp_stored_place(const ResizeJob* job, uint32_t axis, uint32_t count,
+JP_FUNCTION uint32_t jp_stored_place(const JP_GLOBAL ResizeJob* job, uint32_t axis, uint32_t count,
                                      uint32_t place) {
   const uint32_t inside = place - job->places[axis];
   return job->reverses[axis] != 0 ? count - 1 - inside : inside;
@@ -139,36 +139,37 @@ JP_FUNCTION uint32_t jp_stored_place(const ResizeJob* job, uint32_t axis, uint32
 // Neighbours write neighbouring columns. A work-item's lines lie a quarter of all lines apart.
 JP_KERNEL(jp_last_pass) {
   const Tile tile = jp_find_tile(arena, kByResizeTile, JP_GROUP);
-  const ResizeJob job = JP_AT(const ResizeJob, JP_MANIFEST->resizes)[tile.job];
-  const bool is_by_row = job.outputs_are_rows != 0;
-  const uint32_t spacing = jp_divide_up(job.sizes[1], kResizeLines);
+  const JP_GLOBAL ResizeJob* job = JP_AT(const ResizeJob, JP_MANIFEST->resizes) + tile.job;
+  const Resampling pass = job->pass;
+  const bool is_by_row = job->outputs_are_rows != 0;
+  const uint32_t spacing = jp_divide_up(job->sizes[1], kResizeLines);
   const uint32_t number = tile.index * kGroupItems + JP_ITEM;
-  if (number >= job.sizes[0] * spacing || job.pass.lines == 0) return;
-  const Cell cell = jp_cell(number, is_by_row ? spacing : job.sizes[0]);
+  if (number >= job->sizes[0] * spacing || pass.lines == 0) return;
+  const Cell cell = jp_cell(number, is_by_row ? spacing : job->sizes[0]);
 
   const uint32_t output =
-      jp_stored_place(&job, 0, job.pass.outputs, is_by_row ? cell.row : cell.column);
+      jp_stored_place(job, 0, pass.outputs, is_by_row ? cell.row : cell.column);
   uint32_t lines[kResizeLines];
   uint32_t nearest_lines[kResizeLines];
   uint32_t count = 0;
   JP_UNROLL
   for (uint32_t i = 0; i < kResizeLines; ++i) {
     const uint32_t place = (is_by_row ? cell.column : cell.row) + i * spacing;
-    count += place < job.sizes[1] ? 1 : 0;
-    lines[i] = jp_stored_place(&job, 1, job.pass.lines, place);
-    nearest_lines[i] = jp_min(lines[i], job.pass.lines - 1);
+    count += place < job->sizes[1] ? 1 : 0;
+    lines[i] = jp_stored_place(job, 1, pass.lines, place);
+    nearest_lines[i] = jp_min(lines[i], pass.lines - 1);
   }
   Resampled pixels =
-      jp_resample(arena, &job.pass, jp_min(output, job.pass.outputs - 1), nearest_lines);
-  if (job.sizes[0] != job.pass.outputs || job.sizes[1] != job.pass.lines) {
+      jp_resample(arena, &pass, jp_min(output, pass.outputs - 1), nearest_lines);
+  if (job->sizes[0] != pass.outputs || job->sizes[1] != pass.lines) {
     JP_UNROLL
     for (uint32_t i = 0; i < kResizeLines; ++i) {
-      if (output < job.pass.outputs && lines[i] < job.pass.lines) continue;
+      if (output < pass.outputs && lines[i] < pass.lines) continue;
       JP_UNROLL
-      for (uint32_t c = 0; c < 3; ++c) pixels.channels[c][i] = jp_byte_of(job.fill, c);
+      for (uint32_t c = 0; c < 3; ++c) pixels.channels[c][i] = jp_byte_of(job->fill, c);
     }
   }
-  if (job.is_blue_first != 0) {
+  if (job->is_blue_first != 0) {
     JP_UNROLL
     for (uint32_t i = 0; i < kResizeLines; ++i) {
       const uint32_t red = pixels.channels[0][i];
@@ -179,13 +180,13 @@ JP_KERNEL(jp_last_pass) {
 
   JP_UNROLL
   for (uint32_t channel = 0; channel < 3; ++channel) {
-    if ((job.channels >> channel & 1) == 0) continue;
+    if ((job->channels >> channel & 1) == 0) continue;
     uint32_t samples[kResizeLines];
-    jp_output_samples(arena, &job, &pixels, channel, samples);
-    const uint64_t pitch = job.pitches[channel];
+    jp_output_samples(arena, job, &pixels, channel, samples);
+    const uint64_t pitch = job->pitches[channel];
     jp_store_samples(
-        target + job.addresses[channel] + cell.row * pitch + cell.column * job.pixel_bytes,
-        spacing * (is_by_row ? job.pixel_bytes : pitch), count, samples, job.sample_bytes);
+        target + job->addresses[channel] + cell.row * pitch + cell.column * job->pixel_bytes,
+        spacing * (is_by_row ? job->pixel_bytes : pitch), count, samples, job->sample_bytes);
   }
 }
 

@@ -80,8 +80,12 @@ JP_FUNCTION void jp_load_pixels(const JP_GLOBAL uint8_t* target, const JP_LOCAL 
 JP_FUNCTION void jp_convert_pixels(const JP_LOCAL ForwardJob* job, uint32_t component,
                                    bool has_short_weights, const uint32_t* pixels,
                                    uint32_t* scaled) {
-  const JP_LOCAL uint32_t* pairs = job->short_weights[component];
-  const JP_LOCAL int32_t* weights = job->matrix[component];
+  uint32_t pairs[3];
+  int32_t weights[4];
+  JP_UNROLL
+  for (uint32_t i = 0; i < 3; ++i) pairs[i] = job->short_weights[component][i];
+  JP_UNROLL
+  for (uint32_t i = 0; i < 4; ++i) weights[i] = job->matrix[component][i];
   JP_UNROLL
   for (uint32_t i = 0; i < 8; ++i) {
     int32_t sum = has_short_weights ? (int32_t)pairs[2] : weights[3];

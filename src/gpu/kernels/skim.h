@@ -156,7 +156,8 @@ JP_FUNCTION void jp_take_step(const Stream* stream, Cursor* cursor, uint32_t bit
 JP_FUNCTION void jp_pass_word(const Stream* stream, Cursor* cursor, uint32_t word, uint32_t next,
                               bool is_true) {
   for (;;) {
-    const uint32_t end = jp_min(cursor->segment_end - cursor->word_bit, 32);
+    uint32_t end = jp_min(cursor->segment_end - cursor->word_bit, 32);
+    JP_KEEP(end);
     while ((cursor->place & kBitMask) < end) {
       jp_take_step(stream, cursor, JP_FUNNEL(word, next, cursor->place), is_true);
     }
