@@ -13,6 +13,7 @@ constexpr bool kHaveNoPadding = (std::has_unique_object_representations_v<Struct
 static_assert(
     kHaveNoPadding<Manifest, ScanJob, ScanState, ComponentJob, PlaneJob, ResizeJob, ReadJob,
                    BlankJob, CopyJob, BufferJob, ForwardJob, CodingJob, CodedTile, FileJob>);
+static_assert(offsetof(ForwardJob, reciprocals) % 16 == 0, "they are loaded 16 bytes at a time");
 static_assert(kGroupSize == kGroupItems && kFileUnit == ArenaWriter::kAlignment);
 
 Usage& Usage::operator+=(const Usage& more) {

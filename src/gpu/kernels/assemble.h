@@ -34,7 +34,7 @@ JP_FUNCTION ByteRun jp_own_bytes(const JP_GLOBAL uint8_t* arena, const JP_GLOBAL
   if (block.number + 1 == job->block_count) {
     run.marker = job->is_last != 0 ? kEndMarker : 0;
   } else if (block.ends_segment) {
-    run.marker = kFirstRestartMarker + jp_cell(block.number, job->segment_blocks).row % 8;
+    run.marker = kFirstRestartMarker + block.segment % 8;
   }
   return run;
 }

@@ -10,17 +10,16 @@
 #define JP_CODING(index) (JP_AT(const CodingJob, JP_MANIFEST->codings) + (index))
 
 typedef struct CodedBlock {
-  uint32_t number, in_segment;
+  uint32_t number, segment, in_segment;
   bool exists, starts_segment, ends_segment;
 } CodedBlock;
 
 JP_FUNCTION CodedBlock jp_own_block(const JP_GLOBAL CodingJob* job, uint32_t tile) {
   const uint32_t number = tile * kGroupItems + JP_ITEM;
-  const uint32_t in_segment = jp_cell(number, job->segment_blocks).column;
+  const Cell place = jp_cell(number, job->segment_blocks);
   const bool exists = number < job->block_count;
-  const CodedBlock block = {
-      number, in_segment, exists, exists && in_segment == 0,
-      exists && (in_segment + 1 == job->segment_blocks || number + 1 == job->block_count)};
+  const bool is_last = place.column + 1 == job->segment_blocks || number + 1 == job->block_count;
+  const CodedBlock block = {number, place.row, place.column, exists, exists && place.column == 0, exists && is_last};
   return block;
 }
 

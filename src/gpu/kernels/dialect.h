@@ -29,7 +29,9 @@
 // Spelled out, this becomes an intrinsic that Oclgrind lacks.
 #define JP_SUBTRACT_TO_ZERO(from, amount) sub_sat((uint32_t)(from), (uint32_t)(amount))
 // The 32 bits that start `shift % 32` bits into `high`.
-#define JP_FUNNEL(high, low, shift) ((high) << (shift) % 32 | (low) >> 1 >> (31 - (shift) % 32))
+// Without `upsample`, this too becomes an intrinsic that Oclgrind lacks.
+#define JP_FUNNEL(high, low, shift) \
+  ((uint32_t)(upsample((uint32_t)(high), (uint32_t)(low)) << (shift) % 32 >> 32))
 // Each of the four lowest hex digits of `picks`, from 0 to 7, chooses a byte of `low` and `high`.
 #define JP_PICK_BYTES jp_pick_bytes
 JP_FUNCTION uint32_t jp_pick_bytes(uint32_t low, uint32_t high, uint32_t picks) {

@@ -19,8 +19,6 @@ typedef struct BlockOrder {
 // A picture's pixels to its blocks. A tile is as many of the frame's MCUs as have a work-item for
 // each block. Only the first component can have several blocks in an MCU.
 typedef struct __attribute__((aligned(16))) ForwardJob {
-  int32_t reciprocals[2]
-                     [64];  // by jp_reciprocal in zigzag order: the first component's; the others'
   BlockOrder orders[3];
   uint64_t address, pitch;  // from the kernel's target
   uint64_t extent;          // from the first pixel's start to the last one's end
@@ -28,12 +26,15 @@ typedef struct __attribute__((aligned(16))) ForwardJob {
   uint32_t pixel_bytes;     // 1, 3 or 4; or 0 for Quads as for kElementQuads
   uint32_t width, height;
   uint32_t component_count, h, v, mcus_across, tile_mcus;
+  uint32_t unused[2];
+  // By jp_reciprocal, in zigzag order: the first component's, and the others'.
+  int32_t reciprocals[2][64];
   int32_t matrix[3][4];  // a ColorMatrix, for a pixel's bytes in their order
   // With `has_short_weights`, the same as two pairs of 16-bit weights and a bias. The first row's
   // are unsigned. The other rows' apply to the bytes' complements, or one would be too large.
   uint32_t short_weights[3][3];
   uint32_t has_short_weights;
-  uint32_t unused[4];
+  uint32_t unused_too[2];
 } ForwardJob;
 
 // One scan's blocks to its bytes.
