@@ -216,7 +216,7 @@ class PerfRun {
   BatchLimits limits_;
   ChosenEncoding encoding_;
   BatchRunner runner_;
-  Buffer files_;
+  Buffer files_{context_};
   Buffer saved_pixels_;
   std::vector<Picture> pictures_;
   size_t held_pixel_bytes_ = 0;

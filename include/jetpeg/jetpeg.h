@@ -473,7 +473,8 @@ enum {
 };
 
 /* Memory of the context's own kind, for programs that have no other use for CUDA or OpenCL. Free it
- * before the context is destroyed. The copies block, and do not wait for jobs. */
+ * before the context is destroyed. The copies block, and do not wait for jobs; on OpenCL, copy
+ * only while no job uses that memory. */
 JETPEG_API jetpeg_status jetpeg_memory_allocate(jetpeg_context* context, size_t bytes,
                                                 void** memory);
 JETPEG_API void jetpeg_memory_free(jetpeg_context* context, void* memory);
@@ -481,6 +482,14 @@ JETPEG_API jetpeg_status jetpeg_memory_read(jetpeg_context* context, void* memor
                                             size_t bytes, void* to);
 JETPEG_API jetpeg_status jetpeg_memory_write(jetpeg_context* context, void* memory, size_t offset,
                                              size_t bytes, const void* from);
+
+/* Host memory to read JPEG files into. A GPU fetches them from there itself, which saves the host
+ * most of its work, and takes files that lie side by side in one transfer. Files anywhere else are
+ * copied first. It is slow to allocate, so reuse it. Free it with jetpeg_memory_free, after the
+ * jobs that use it and before the context. On the CPU, and where no more can be pinned, it is
+ * ordinary memory. */
+JETPEG_API jetpeg_status jetpeg_memory_allocate_for_files(jetpeg_context* context, size_t bytes,
+                                                          void** memory);
 
 /* ---- Decoding ------------------------------------------------------------------------------- */
 

@@ -8,6 +8,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <stdexcept>
@@ -164,6 +165,9 @@ class Memory {
   uint32_t kind_ = JETPEG_MEMORY_HOST;
 };
 
+// From Context::allocate_for_files. The context must outlive it.
+using FileMemory = std::unique_ptr<uint8_t[], std::function<void(uint8_t*)>>;
+
 // An item that decodes into `memory`, plane after plane from `offset` on.
 inline jetpeg_decode_item make_item(std::span<const uint8_t> file, const jetpeg_request* request,
                                     const jetpeg_output& output, const Memory& memory,
@@ -308,6 +312,13 @@ class Context {
     void* handle = nullptr;
     check(jetpeg_memory_allocate(get(), bytes, &handle));
     return {get(), handle, bytes, kind};
+  }
+
+  // See jetpeg_memory_allocate_for_files.
+  [[nodiscard]] FileMemory allocate_for_files(size_t bytes) const {
+    void* memory = nullptr;
+    check(jetpeg_memory_allocate_for_files(get(), bytes, &memory));
+    return {static_cast<uint8_t*>(memory), Memory::Free{get()}};
   }
 
   [[nodiscard]] jetpeg_counters counters() const {

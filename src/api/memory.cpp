@@ -24,6 +24,14 @@ jetpeg_status jetpeg_memory_allocate(jetpeg_context* context, size_t bytes, void
   });
 }
 
+jetpeg_status jetpeg_memory_allocate_for_files(jetpeg_context* context, size_t bytes,
+                                               void** memory) {
+  return guarded([&] {
+    required(memory, "place for the memory") = nullptr;
+    *memory = required(context, "context").device->allocate_for_files(std::max<size_t>(bytes, 1));
+  });
+}
+
 void jetpeg_memory_free(jetpeg_context* context, void* memory) {
   if (memory != nullptr) guarded([&] { required(context, "context").device->free(memory); });
 }

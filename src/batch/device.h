@@ -28,6 +28,8 @@ class Device {
 
   // Memory of the device's own kind. No size is zero.
   virtual void* allocate(size_t bytes) = 0;
+  // Host memory, which `free` takes too.
+  virtual void* allocate_for_files(size_t bytes) { return allocate(bytes); }
   virtual void free(void* memory) = 0;
   virtual void read(void* memory, size_t offset, size_t bytes, void* to) = 0;
   virtual void write(void* memory, size_t offset, size_t bytes, const void* from) = 0;

@@ -58,6 +58,7 @@ ArenaLayout::ArenaLayout(const Usage& total) {
   manifest.new_files = take(total.jobs[kByNewFile] * sizeof(FileJob));
   start.bytes[kUploaded] = take(total.bytes[kUploaded]);
   upload_bytes = arena_bytes;
+  start.bytes[kFetched] = take(total.bytes[kFetched]);
   start.bytes[kUntouched] = take(total.bytes[kUntouched]);
   start.bytes[kFiles] = manifest.files = take(total.bytes[kFiles]);
   start.bytes[kCleared] = manifest.cleared = take(total.bytes[kCleared]);

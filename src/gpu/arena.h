@@ -13,7 +13,8 @@
 namespace jetpeg::gpu {
 
 // In the arena's order, so that one copy goes each way and one kernel clears.
-enum Zone : uint8_t { kUploaded, kUntouched, kFiles, kCleared, kDownloaded, kZones };
+// kFetched is for files that come straight from pinned memory of the caller's.
+enum Zone : uint8_t { kUploaded, kFetched, kUntouched, kFiles, kCleared, kDownloaded, kZones };
 
 // An amount of each thing in an arena, or the place that so much leads to.
 struct Usage {

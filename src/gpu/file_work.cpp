@@ -13,8 +13,15 @@ void FileWork::serve(const Plan& plan) {
   if (plan.output.route != Route::kUsual) is_left_to_host_ = true;
 }
 
-void FileWork::settle() {
+void FileWork::settle(const FileMemory& files) {
+  // Copying less takes about as long as starting a transfer does.
+  constexpr size_t kLeastFetchedBytes = 16 << 10;
   if (!is_left_to_host_) scans_ = find_device_scans(parser_, needs_);
+  if (scans_.empty()) return;
+  const Bytes data(scans_.front().data.data(), std::to_address(scans_.back().data.end()));
+  if (data.size() < kLeastFetchedBytes) return;
+  // With their headers, neighbouring files make one transfer.
+  fetched_ = files.find(parser_.file().size() <= 2 * data.size() ? parser_.file() : data);
 }
 
 void FileWork::decode_on_host(std::span<const Plan* const> plans, const Batch& batch,
@@ -28,11 +35,11 @@ void FileWork::decode_on_host(std::span<const Plan* const> plans, const Batch& b
 
 BlockSources FileWork::measure(ArenaWriter& arena) const {
   return scans_.empty() ? add_host_blocks(arena, parser_, needs_, nullptr)
-                        : add_device_scans(arena, parser_, needs_, scans_);
+                        : add_device_scans(arena, parser_, needs_, scans_, fetched_.bytes);
 }
 
 BlockSources FileWork::stage(ArenaWriter& arena, const Batch& batch, HostCoders& coders) noexcept {
-  if (!scans_.empty()) return add_device_scans(arena, parser_, needs_, scans_);
+  if (!scans_.empty()) return add_device_scans(arena, parser_, needs_, scans_, fetched_.bytes);
   try {
     const StageScope scope(JETPEG_STAGE_ENTROPY);
     batch.throw_if_cancelled();

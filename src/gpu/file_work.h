@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "batch/batch.h"
+#include "gpu/file_memory.h"
 #include "gpu/host_coders.h"
 #include "gpu/sample_jobs.h"
 
@@ -18,7 +19,9 @@ class FileWork {
   [[nodiscard]] const Parser& parser() const { return parser_; }
   void serve(const Plan& plan);
   // After the last `serve`. Throws if a later scan's header is bad.
-  void settle();
+  void settle(const FileMemory& files);
+  // What the device fetches itself, to the start of this file's share of the zone kFetched.
+  [[nodiscard]] PinnedBytes fetched() const { return fetched_; }
 
   [[nodiscard]] uint32_t device_scan_count() const { return static_cast<uint32_t>(scans_.size()); }
 
@@ -43,6 +46,7 @@ class FileWork {
   Plan needs_;  // of all outputs together
   bool is_left_to_host_ = false;
   std::vector<DeviceScan> scans_;
+  PinnedBytes fetched_;
   ScanReport host_report_;
   std::optional<jetpeg_result> failure_;
 };

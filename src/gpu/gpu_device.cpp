@@ -96,7 +96,10 @@ class GpuDevice final : public Device {
   jetpeg_counters counters() override { return workshop().tally.total(); }
 
   void* allocate(size_t bytes) override { return state_.get().memory.allocate(bytes); }
-  void free(void* memory) override { state_.get().memory.free(memory); }
+  void* allocate_for_files(size_t bytes) override { return workshop().files.allocate(bytes); }
+  void free(void* memory) override {
+    if (!workshop().files.free(memory)) state_.get().memory.free(memory);
+  }
 
   void read(void* memory, size_t offset, size_t bytes, void* to) override {
     state_.get().memory.copy(memory, offset + bytes,

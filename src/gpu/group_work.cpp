@@ -45,7 +45,7 @@ GroupWork::GroupWork(Batch::Group group, const Planner& planner, const jetpeg_re
       output.plan = failed_result(current_failure());
     }
   }
-  settle_file();
+  settle_file(planner.files);
   for (Output& output : outputs_) {
     if (std::holds_alternative<jetpeg_result>(output.plan)) output.file.reset();
     if (output.image->memory == planner.backend) choose_blanks(output, planner.runtime);
@@ -113,12 +113,12 @@ void GroupWork::plan_from_file(Output& output, const Planner& planner) {
 }
 
 // Afterwards there is a file only if some output is decoded from it.
-void GroupWork::settle_file() {
+void GroupWork::settle_file(const FileMemory& files) {
   const auto is_decoded = [](const Output& output) {
     return std::holds_alternative<Plan>(output.plan);
   };
   try {
-    if (file_ && std::ranges::any_of(outputs_, is_decoded)) return file_->settle();
+    if (file_ && std::ranges::any_of(outputs_, is_decoded)) return file_->settle(files);
   } catch (...) {
     for (Output& output : outputs_) {
       if (is_decoded(output)) output.plan = failed_result(current_failure());

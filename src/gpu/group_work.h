@@ -14,6 +14,7 @@ struct Planner {
   const Runtime& runtime;
   uint32_t backend;
   TapCache& taps;
+  const FileMemory& files;
   Tuning tuning;
 };
 
@@ -27,6 +28,9 @@ class GroupWork {
   [[nodiscard]] Batch::Group images() const { return images_; }
   [[nodiscard]] const Usage& usage() const { return usage_; }
   [[nodiscard]] std::span<Ticket> tickets() { return tickets_; }
+  [[nodiscard]] PinnedBytes fetched() const { return file_ ? file_->fetched() : PinnedBytes{}; }
+  // Whether the host has more to do for it than to copy.
+  [[nodiscard]] bool decodes_on_host() const { return file_ && file_->device_scan_count() == 0; }
   // Whether `collect` still writes to the caller's device memory.
   [[nodiscard]] bool ends_on_device_later() const;
 
@@ -54,7 +58,7 @@ class GroupWork {
 
   void plan(Output& output, const Planner& planner);
   void plan_from_file(Output& output, const Planner& planner);
-  void settle_file();
+  void settle_file(const FileMemory& files);
   void choose_blanks(Output& output, const Runtime& runtime) const noexcept;
   [[nodiscard]] bool is_left_to_host() const { return file_ && file_->is_left_to_host(); }
   static Plan* plan_to_stage(Output& output);

@@ -29,6 +29,11 @@ struct StepKernel {
 };
 StepKernel kernel_of(Step step);
 
+// What a step does to the caller's buffer.
+inline Access access_of(Step step) {
+  return step <= Step::kReadPixels || step == Step::kForwardDct ? Access::kRead : Access::kWrite;
+}
+
 // A job's place. Those of one step that use one buffer of the caller's are numbered together, once
 // the whole part is known, so that they take one launch.
 struct Ticket {

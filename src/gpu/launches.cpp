@@ -17,6 +17,15 @@ void number_tickets(std::span<Ticket*> tickets) {
   }
 }
 
+std::vector<BufferUse> list_buffers(std::span<Ticket* const> tickets) {
+  std::vector<BufferUse> uses;
+  for (const Ticket* ticket : tickets) {
+    const BufferUse use = {ticket->buffer, access_of(ticket->step)};
+    if (use.buffer != nullptr && (uses.empty() || uses.back() != use)) uses.push_back(use);
+  }
+  return uses;
+}
+
 void Launches::launch(Kernel kernel, uint64_t groups, MemoryHandle target, uint32_t first_group) {
   if (groups == 0) return;
   MemoryHandle arena = slot_.arena->handle();
@@ -42,9 +51,11 @@ void Launches::launch_steps_through(Step last) {
 }
 
 void Launches::wait_for(const std::unique_ptr<Event>& event) {
-  if (!event || std::exchange(has_waited_, true)) return;
-  slot_.queue->wait_for(*event);
-  stamp(kNoStage, "wait for the caller's queue");
+  if (std::exchange(has_waited_, true)) return;
+  const bool waits_for_buffers = turn_.hold_back(*slot_.queue);
+  if (event) slot_.queue->wait_for(*event);
+  if (event || waits_for_buffers)
+    stamp(kNoStage, event ? "wait for the caller's queue" : "wait for the caller's buffer");
 }
 
 void Launches::stamp(uint32_t stage, const char* name, const char* unit, uint64_t amount) {
@@ -85,11 +96,15 @@ void Launches::encode(const Usage& total) {
 }
 
 uint64_t Launches::enqueue(const ArenaLayout& layout, const Usage& total,
-                           std::unique_ptr<Event>& order) {
+                           std::span<const Upload> uploads, std::unique_ptr<Event>& order) {
   Queue& queue = *slot_.queue;
   stamp(kNoStage, "start");
-  queue.upload(slot_.staging->data(), slot_.arena->handle(), 0, layout.upload_bytes);
-  stamp(JETPEG_STAGE_UPLOAD, "upload", "bytes", layout.upload_bytes);
+  uint64_t uploaded = 0;
+  for (const auto& [from, offset] : uploads) {
+    queue.upload(from.data(), slot_.arena->handle(), offset, from.size());
+    uploaded += from.size();
+  }
+  stamp(JETPEG_STAGE_UPLOAD, "upload", "bytes", uploaded);
   if (total.jobs[kByBuffer] != 0) wait_for(order);
   stage_ = JETPEG_STAGE_PARSE;
   launch_steps_through(Step::kFetchScans);

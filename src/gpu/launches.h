@@ -4,6 +4,7 @@
 #include <span>
 
 #include "base/stage_clock.h"
+#include "gpu/buffer_order.h"
 #include "gpu/job_writer.h"
 #include "gpu/slots.h"
 
@@ -11,6 +12,15 @@ namespace jetpeg::gpu {
 
 // Sorts the tickets by their launches, and numbers them.
 void number_tickets(std::span<Ticket*> tickets);
+
+// Of tickets that have been numbered. None where addresses are flat.
+std::vector<BufferUse> list_buffers(std::span<Ticket* const> tickets);
+
+// A copy from pinned memory to the arena.
+struct Upload {
+  Bytes from;
+  uint64_t offset;
+};
 
 inline constexpr uint32_t kNoStage = JETPEG_MAX_STAGES;
 
@@ -27,12 +37,17 @@ class Launches {
  public:
   // `stamps` may be null.
   Launches(Slot& slot, bool has_flat_addresses, std::span<Ticket* const> tickets,
-           std::vector<Stamp>* stamps)
-      : slot_(slot), has_flat_addresses_(has_flat_addresses), tickets_(tickets), stamps_(stamps) {}
+           const BufferOrder::Turn& turn, std::vector<Stamp>* stamps)
+      : slot_(slot),
+        has_flat_addresses_(has_flat_addresses),
+        tickets_(tickets),
+        turn_(turn),
+        stamps_(stamps) {}
 
   // The caller's memory waits for `order`, if there is one, which becomes the event after which
   // that memory is complete. Returns the number of launches.
-  uint64_t enqueue(const ArenaLayout& layout, const Usage& total, std::unique_ptr<Event>& order);
+  uint64_t enqueue(const ArenaLayout& layout, const Usage& total, std::span<const Upload> uploads,
+                   std::unique_ptr<Event>& order);
 
  private:
   void decode_blocks(const Manifest& manifest, const Usage& total);
@@ -46,6 +61,7 @@ class Launches {
   Slot& slot_;
   bool has_flat_addresses_;
   std::span<Ticket* const> tickets_;  // still to be launched
+  const BufferOrder::Turn& turn_;
   std::vector<Stamp>* stamps_;
   uint32_t stage_ = kNoStage;  // of the next launches
   uint64_t count_ = 0;

@@ -29,15 +29,18 @@ void Part::start(std::unique_ptr<Event>& order) noexcept {
     const ArenaLayout layout(total_);
     slot_ = workshop_.slots.borrow(layout.arena_bytes, layout.staging_bytes());
     const std::vector<Ticket*> tickets = list_tickets();
+    list_uploads(layout);
     stage(layout);
     jetpeg_counters counters{};
     counters.device_bytes = layout.arena_bytes;
     counters.staging_bytes = layout.staging_bytes();
     enqueued_at_ = now_nanoseconds();
-    counters.launches = Launches(*slot_, workshop_.runtime->has_flat_addresses(), tickets,
+    BufferOrder::Turn turn(workshop_.buffer_order, list_buffers(tickets));
+    counters.launches = Launches(*slot_, workshop_.runtime->has_flat_addresses(), tickets, turn,
                                  batch_.watch() != nullptr ? &stamps_ : nullptr)
-                            .enqueue(layout, total_, order);
+                            .enqueue(layout, total_, uploads_, order);
     done_ = slot_->queue->record();
+    turn.end_with(done_);
     workshop_.tally.add(counters);
   } catch (...) {
     fail_all();
@@ -54,19 +57,61 @@ std::vector<Ticket*> Part::list_tickets() {
   return tickets;
 }
 
+// A batch's groups are in the order of their files' addresses. This also moves each fetched file to
+// where its transfer puts it.
+void Part::list_uploads(const ArenaLayout& layout) {
+  uploads_ = {{{slot_->staging->data(), layout.upload_bytes}, 0}};
+  const void* allocation = nullptr;
+  for (size_t i = 0; i < groups_.size(); ++i) {
+    const auto [bytes, own_allocation] = groups_[i]->fetched();
+    if (own_allocation == nullptr) continue;
+    const Upload last = uploads_.back();
+    if (std::exchange(allocation, own_allocation) != own_allocation ||
+        static_cast<size_t>(bytes.data() - last.from.data()) > last.from.size() + kMostFetchedGap) {
+      uploads_.push_back({bytes, last.offset + last.from.size()});
+    }
+    auto& [from, offset] = uploads_.back();
+    const size_t place = bytes.data() - from.data();
+    from = {from.data(), std::max(from.size(), place + bytes.size())};
+    starts_[i].bytes[kFetched] = offset + place - layout.start.bytes[kFetched];
+  }
+}
+
+// Where the groups of each task end. Most take less time to stage than handing out a task does.
+std::vector<size_t> Part::divide_staging() const {
+  constexpr uint64_t kTaskBytes = 512 << 10;
+  constexpr size_t kMostGroupsInTask = 32;
+  std::vector<size_t> ends = {0};
+  uint64_t bytes = 0;
+  for (size_t end = 1; end <= groups_.size(); ++end) {
+    bytes += groups_[end - 1]->usage().bytes[kUploaded];
+    if (bytes < kTaskBytes && end - ends.back() < kMostGroupsInTask && end != groups_.size() &&
+        !groups_[end - 1]->decodes_on_host()) {
+      continue;
+    }
+    ends.push_back(end);
+    bytes = 0;
+  }
+  return ends;
+}
+
 void Part::stage(const ArenaLayout& layout) {
   uint8_t* staging = slot_->staging->data();
   std::memcpy(staging, &layout.manifest, sizeof layout.manifest);
   const uint64_t arena_address = workshop_.runtime->has_flat_addresses()
                                      ? reinterpret_cast<uintptr_t>(slot_->arena->handle())
                                      : 0;
-  run_loop(workshop_.pool, groups_.size(), [&](size_t i) {
+  const std::vector<size_t> ends = divide_staging();
+  run_loop(workshop_.pool, ends.size() - 1, [&](size_t task) {
     const HostTimer timer(workshop_.tally);
-    const WorkSpan span(batch_, JETPEG_STAGE_PARSE, groups_[i]->images());
-    Usage start = layout.start;
-    start += starts_[i];
-    groups_[i]->stage({workshop_.tuning, staging, layout.manifest, start, workshop_.coders.kernels},
-                      arena_address, batch_, workshop_.coders);
+    for (size_t i = ends[task]; i < ends[task + 1]; ++i) {
+      const WorkSpan span(batch_, JETPEG_STAGE_PARSE, groups_[i]->images());
+      Usage start = layout.start;
+      start += starts_[i];
+      groups_[i]->stage(
+          {workshop_.tuning, staging, layout.manifest, start, workshop_.coders.kernels},
+          arena_address, batch_, workshop_.coders);
+    }
   });
 }
 
@@ -84,14 +129,24 @@ std::unique_ptr<uint8_t[]> Part::download_files(const Downloads& downloads) {
   return files;
 }
 
+void Part::upload_now(Bytes bytes, MemoryHandle to, size_t offset) {
+  std::vector<BufferUse> uses;
+  if (!workshop_.runtime->has_flat_addresses()) uses.push_back({to, Access::kWrite});
+  BufferOrder::Turn turn(workshop_.buffer_order, std::move(uses));
+  turn.hold_back(*slot_->queue);
+  slot_->queue->upload(bytes.data(), to, offset, bytes.size());
+  const std::shared_ptr<Event> end = slot_->queue->record();
+  turn.end_with(end);
+  slot_->queue->drain();
+}
+
 void Part::collect() {
   const ArenaLayout layout(total_);
   std::mutex queue_mutex;
   Downloads downloads = {layout, slot_->staging->data(), nullptr,
                          [&](Bytes bytes, MemoryHandle to, size_t offset) {
                            const std::lock_guard lock(queue_mutex);
-                           slot_->queue->upload(bytes.data(), to, offset, bytes.size());
-                           slot_->queue->drain();
+                           upload_now(bytes, to, offset);
                          }};
   const auto files = download_files(downloads);
   downloads.files = files.get();
@@ -113,7 +168,7 @@ void Part::collect() {
 void Part::add_device_times(Observer& observer) const {
   Watch& watch = observer.watch();
   const ArenaLayout layout(total_);
-  watch.uploaded_bytes += layout.upload_bytes;
+  for (const Upload& upload : uploads_) watch.uploaded_bytes += upload.from.size();
   watch.downloaded_bytes += layout.download_bytes();
   std::vector<uint64_t> times = {enqueued_at_};
   for (size_t i = 1; i < stamps_.size(); ++i) {

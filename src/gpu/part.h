@@ -24,8 +24,11 @@ class Part {
 
  private:
   std::vector<Ticket*> list_tickets();
+  void list_uploads(const ArenaLayout& layout);
+  [[nodiscard]] std::vector<size_t> divide_staging() const;
   void stage(const ArenaLayout& layout);
   std::unique_ptr<uint8_t[]> download_files(const Downloads& downloads);
+  void upload_now(Bytes bytes, MemoryHandle to, size_t offset);
   void collect();
   void add_device_times(Observer& observer) const;
   void fail_all() noexcept;
@@ -36,9 +39,10 @@ class Part {
   std::vector<Usage> starts_;  // of each group, from the first one's
   Usage total_;
   Slots::Loan slot_;
+  std::vector<Upload> uploads_;
   std::vector<Stamp> stamps_;
   uint64_t enqueued_at_ = 0;
-  std::unique_ptr<Event> done_;
+  std::shared_ptr<Event> done_;
 };
 
 }  // namespace jetpeg::gpu

@@ -75,7 +75,8 @@ class Pipeline::Run : public std::enable_shared_from_this<Run> {
 
   // False if several images do not fit together. One that does not fit alone fails.
   bool try_plan(Batch::Group group, Works& planned) noexcept {
-    const Planner planner = {*workshop_.runtime, backend_, workshop_.taps, workshop_.tuning};
+    const Planner planner = {*workshop_.runtime, backend_, workshop_.taps, workshop_.files,
+                             workshop_.tuning};
     const auto add = [&](const jetpeg_result* failure) {
       auto work = std::make_unique<GroupWork>(group, planner, failure);
       workshop_.slots.check_fits(ArenaLayout(work->usage()).arena_bytes, "the image");

@@ -17,6 +17,15 @@ void set_taps(ArenaWriter& arena, Resampling& pass, const Axis& axis) {
   pass.quartets = taps.aligned_quartets;
 }
 
+// The images of a batch nearly always share them.
+const SampleTables& tables_of(const Conversion& conversion) {
+  thread_local std::optional<Conversion> latest;
+  thread_local SampleTables tables;
+  if (latest != conversion) tables = conversion.tables();
+  latest = conversion;
+  return tables;
+}
+
 uint64_t count_items(uint32_t outputs, uint32_t lines) {
   return uint64_t{outputs} * divide_up(lines, kResizeLines);
 }
@@ -105,7 +114,7 @@ void add_resizing(JobWriter& jobs, const ResizePlan& plan, uint64_t quads,
   if (plan.conversion) {
     job.tables = arena.take<SampleTables>(kUploaded, 1);
     if (!arena.only_measures()) {
-      arena.write(job.tables, plan.conversion->tables().data(), sizeof(SampleTables));
+      arena.write(job.tables, tables_of(*plan.conversion).data(), sizeof(SampleTables));
     }
   }
   add_last_pass(jobs, job, PixelFormat(shape.layout, shape.sample_type), planes, is_active);

@@ -40,10 +40,10 @@ void choose_stored_blocks(ScanJob& job, const Scan& scan, const Plan& plan) {
   job.stored_count = rows.height() * scan.mcus_across * scan.blocks_per_mcu;
 }
 
-// Returns the job's number.
+// Completes a job that says where its data is, and returns its number.
 uint32_t add_scan(ArenaWriter& arena, const DeviceScan& source, const Plan& plan, ScanJob& job) {
   const Scan& scan = source.scan;
-  job.data_bytes = static_cast<uint32_t>(source.data.size());
+  job.data_bytes = job.first_byte + static_cast<uint32_t>(source.data.size());
   job.mcus = source.mcus;
   job.is_whole = job.mcus == scan.mcus_across * scan.mcus_down ? 1 : 0;
   job.interval = scan.restart_interval != 0 ? std::min(scan.restart_interval, job.mcus) : job.mcus;
@@ -51,12 +51,11 @@ uint32_t add_scan(ArenaWriter& arena, const DeviceScan& source, const Plan& plan
   describe_mcu(job, source);
   choose_stored_blocks(job, scan, plan);
 
-  job.data = arena.upload(source.data.data(), job.data_bytes);
   job.specs = arena.upload(source.tables.data(), 2 * sizeof(HuffmanSpec) * job.set_count);
   const uint64_t blocks = uint64_t{job.mcus} * job.blocks_per_mcu;
   job.ends = arena.take<uint32_t>(kCleared, blocks);
   job.blocks = arena.take<BlockStart>(kUntouched, blocks);
-  if (job.segment_count > 1 && job.data_bytes <= kMostBytesToRepair) {
+  if (job.segment_count > 1 && source.data.size() <= kMostBytesToRepair) {
     job.coefficients = arena.take(kUntouched, (uint64_t{job.stored_count} + 1) * kBlockBytes);
   }
   return add_scan_job(arena, job, {job.data_bytes, job.mcus, job.segment_count, job.set_count});
@@ -89,10 +88,19 @@ uint32_t add_scan_job(ArenaWriter& arena, ScanJob job, const ScanRoom& room) {
 }
 
 BlockSources add_device_scans(ArenaWriter& arena, const Parser& parser, const Plan& plan,
-                              std::span<const DeviceScan> scans) {
+                              std::span<const DeviceScan> scans, Bytes fetched) {
   BlockSources sources{};
+  const uint64_t place =
+      fetched.empty() ? 0 : arena.take(kFetched, fetched.size() + kMostFetchedGap);
   for (const DeviceScan& source : scans) {
     ScanJob scan_job{};
+    if (fetched.empty()) {
+      scan_job.data = arena.upload(source.data.data(), source.data.size());
+    } else {
+      const size_t offset = source.data.data() - fetched.data();
+      scan_job.first_byte = offset % 16;
+      scan_job.data = place + offset - scan_job.first_byte;
+    }
     ComponentJob job{};
     job.scan = static_cast<int32_t>(add_scan(arena, source, plan, scan_job));
     job.coefficients = scan_job.coefficients + kBlockBytes;

@@ -23,8 +23,12 @@ struct ScanRoom {
 // Gives the job the memory that only its kernels use, and returns its number.
 uint32_t add_scan_job(ArenaWriter& arena, ScanJob job, const ScanRoom& room);
 
+// Files that lie at most this far apart are fetched together, with what is between them.
+inline constexpr size_t kMostFetchedGap = 2048;
+
+// The scans' data is copied, unless it lies in bytes that are `fetched`.
 BlockSources add_device_scans(ArenaWriter& arena, const Parser& parser, const Plan& plan,
-                              std::span<const DeviceScan> scans);
+                              std::span<const DeviceScan> scans, Bytes fetched);
 
 // For blocks that the host has decoded. Without `planes` they only take their room.
 BlockSources add_host_blocks(ArenaWriter& arena, const Parser& parser, const Plan& plan,

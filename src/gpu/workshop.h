@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "cpu/thread_pool.h"
+#include "gpu/buffer_order.h"
 #include "gpu/group_work.h"
 #include "gpu/slots.h"
 
@@ -66,6 +67,8 @@ struct Workshop {
   std::unique_ptr<Runtime> runtime;
   Tuning tuning = Tuning::from_environment();
   Slots slots;
+  FileMemory files{*runtime};
+  BufferOrder buffer_order;
   HostCoders coders;
   TapCache taps{TapCache::kForGpu};
   Tally tally;

@@ -154,7 +154,7 @@ TEST_P(Pipeline, RealImagesAreDecodedInParallel) {
   const jetpeg_counters photos = count_folder("photos");
   EXPECT_EQ(photos.repaired_scans, 0);
   EXPECT_GT(photos.decoded_bytes, 2 * photos.scan_bytes);
-  EXPECT_LE(photos.most_work_item_bytes, 16 * 1024);
+  EXPECT_LE(photos.most_work_item_bytes, 6 * 1024);
   EXPECT_EQ(count_folder("large").repaired_scans, 0);
 }
 
@@ -281,12 +281,6 @@ TEST_P(Pipeline, AForkedChildIsRefusedWithTheReason) {
   waitpid(child, &status, 0);
   EXPECT_EQ(status, 0);
   EXPECT_TRUE(all_decoded(shared().decode(load.items())));
-}
-
-std::vector<Target> gpu_targets() {
-  std::vector<Target> targets = list_targets();
-  std::erase_if(targets, [](const Target& target) { return target.device == "cpu"; });
-  return targets;
 }
 
 INSTANTIATE_TEST_SUITE_P(, Pipeline, testing::ValuesIn(gpu_targets()),

@@ -33,6 +33,12 @@ std::vector<Target> list_targets() {
   return targets;
 }
 
+std::vector<Target> gpu_targets() {
+  std::vector<Target> targets = list_targets();
+  std::erase_if(targets, [](const Target& target) { return target.device == "cpu"; });
+  return targets;
+}
+
 INSTANTIATE_TEST_SUITE_P(, Conformance, testing::ValuesIn(list_targets()),
                          testing::PrintToStringParamName());
 

@@ -20,6 +20,7 @@ struct Target {
 };
 
 std::vector<Target> list_targets();
+std::vector<Target> gpu_targets();
 
 // The one that the others must agree with where libjpeg-turbo defines nothing.
 inline Target scalar_target() { return {"cpu", "scalar"}; }

@@ -67,6 +67,21 @@ class CallersQueue : public OpenclTest,
 INSTANTIATE_TEST_SUITE_P(, CallersQueue, testing::Values(0, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
                          [](const auto& mode) { return mode.param ? "OutOfOrder" : "InOrder"; });
 
+TEST_P(CallersQueue, JobsThatWriteOneBufferTakeTurnsAndOthersDoNot) {
+  const Canvas canvas(mixed_pictures());
+  const std::span<const jetpeg_decode_item> items = canvas.items;
+  const Gate gate;
+  const jetpeg_batch_options options = on_queue(queue(), {&gate.event, 1});
+  Job first = shared_decoder().decode_async(items.first(1), &options);
+  Job second = shared_decoder().decode_async(items.subspan(1));
+  EXPECT_TRUE(Canvas(mixed_pictures()).decodes_on(shared_decoder()));
+  expect_held_back(second, canvas);
+  gate.open();
+  EXPECT_EQ(first.wait()[0].status, JETPEG_OK);
+  EXPECT_EQ(second.wait()[0].status, JETPEG_OK);
+  EXPECT_TRUE(canvas.is_cpu_output(canvas.read()));
+}
+
 TEST_P(CallersQueue, PlanesWaitForEveryEventOfTheList) {
   const Canvas canvas(mixed_pictures());
   const Gate first, second;

@@ -49,10 +49,17 @@ inline size_t stuff(const uint8_t* in, size_t count, uint8_t* out) {
 
 // Compressed bytes on their way to a device. Plain stores would first read every line they write.
 inline void copy_past_cache(const uint8_t* from, size_t bytes, uint8_t* to) {
-  const size_t lines = bytes / 64 * 64;
-  for (size_t i = 0; i < lines; i += kVectorBytes) {
-    hn::Stream(hn::LoadU(D8(), from + i), D8(), to + i);
+  // Several streams keep more loads in flight, since the processor reads ahead in each.
+  constexpr size_t kStreams = 4;
+  constexpr size_t kLineBytes = 64;
+  const size_t share = bytes / (kStreams * kLineBytes) * kLineBytes;
+  for (size_t line = 0; line < share; line += kLineBytes) {
+    for (size_t start = line; start < kStreams * share; start += share) {
+      for (size_t i = start; i < start + kLineBytes; i += kVectorBytes) {
+        hn::Stream(hn::LoadU(D8(), from + i), D8(), to + i);
+      }
+    }
   }
-  std::memcpy(to + lines, from + lines, bytes - lines);
+  std::memcpy(to + kStreams * share, from + kStreams * share, bytes - kStreams * share);
   hwy::FlushStream();
 }

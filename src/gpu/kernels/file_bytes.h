@@ -25,7 +25,16 @@ JP_FUNCTION FileBytes jp_load_file_bytes(const JP_GLOBAL uint8_t* arena,
   if (position >= scan->data_bytes) return bytes;
   const JP_GLOBAL uint8_t* data = arena + scan->data + position;
   const Quad quad = *(const JP_GLOBAL Quad*)data;
-  const uint32_t words[kItemFileWords] = {quad.x, quad.y, quad.z, quad.w};
+  uint32_t words[kItemFileWords] = {quad.x, quad.y, quad.z, quad.w};
+  uint32_t exists = (1U << jp_min(scan->data_bytes - position, kItemFileBytes)) - 1;
+  if (position == 0 && scan->first_byte != 0) {
+    // The header's last byte must not count as an FF before the scan's first.
+    const uint32_t last = scan->first_byte - 1;
+    JP_UNROLL
+    for (uint32_t i = 0; i < kItemFileWords; ++i)
+      words[i] &= i == last / 4 ? ~(1U << last % 4 * 8) : ~0U;
+    exists &= ~1U << last;
+  }
   uint32_t is_ff[kItemFileWords];
   uint32_t is_marker[kItemFileWords];
   uint32_t earlier = position != 0 && data[-1] == 0xFF ? 0x80000000U : 0;
@@ -37,7 +46,6 @@ JP_FUNCTION FileBytes jp_load_file_bytes(const JP_GLOBAL uint8_t* arena,
     bytes.words[i] = words[i] | (follows_ff >> 7) * 0xFF;
     earlier = is_ff[i];
   }
-  const uint32_t exists = (1U << jp_min(scan->data_bytes - position, kItemFileBytes)) - 1;
   bytes.is_marker = exists & jp_gather_flags(is_marker);
   bytes.is_data = exists & ~jp_gather_flags(is_ff) & ~bytes.is_marker;
   return bytes;

@@ -80,7 +80,7 @@ typedef struct TableSet {
 
 // One with no MCUs is passed over.
 typedef struct ScanJob {
-  uint64_t data;        // the file's bytes from the scan's header on; readable to a multiple of 16
+  uint64_t data;        // the file's bytes, in whole units of 16; the scan's start at `first_byte`
   uint64_t specs;       // 16 counts and 256 symbols for each table: DC and AC, set after set
   uint64_t codes;       // HuffmanCode for each table
   uint64_t tables;      // TableSet
@@ -95,7 +95,7 @@ typedef struct ScanJob {
   uint64_t dc_carries;  // one for each tile of MCUs and each of four components
   uint64_t coefficients;  // for a repair: one spare block and then the stored ones; or else 0
   uint32_t chunk_quads;   // a chunk's size, in 16 bytes
-  uint32_t unused;
+  uint32_t first_byte;
   uint32_t data_bytes;
   uint32_t mcus;           // to decode
   uint32_t is_whole;       // those are all that the scan has
@@ -113,7 +113,7 @@ typedef struct ScanJob {
 typedef struct ScanState {
   uint32_t last_segment;  // the first whose marker is not a restart that the MCUs need
   uint32_t last_starved;  // that segment has too few bits for its MCUs
-  uint32_t end_position;  // of its marker, from `data`
+  uint32_t end_position;  // of its marker, from the scan's start
   uint32_t warnings;      // JETPEG_WARNING_*
   uint32_t is_repaired;
   uint32_t scan_bytes;

@@ -25,7 +25,7 @@ JP_FUNCTION bool jp_needs_repair(JP_GLOBAL uint8_t* arena, uint32_t job) {
 JP_FUNCTION void jp_close_scan(JP_GLOBAL uint8_t* arena, uint32_t job) {
   JP_GLOBAL ScanState* state = JP_STATE(job);
   const Segment last = jp_last_segment(arena, job);
-  state->end_position = last.marker_position;
+  state->end_position = last.marker_position - JP_SCAN(job)->first_byte;
   state->scan_bytes = last.end_bit / 8;
   if (state->last_segment + 1 != JP_SCAN(job)->segment_count &&
       last.marker_position != JP_SCAN(job)->data_bytes) {
@@ -51,7 +51,7 @@ JP_FUNCTION void jp_repair_mcu(JP_GLOBAL uint8_t* arena, const JP_GLOBAL ScanJob
 
 JP_FUNCTION void jp_repair_scan(JP_GLOBAL uint8_t* arena, uint32_t job) {
   const JP_GLOBAL ScanJob* scan = JP_SCAN(job);
-  BitReader reader = jp_start_reading(0, scan->data_bytes);
+  BitReader reader = jp_start_reading(scan->first_byte, scan->data_bytes);
   uint64_t predictions = 0;  // 16 bits for each component
   for (uint32_t mcu = 0; mcu < scan->mcus; ++mcu) {
     if (mcu != 0 && mcu % scan->interval == 0) {
@@ -65,7 +65,7 @@ JP_FUNCTION void jp_repair_scan(JP_GLOBAL uint8_t* arena, uint32_t job) {
 
   JP_GLOBAL ScanState* state = JP_STATE(job);
   const uint32_t quads = jp_divide_up((uint32_t)reader.position, 16);
-  state->end_position = state->scan_bytes = (uint32_t)reader.position;
+  state->end_position = state->scan_bytes = (uint32_t)reader.position - scan->first_byte;
   state->warnings = reader.warnings;
   state->is_repaired = 1;
   state->decoded_quads += quads;
