@@ -31,7 +31,7 @@ function(add_cuda_back_end)
   list(JOIN architectures ",sm_" cubins)
   set(stem ${CMAKE_CURRENT_BINARY_DIR}/cuda_kernels)
   # One PTX feeds every cubin, which halves the time. Left uncompressed, the fatbin can be read by
-  # the tests' stand-in driver. nvcc's messages go to the report, and are shown if it fails.
+  # the emulator. nvcc's messages go to the report, and are shown if it fails.
   add_custom_command(OUTPUT ${stem}.c BYPRODUCTS ${stem}.fatbin ${stem}.txt
     COMMAND sh -c [["$@" 2>"$0" || ! cat "$0" >&2]] ${stem}.txt
       ${CUDAToolkit_NVCC_EXECUTABLE} --fatbin --no-compress --resource-usage -std=c++17
