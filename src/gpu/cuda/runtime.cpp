@@ -275,7 +275,8 @@ class CudaRuntime final : public Runtime {
       fail(JETPEG_ERROR_INVALID_ARGUMENT, info_.id,
            " cannot reach this memory; allocate it on that card, or enable peer access");
     }
-    check_size(pointee, address, bytes);
+    if (pointee.context == nullptr) return check_mapping(address, bytes);
+    check_allocation(pointee, address, bytes);
   }
 
   std::unique_ptr<Event> follow(const jetpeg_queue& queue) override {
@@ -294,18 +295,33 @@ class CudaRuntime final : public Runtime {
   }
 
  private:
-  void check_size(const Pointee& pointee, CUdeviceptr address, size_t bytes) const {
+  static void check_allocation(const Pointee& pointee, CUdeviceptr address, size_t bytes) {
     const size_t offset = address - pointee.range_start;
     if (offset >= pointee.range_size) return;  // the driver knows no bounds
     const size_t room = pointee.range_size - offset;
     if (bytes <= room) return;
-    // A mapped buffer may go on in the next reservation.
-    if (pointee.context == nullptr && address + bytes > address &&
-        Pointee(context_.handle, address + bytes - 1).type != 0) {
-      return;
-    }
     fail(JETPEG_ERROR_BUFFER_TOO_SMALL, "the CUDA allocation ends ", room,
          " bytes after the pointer, and ", bytes, " are needed");
+  }
+
+  // Its range is a reservation, which may be mapped only in part, and a buffer may go on in the
+  // next one. So the range tells nothing, and the buffer's two ends are asked about.
+  void check_mapping(CUdeviceptr address, size_t bytes) const {
+    if (!is_mapped(address)) {
+      fail(JETPEG_ERROR_INVALID_ARGUMENT, "the pointer is to CUDA memory that is not mapped");
+    }
+    if (bytes == 0 || (address + bytes > address && is_mapped(address + bytes - 1))) return;
+    fail(JETPEG_ERROR_BUFFER_TOO_SMALL, "the mapped memory ends within the ", bytes,
+         " bytes that are needed after the pointer");
+  }
+
+  [[nodiscard]] bool is_mapped(CUdeviceptr address) const {
+    CUpointer_attribute name = CU_POINTER_ATTRIBUTE_MAPPED;
+    uint64_t answer = 0;  // cuda.h calls it a boolean, and gives no size
+    void* value = &answer;
+    const Current current(context_.handle);
+    driver().pointer_get_attributes(1U, &name, &value, address);
+    return answer != 0;
   }
 
   void check_stream(CUstream stream) const {
