@@ -9,8 +9,8 @@ PYTHON := build/venv/bin/python
 RIVALS := build/rivals
 CONDA = $(shell command -v micromamba || command -v mamba || command -v conda || echo false)
 
-.PHONY: all run test test-sanitized test-arm test-python wheel lint format bench figures fuzz \
-  install clean
+.PHONY: all run test test-sanitized test-emulated test-arm test-python wheel lint format bench \
+  figures fuzz install clean
 .NOTPARALLEL:
 
 all:
@@ -29,6 +29,10 @@ test:
 test-sanitized:
 	@tools/setup.sh product tests python peer
 	@$(PYTHON) -u tools/check.py sanitized
+
+test-emulated:
+	@tools/setup.sh product tests python peer
+	@$(PYTHON) -u tools/check.py emulated
 
 test-arm:
 	@tools/setup.sh product python arm

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
@@ -73,6 +73,10 @@ def has_bench() -> bool:
     return "JETPEG_BUILD_BENCH:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
 
 
+def has_cuda() -> bool:
+    return ROOT / "src/gpu/cuda/driver.cpp" in tidy.read_units(BUILD)
+
+
 def clang_tidy() -> Tally:
     if not succeeds("tools/build.sh", "tests", "--configure-only"):
         return verdict(False)
@@ -83,9 +87,10 @@ def clang_tidy() -> Tally:
     if ROOT / "tests/tools/nvtx_tool.c" not in (units := tidy.read_units(BUILD)):
         files.remove(ROOT / "tests/tools/nvtx_tool.c")
         tally += skip("the stand-in for Nsight needs the NVTX headers")
-    if ROOT / "src/gpu/cuda/driver.cpp" not in units:
+    if not has_cuda():
+        needs_nvcc = re.compile("cuda|emulator").search
         files = [
-            path for path in files if path in units or "cuda" not in str(path.relative_to(ROOT))
+            path for path in files if path in units or not needs_nvcc(str(path.relative_to(ROOT)))
         ]
         tally += skip("the CUDA sources need nvcc")
     return tally + verdict(tidy.check_all(files, BUILD, JOBS))
@@ -128,9 +133,9 @@ def ctest(build: Path, *selection: str, **variables: str) -> Tally:
     return tally
 
 
-def pytest(build: Path, folder: str) -> Tally:
+def pytest(build: Path, *selection: str, through: Sequence[str | Path] = ()) -> Tally:
     report = build / "pytest.xml"
-    command = [sys.executable, "-m", "pytest", "-q", f"--junitxml={report}", folder]
+    command = [*through, sys.executable, "-m", "pytest", "-q", f"--junitxml={report}", *selection]
     places = {"JETPEG": str(build / "jetpeg"), "JETPEG_BUILD_DIR": str(build)}
     places["PYTHONPATH"] = str(build / "python")
     return Tally(outcome for _, outcome in run_tests(report, *command, **places))
@@ -139,7 +144,18 @@ def pytest(build: Path, folder: str) -> Tally:
 def build_and_test(flavour: str, build: Path, python_tests: str) -> Tally:
     if not succeeds("tools/build.sh", flavour):
         return verdict(False)
-    return ctest(build) + pytest(build, python_tests)
+    return ctest(build, "--label-exclude", "emulator") + pytest(build, python_tests)
+
+
+def emulated_tests() -> Tally:
+    """The conformance tier, and the package's and the command's tests that take a CUDA device."""
+    if not succeeds("tools/build.sh", "tests"):
+        return verdict(False)
+    if not has_cuda():
+        return skip("the emulator runs PTX from nvcc, which this build does not have")
+    emulator: list[str | Path] = ["tools/ptx-run", "--defer", "2", BUILD / "jetpeg", "--"]
+    selection = ["tests/python", "tests/cli", "-k", "cuda or on_every_device"]
+    return ctest(BUILD, "--label-regex", "emulator") + pytest(BUILD, *selection, through=emulator)
 
 
 def library_tests(flavour: str, *selection: str) -> Tally:
@@ -165,11 +181,13 @@ LINT: dict[str, Step] = {
     "ruff format": partial(python_tool, "ruff", "format", "--diff"),
     "ruff": partial(python_tool, "ruff", "check"),
     "mypy": partial(python_tool, "mypy"),
-    "shellcheck": lambda: run("shellcheck", ".ci/run", *sources(".sh")),
+    "shellcheck": lambda: run("shellcheck", ".ci/run", "tools/ptx-run", *sources(".sh")),
     "clang-tidy": clang_tidy,
 }
+EMULATED: dict[str, Step] = {"tests on the CUDA emulator": emulated_tests}
 TEST: dict[str, Step] = {
     "tests": partial(build_and_test, "tests", BUILD, "tests"),
+    **EMULATED,
     "tests under ASan and UBSan": partial(library_tests, "sanitized"),
     "tests under TSan": partial(library_tests, "threads", "--tests-regex", "thread_tests"),
 }
@@ -179,6 +197,7 @@ ALL_SANITIZED: dict[str, Step] = {
 ARM: dict[str, Step] = {"tests on Arm, emulated": arm_tests}
 GOALS = {
     "arm": ARM,
+    "emulated": EMULATED,
     "sanitized": ALL_SANITIZED,
     "format": FORMAT,
     "lint": LINT,

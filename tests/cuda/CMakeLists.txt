@@ -48,17 +48,31 @@ if(JETPEG_CUDA_STUB)
   expect_problem(cuda_driver_stub ${JETPEG_CUDA_STUB} "cuInit failed: .*stubs off the library path")
 endif()
 
-# In a folder of its own, where no other program finds it.
-add_library(jetpeg_cuda_stand_in SHARED stand_in/driver.cpp stand_in/state.cpp)
-set_target_properties(jetpeg_cuda_stand_in PROPERTIES
-  OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/stand_in)
-target_include_directories(jetpeg_cuda_stand_in PUBLIC ..)
-target_link_libraries(jetpeg_cuda_stand_in PUBLIC CUDA::toolkit)
-
-add_test_folder(jetpeg_cuda_stand_in_tests . jetpeg_test_main jetpeg jetpeg_cuda_stand_in)
-target_sources(jetpeg_cuda_stand_in_tests PRIVATE per_thread_default.c)
+add_test_folder(jetpeg_cuda_tests . jetpeg_test_main jetpeg jetpeg_emulator)
+target_sources(jetpeg_cuda_tests PRIVATE per_thread_default.c)
 set_source_files_properties(per_thread_default.c PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
-# An RPATH, unlike a RUNPATH, wins over a real driver on LD_LIBRARY_PATH.
-target_link_options(jetpeg_cuda_stand_in_tests PRIVATE LINKER:--disable-new-dtags)
 
 add_test_folder(jetpeg_cuda_device_tests device jetpeg_test_main jetpeg CUDA::cudart_static)
+
+# Sanitizers add nothing to emulated kernels.
+if(JETPEG_SANITIZE)
+  return()
+endif()
+
+# For test_ptx_run.py. redux needs sm_80.
+add_custom_command(OUTPUT kernels.fatbin DEPENDS kernels.cu VERBATIM
+  COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} --fatbin --no-compress -arch=sm_80 -o kernels.fatbin
+    ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cu)
+add_custom_target(jetpeg_emulator_kernels ALL DEPENDS kernels.fatbin)
+add_dependencies(jetpeg_emulator_kernels ptx-run)
+
+# The conformance tests on the emulator: all seeded cases, and a sample of the real images. The
+# label lets tools/check.py run them as a step of their own.
+function(add_tier name sample_seed)
+  add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tier.sh $<TARGET_FILE:ptx-run> ${ARGN}
+    $<TARGET_FILE:jetpeg> -- $<TARGET_FILE:jetpeg_conformance_tests> --gtest_filter=*/cuda_0)
+  set_tests_properties(${name} PROPERTIES LABELS emulator TIMEOUT 900 ENVIRONMENT
+    "JETPEG_TEST_SUMMARY=${summary};JETPEG_TEST_NAME=${name};JETPEG_IMAGE_SAMPLE=${sample_seed}")
+endfunction()
+add_tier(cuda_conformance_forwards 1)
+add_tier(cuda_conformance_reversed 2 --reverse --defer 1)

@@ -1,10 +1,10 @@
 import array
 import asyncio
+import ctypes
 import gc
 import io
 import mmap
 import multiprocessing
-import os
 import pickle
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import jetpeg
 import numpy as np
 import pytest
-from cli_support import JETPEG, cut_off, encode, lossless, put
+from cli_support import cut_off, encode, lossless, put
 from PIL import Image, ImageOps
 from python_support import on_host, pillow, python, same, turned
 
@@ -410,30 +410,25 @@ def test_an_allocator_that_raises_fails_the_batch_as_out_of_memory(device):
     assert asked
 
 
-def test_cuda_results_describe_themselves_on_a_stand_in_driver():
-    driver = JETPEG.parent / "tests/cuda/stand_in"
-    if not (driver / "libcuda.so.1").exists():
-        pytest.skip("the stand-in for the CUDA driver was not built")
-    code = """
-import ctypes, numpy as np, pytest, jetpeg
-images = jetpeg.decode_batch(["a.jpg"] * 2, device="cuda", dtype="float16").array
-whole, second = images.__cuda_array_interface__, images[1].__cuda_array_interface__
-assert (whole["shape"], whole["typestr"], whole["stream"]) == ((2, 24, 40, 3), "<f2", None)
-assert second["data"][0] - whole["data"][0] == 24 * 40 * 3 * 2
+@pytest.mark.parametrize("device", ["cuda"], indirect=True)
+def test_cuda_results_describe_themselves(device):
+    images = jetpeg.decode_batch([encode()] * 2, device=device, dtype="float16").array
+    whole, second = images.__cuda_array_interface__, images[1].__cuda_array_interface__
+    assert (whole["shape"], whole["typestr"], whole["stream"]) == ((2, 24, 40, 3), "<f2", None)
+    assert second["data"][0] - whole["data"][0] == 24 * 40 * 3 * 2
 
-open_capsule = ctypes.pythonapi.PyCapsule_GetPointer
-open_capsule.restype, open_capsule.argtypes = ctypes.c_void_p, [ctypes.py_object, ctypes.c_char_p]
-capsule = images[1].__dlpack__(stream=1)
-words = (ctypes.c_uint64 * 6).from_address(open_capsule(capsule, b"dltensor"))
-assert (words[0], words[1], words[5]) == (second["data"][0], 2, 0)  # data, device and offset
-with pytest.raises(ValueError, match="stream"):
-    images.__dlpack__(stream=0)
+    signature = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+    open_capsule = signature(("PyCapsule_GetPointer", ctypes.pythonapi))
+    capsule = images[1].__dlpack__(stream=1)
+    words = (ctypes.c_uint64 * 6).from_address(open_capsule(capsule, b"dltensor"))
+    assert (words[0], words[1], words[5]) == (second["data"][0], 2, 0)  # data, device and offset
+    with pytest.raises(ValueError, match="stream"):
+        images.__dlpack__(stream=0)
 
-class Foreign:
-    __cuda_array_interface__ = second | {"stream": 1}
-out = Foreign()
-assert jetpeg.decode("a.jpg", out=out) is out
-"""
-    put("a.jpg")
-    done = python(code, env=os.environ | {"LD_LIBRARY_PATH": str(driver)})
-    assert done.returncode == 0, done.stderr
+    class Foreign:
+        __cuda_array_interface__ = second | {"stream": 1}
+
+    out = Foreign()
+    assert jetpeg.decode(encode(seed=1), out=out) is out
+    for seed in (0, 1):
+        assert same(images[seed], jetpeg.decode(encode(seed=seed), dtype="float16"))

@@ -19,7 +19,8 @@ File read_file(const std::filesystem::path& path);
 // Real images, which are not part of the project: JETPEG_IMAGES, else ../shared/images.
 std::filesystem::path images_folder();
 
-// The files in and below one of its subfolders, sorted; none if it is absent.
+// The files in and below one of its subfolders, sorted; none if it is absent. With a seed in
+// JETPEG_IMAGE_SAMPLE, a sample of them that favours small files and is never empty.
 std::vector<std::filesystem::path> list_images(const std::string& subfolder);
 
 // For GTEST_SKIP, when list_images finds nothing.

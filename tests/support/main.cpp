@@ -1,4 +1,5 @@
 // GoogleTest's main, plus a summary that is appended to the file named by JETPEG_TEST_SUMMARY.
+// It goes by JETPEG_TEST_NAME, or else by the program's name.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -40,11 +41,13 @@ std::string summarize(const std::string& program, const testing::UnitTest& tests
 
 int main(int argc, char** argv) {
   const char* summary_path = std::getenv("JETPEG_TEST_SUMMARY");
+  const char* name = std::getenv("JETPEG_TEST_NAME");
   testing::InitGoogleMock(&argc, argv);
   const int status = RUN_ALL_TESTS();
   if (summary_path != nullptr) {
     std::ofstream(summary_path, std::ios::app)
-        << summarize(std::filesystem::path(argv[0]).filename(), *testing::UnitTest::GetInstance());
+        << summarize(name != nullptr ? name : std::filesystem::path(argv[0]).filename(),
+                     *testing::UnitTest::GetInstance());
   }
   return status;
 }
