@@ -88,7 +88,7 @@ bool batch_of_two_parts(Program& program) {
 
 // The later ones take over the scratch and the staging memory of the earlier ones.
 bool batch_of_many_parts(Program& program) {
-  const bool is_right = decode_between_writes(context_that_splits(3), program, 10);
+  const bool is_right = decode_between_writes(context_that_splits(2), program, 12);
   EXPECT_GT(parts().size(), 5U);
   return is_right;
 }
