@@ -57,8 +57,8 @@ Region* AddressSpace::find(uint64_t address, size_t count) {
 
 const Region* AddressSpace::find_even_if_pageable(uint64_t address, size_t count) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  static const Region kHost = {kFirstPageable, SIZE_MAX / 2,
-                               reinterpret_cast<uint8_t*>(kFirstPageable)};
+  auto* const first_byte = reinterpret_cast<uint8_t*>(kFirstPageable);
+  static const Region kHost = {kFirstPageable, SIZE_MAX / 2, first_byte};
   if (const Region* region = find(address, count)) return region;
   return has_pageable_memory && kHost.holds(address, count) ? &kHost : nullptr;
 }
