@@ -17,13 +17,14 @@ target_link_options(jetpeg_emulator PRIVATE LINKER:-Bsymbolic)
 target_include_directories(jetpeg_emulator PUBLIC .)
 target_include_directories(jetpeg_emulator SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(jetpeg_emulator PRIVATE Threads::Threads)
+target_compile_options(jetpeg_emulator PRIVATE -O1) # only the machine takes time to run
 # The machine checks the kernels' accesses itself, and is too slow unless it is vectorised.
 set_source_files_properties(${machine} PROPERTIES
   COMPILE_OPTIONS "-O3;-g0;-fwrapv;-fno-sanitize=all;-U_GLIBCXX_ASSERTIONS")
-set_source_files_properties(${others} PROPERTIES COMPILE_OPTIONS -O1) # they take little time
-# This halves the time to compile the machine, and gives its other form a test.
+# These shorten a build that is slow already, and the first gives the machine's other form a test.
 if(JETPEG_SANITIZE)
   target_compile_definitions(jetpeg_emulator PRIVATE JETPEG_WITHOUT_AVX2)
+  set_target_properties(jetpeg_emulator PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endif()
 
 add_executable(ptx-run main.cpp)

@@ -14,7 +14,7 @@ struct ContextStack {
   size_t depth;
 };
 
-thread_local ContextStack stack;
+thread_local ContextStack context_stack;
 thread_local CUstreamCaptureMode capture_mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
 
 const Card& card(CUdevice device) {
@@ -67,7 +67,9 @@ const char* error_name(CUresult error) {
 
 }  // namespace
 
-CUcontext current_context() { return stack.depth == 0 ? nullptr : stack.contexts[stack.depth - 1]; }
+CUcontext current_context() {
+  return context_stack.depth == 0 ? nullptr : context_stack.contexts[context_stack.depth - 1];
+}
 
 bool is_capture_mode_relaxed() { return capture_mode == CU_STREAM_CAPTURE_MODE_RELAXED; }
 
@@ -136,17 +138,17 @@ CUresult cuDevicePrimaryCtxRelease(CUdevice device) {
 CUresult cuCtxPushCurrent(CUcontext context) {
   return call(__func__, 0, [&] {
     require(state.references[context] > 0, "the context is not retained");
-    require(stack.depth < stack.contexts.size(), "too many contexts are pushed");
-    stack.contexts[stack.depth++] = context;
+    require(context_stack.depth < context_stack.contexts.size(), "too many contexts are pushed");
+    context_stack.contexts[context_stack.depth++] = context;
     ++state.pushed_contexts;
   });
 }
 
 CUresult cuCtxPopCurrent(CUcontext* context) {
   return call(__func__, kGivesBack, [&] {
-    require(stack.depth > 0, "no context is current", CUDA_ERROR_INVALID_CONTEXT);
+    require(context_stack.depth > 0, "no context is current", CUDA_ERROR_INVALID_CONTEXT);
     if (context != nullptr) *context = current_context();
-    --stack.depth;
+    --context_stack.depth;
     --state.pushed_contexts;
   });
 }
