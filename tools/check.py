@@ -153,7 +153,9 @@ def emulated_tests() -> Tally:
         return verdict(False)
     if not has_cuda():
         return skip("the emulator runs PTX from nvcc, which this build does not have")
-    emulator: list[str | Path] = ["tools/ptx-run", "--defer", "2", BUILD / "jetpeg", "--"]
+    # Another step has tested OpenCL, whose first use can take a minute.
+    emulator: list[str | Path] = ["env", "OCL_ICD_VENDORS=/nonexistent"]
+    emulator += ["tools/ptx-run", "--defer", "2", BUILD / "jetpeg", "--"]
     selection = ["tests/python", "tests/cli", "-k", "cuda or on_every_device"]
     return ctest(BUILD, "--label-regex", "emulator") + pytest(BUILD, *selection, through=emulator)
 
