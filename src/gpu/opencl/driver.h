@@ -23,7 +23,7 @@
   X(clGetPlatformInfo) X(clGetProgramBuildInfo) X(clGetProgramInfo) X(clReleaseCommandQueue) \
   X(clReleaseContext) X(clReleaseEvent) X(clReleaseKernel) X(clReleaseMemObject) \
   X(clReleaseProgram) X(clRetainContext) X(clSetKernelArg) X(clWaitForEvents) \
-  X(clGetEventProfilingInfo)
+  X(clGetEventProfilingInfo) X(clSetEventCallback)
 // clang-format on
 
 namespace jetpeg::gpu::opencl {

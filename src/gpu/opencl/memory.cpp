@@ -1,6 +1,7 @@
 #include "gpu/opencl/memory.h"
 
 #include "base/failure.h"
+#include "gpu/opencl/wait.h"
 
 namespace jetpeg::gpu::opencl {
 namespace {
@@ -15,7 +16,7 @@ class Buffer final : public DeviceMemory {
     cl_mem buffer = buffer_.get();
     JETPEG_CL(clEnqueueMigrateMemObjects, spare, 1, &buffer,
               CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, nullptr, nullptr);
-    JETPEG_CL(clFinish, spare);
+    check(finish(spare), "clFinish");
   }
 
   [[nodiscard]] MemoryHandle handle() const override { return buffer_.get(); }
@@ -56,7 +57,7 @@ class MappedBuffer final : public PinnedMemory {
                                 nullptr)) {}
   ~MappedBuffer() override {
     driver().clEnqueueUnmapMemObject(spare_, buffer_.get(), mapping_, 0, nullptr, nullptr);
-    driver().clFinish(spare_);
+    finish(spare_);
   }
 
   [[nodiscard]] uint8_t* data() const override {

@@ -4,6 +4,7 @@
 
 #include "base/failure.h"
 #include "gpu/opencl/program.h"
+#include "gpu/opencl/wait.h"
 
 namespace jetpeg::gpu::opencl {
 namespace {
@@ -14,7 +15,7 @@ class OpenclEvent final : public Event {
 
   void wait() const override {
     cl_event event = event_.get();
-    const cl_int status = driver().clWaitForEvents(1, &event);
+    const cl_int status = wait_for_event(event);
     // The event knows the cause.
     const auto outcome =
         JETPEG_CL_GET(cl_int, clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
@@ -84,7 +85,7 @@ class OpenclQueue final : public Queue {
   void wait_for(const Event& event) override { enqueue_barrier(handle(), event, nullptr); }
   std::unique_ptr<Event> record() override { return mark_end(handle()); }
   std::unique_ptr<Event> record_with_time() override { return record(); }
-  void drain() override { JETPEG_CL(clFinish, handle()); }
+  void drain() override { check(finish(handle()), "clFinish"); }
 
   [[nodiscard]] cl_command_queue handle() const { return queue_.get(); }
 
