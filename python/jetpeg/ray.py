@@ -13,6 +13,8 @@ from ._fallback import Fallback, check_fallback
 from ._request import DECODE_OPTIONS, SAMPLE_TYPES, STORED, DecodeOptions, Format, make_request
 from ._run import fixed_output, gives_planes
 
+_GPU_BACKENDS = ("cuda", "opencl", "cl")
+
 
 def _objects(values: list[Any]) -> Any:
     column = np.empty(len(values), object)
@@ -46,10 +48,20 @@ def _images(batch: Batch[Any], is_fixed: bool, blank: Any) -> Any:
     )
 
 
-def _map(dataset: Any, stage: Any, batch_size: int, ray_options: Mapping[str, Any] | None) -> Any:
-    return dataset.map_batches(
-        stage, **{"batch_size": batch_size, "batch_format": "numpy", **(ray_options or {})}
-    )
+def _map_options(
+    device: str, batch_size: int, ray_options: Mapping[str, Any] | None
+) -> dict[str, Any]:
+    """Ray puts a task that asks for no GPU on any node, and may hide the cards from it."""
+    options = {"batch_size": batch_size, "batch_format": "numpy", **(ray_options or {})}
+    backend, _, number = str(device).partition(":")
+    if backend in _GPU_BACKENDS and options.get("num_gpus") is None:
+        options["num_gpus"] = 1
+    if backend == "cuda" and number.isdigit() and 0 < options["num_gpus"] <= int(number):
+        raise ValueError(
+            f"a task with num_gpus={options['num_gpus']} has no {device}: "
+            'Ray chooses its cards and numbers them from 0, so give device="cuda"'
+        )
+    return options
 
 
 def _threads(ray_options: Mapping[str, Any] | None) -> int:
@@ -73,7 +85,8 @@ def decode(
     """Replaces a column of files with one of images, uint8 by default.
 
     A bad file's image is zeros if the options settle a size, and else has no pixels.
-    `ray_options` go to `map_batches`, and their `num_cpus` is the number of threads.
+    `ray_options` go to `map_batches`, and their `num_cpus` is the number of threads. Their
+    `num_gpus` is 1 by default if `device` is CUDA or OpenCL.
     """
     settings: dict[str, Any] = {"format": format, "fallback": fallback, "array": "numpy", **options}
 
@@ -84,7 +97,7 @@ def decode(
         raise ValueError("a column needs images that are each one array, and of one type")
     is_fixed = fixed_output(request) is not None
     blank = np.zeros((0, 0) if format == "y" else (0, 0, 0), SAMPLE_TYPES[request.sample_type])
-    threads = _threads(ray_options)
+    threads, map_options = _threads(ray_options), _map_options(device, batch_size, ray_options)
 
     def decode_jpeg(rows: dict[str, Any]) -> dict[str, Any]:
         batch = decode_batch(
@@ -93,7 +106,7 @@ def decode(
         kept = {name: values for name, values in rows.items() if name != column}
         return kept | {output: _images(batch, is_fixed, blank)} | _notes(batch, (error, warning))
 
-    return _map(dataset, decode_jpeg, batch_size, ray_options)
+    return dataset.map_batches(decode_jpeg, **map_options)
 
 
 def thumbnail(
@@ -111,7 +124,7 @@ def thumbnail(
 ) -> Any:
     """Decodes, resizes and encodes again, as `jetpeg.thumbnail`. A bad file becomes empty."""
     thumbnail_batch([], fallback=fallback, **options)
-    threads = _threads(ray_options)
+    threads, map_options = _threads(ray_options), _map_options(device, batch_size, ray_options)
 
     def shrink_jpeg(rows: dict[str, Any]) -> dict[str, Any]:
         batch = thumbnail_batch(
@@ -128,4 +141,4 @@ def thumbnail(
             | _notes(batch, (error, warning))
         )
 
-    return _map(dataset, shrink_jpeg, batch_size, ray_options)
+    return dataset.map_batches(shrink_jpeg, **map_options)
