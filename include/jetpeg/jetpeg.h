@@ -392,7 +392,8 @@ JETPEG_API const char* jetpeg_simd_level(size_t index);
  * may be called on any thread. */
 typedef struct jetpeg_allocator {
   /* Returns a CUDA device pointer aligned to 256 bytes or a read-write cl_mem; NULL if there is no
-   * room. The memory is first used on `queue`, the library's own CUstream or cl_command_queue. */
+   * room. The memory is first used on `queue`, the library's own CUstream or cl_command_queue.
+   * That queue ends with the context, so a pool that outlives the context must not keep it. */
   void* (*allocate)(void* user_data, size_t bytes, void* queue);
   /* Called only after all work on the memory has ended. */
   void (*release)(void* user_data, void* memory);

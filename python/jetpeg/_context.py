@@ -3,14 +3,12 @@
 import os
 import sys
 import threading
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from . import _checks as checks
 from . import _core
-
-Allocator: TypeAlias = tuple[Callable[[int, int], int], Callable[[int], object]]
+from ._allocators import Allocator, PairResults, Results, TorchResults, torch_scratch
 
 
 @dataclass(frozen=True)
@@ -39,8 +37,9 @@ def devices() -> list[Device]:
 class Context:
     """A device, with its threads and reusable scratch memory. Threads may share one.
 
-    `allocator` gives a GPU's scratch: "torch" for PyTorch's caching allocator, or the pair
-    `allocate(size, stream) -> address` and `release(address)`.
+    `allocator` gives a GPU's scratch, and on CUDA the memory of DeviceArrays: "torch" for PyTorch's
+    caching allocator, or the pair `allocate(size, stream) -> address` and `release(address)`.
+    A result's stream is 0. That of scratch ends with the Context, so a pool must not keep it.
     """
 
     def __init__(
@@ -53,8 +52,9 @@ class Context:
         allocator: Allocator | Literal["torch"] | None = None,
     ) -> None:
         name = device_name(device)
+        self._results: Results | None = None
         if allocator == "torch":
-            allocator = _torch_allocator(name)
+            allocator, self._results = torch_scratch(name), TorchResults()
         if allocator is not None and not (
             isinstance(allocator, tuple) and len(allocator) == 2 and all(map(callable, allocator))
         ):
@@ -67,6 +67,14 @@ class Context:
             *(allocator or (None, None)),
         )
         self.device = Device(*self._handle.device())
+        if allocator is not None and self._results is None and self.device.backend == "cuda":
+            self._results = PairResults(allocator, stream=0)
+
+    def _with_results(self, results: Results) -> "Context":
+        """The same threads and scratch."""
+        other = object.__new__(Context)
+        vars(other).update(vars(self), _results=results)
+        return other
 
     @property
     def scratch_bytes(self) -> int:
@@ -81,17 +89,6 @@ class Context:
 
     def __reduce__(self) -> Any:
         raise TypeError("a Context stays in its process: pass the device's name instead")
-
-
-def _torch_allocator(name: str) -> Allocator:
-    import torch
-
-    def allocate(size: int, stream: int) -> int:
-        return int(torch.cuda.caching_allocator_alloc(size, torch.device(name).index or 0, stream))
-
-    if not name.startswith("cuda"):
-        raise ValueError(f'allocator="torch" needs a CUDA device, not {name!r}')
-    return allocate, torch.cuda.caching_allocator_delete
 
 
 def device_name(device: object) -> str:

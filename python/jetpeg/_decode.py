@@ -34,6 +34,7 @@ from ._run import (
     run,
     run_apart,
     run_stacked,
+    stream_for,
     try_directly,
 )
 from ._sources import Source
@@ -79,7 +80,7 @@ def _run_single(
     if view is None:
         return run_apart(context, [item], space_for(array, context), stream)[0]
     _check_out(view, item.request, *layout_of(item.output))
-    run(context, [item], [view.place], view.stream if stream is None else stream)
+    run(context, [item], [view.place], stream_for(context, view, stream))
     _close_out(out, view)
     return out
 

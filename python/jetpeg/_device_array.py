@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
+from ._allocators import Block
 from ._context import Context
 
 # DLPack's type code, and the bits.
@@ -38,12 +39,14 @@ class DeviceArray:
         offset: int,
         shape: tuple[int, ...],
         dtype: str,
+        block: Block | None = None,
     ) -> None:
         self.context = context
         self.shape = shape
         self.dtype = dtype
         self._memory = memory
         self._offset = offset
+        self._block = block  # if the memory is an allocator's
 
     @property
     def device(self) -> str:
@@ -67,7 +70,12 @@ class DeviceArray:
         return copy
 
     def _view(self, offset: int, shape: tuple[int, ...], dtype: str) -> "DeviceArray":
-        return DeviceArray(self.context, self._memory, self._offset + offset, shape, dtype)
+        start = self._offset + offset
+        return DeviceArray(self.context, self._memory, start, shape, dtype, self._block)
+
+    def _hand_over(self) -> None:
+        if self._block is not None:
+            self._block.hand_over()
 
     def __len__(self) -> int:
         return self.shape[0]
@@ -110,6 +118,7 @@ class DeviceArray:
             return self.numpy().__dlpack__()
         if copy or (dl_device is not None and tuple(dl_device) != self.__dlpack_device__()):
             raise BufferError(f"this array can be shared on {self.device} or copied to the CPU")
+        self._hand_over()
         shared = self._memory.as_dlpack(
             self._offset, self.shape, *_TYPES[self.dtype], *self.__dlpack_device__()
         )
@@ -119,6 +128,7 @@ class DeviceArray:
     def __cuda_array_interface__(self) -> dict[str, Any]:
         if self.context.device.backend != "cuda" or self.dtype == "bfloat16":
             raise AttributeError("only CUDA arrays of NumPy's types have __cuda_array_interface__")
+        self._hand_over()
         return {
             "version": 3,
             "shape": self.shape,

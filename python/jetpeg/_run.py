@@ -129,6 +129,17 @@ def try_directly(
     return image, _core.decode_into(context._handle, data, request, output, image)
 
 
+def stream_for(context: Context, view: View, source_stream: int | None) -> int | None:
+    """The stream for a call that fills `view`. A call follows only one, so with two this waits."""
+    if source_stream is None:
+        return view.stream
+    if view.stream not in (None, source_stream):
+        # Returns once the work on that stream is over and a byte of the view has been zeroed.
+        one_byte = (b"", _core.Request(), blank_output((1, 1), "uint8"), view.part(0, 1))
+        _core.decode(context._handle, [one_byte], view.stream, None)
+    return source_stream
+
+
 def run_stacked(context: Context, items: Sequence[Item], output: _core.Output, view: View) -> None:
     each = output.total_bytes
     run(context, items, [view.part(i * each, each) for i in range(len(items))], view.stream, output)
@@ -149,8 +160,8 @@ def run_apart(
             for _, output, has_planes in planned
         ]
     )
-    if stream is None and views:
-        stream = views[0].stream
+    if views:
+        stream = stream_for(context, views[0], stream)
     run(context, [item for item, _, _ in planned], [view.place for view in views], stream)
     values = (
         _planes_of(output, view.array, space) if has_planes else view.array

@@ -1,14 +1,13 @@
 """Where results go: NumPy arrays, PyTorch tensors or DeviceArrays."""
 
-import sys
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
-from functools import cache
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from . import _checks as checks
+from ._allocators import hand_tensor_over, side_stream
 from ._arrays import View, is_tensor, view_of
 from ._context import Context
 from ._device_array import DeviceArray, byte_count
@@ -56,19 +55,15 @@ class TorchSpace(Space):
     def own_stream(self) -> Any:
         if self._device == "cpu":
             return nullcontext()
-        return self._torch.cuda.stream(_side_stream(self._device))
-
-
-@cache
-def _side_stream(device: str) -> Any:
-    """One for each device, since PyTorch keeps a pool of memory for each stream."""
-    return sys.modules["torch"].cuda.Stream(device)
+        return side_stream(self._device)
 
 
 def hand_over(array: Any) -> None:
     """Keeps PyTorch from reusing its memory while the caller's stream still reads it."""
-    if is_tensor(array) and array.is_cuda:
-        array.record_stream(sys.modules["torch"].cuda.current_stream(array.device))
+    if isinstance(array, DeviceArray):
+        array._hand_over()
+    elif is_tensor(array) and array.is_cuda:
+        hand_tensor_over(array)
 
 
 class DeviceSpace(Space):
@@ -76,8 +71,13 @@ class DeviceSpace(Space):
         self._context = context
 
     def empty(self, shape: Shape, dtype: str) -> Any:
-        memory = self._context._handle.allocate(max(byte_count(shape, dtype), 1))
-        return DeviceArray(self._context, memory, 0, shape, dtype)
+        context, size = self._context, max(byte_count(shape, dtype), 1)
+        if context._results is None:
+            # Not pooled: only the driver's wait in freeing protects a consumer's pending reads.
+            return DeviceArray(context, context._handle.allocate(size), 0, shape, dtype)
+        block = context._results.allocate(size, context.device.id)
+        memory = context._handle.borrow(block.address, block)
+        return DeviceArray(context, memory, 0, shape, dtype, block)
 
     def allocate(self, layouts: Sequence[tuple[Shape, str]]) -> list[View]:
         """From one allocation, since each is slow and costs OpenCL a launch."""
@@ -85,13 +85,18 @@ class DeviceSpace(Space):
         for layout in layouts:
             offsets.append(offsets[-1] + -(-byte_count(*layout) // _ALIGNMENT) * _ALIGNMENT)
         flat = self.empty((offsets.pop(),), "uint8")
+        stream = None if flat._block is None else flat._block.stream
         return [
-            view_of(self.cut(flat, offset, *layout), "a result")
+            view_of(self.cut(flat, offset, *layout), "a result")._replace(stream=stream)
             for offset, layout in zip(offsets, layouts, strict=True)
         ]
 
     def cut(self, flat: Any, offset: int, shape: Shape, dtype: str) -> Any:
         return flat._view(offset, shape, dtype)
+
+    def own_stream(self) -> AbstractContextManager[object]:
+        results = self._context._results
+        return nullcontext() if results is None else results.own_stream(self._context.device.id)
 
 
 _NUMPY = Space()

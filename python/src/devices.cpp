@@ -1,6 +1,7 @@
 // Contexts and their memory.
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/unique_ptr.h>
 #include <nanobind/stl/vector.h>
 
 #include "binding.h"
@@ -9,6 +10,33 @@ namespace jetpeg::python {
 namespace {
 
 using Unlocked = nb::call_guard<nb::gil_scoped_release>;
+
+// A context's own device memory, or memory that a Python object owns.
+class DeviceMemory {
+ public:
+  DeviceMemory(const Context& context, size_t bytes)
+      : context_(context), own_(context.allocate(bytes)), handle_(own_.get()) {}
+  DeviceMemory(const Context& context, void* handle) : context_(context), handle_(handle) {}
+  DeviceMemory(const DeviceMemory&) = delete;
+  DeviceMemory& operator=(const DeviceMemory&) = delete;
+  // A driver may wait for all work on the device before it frees anything.
+  ~DeviceMemory() {
+    if (own_.get() == nullptr) return;
+    const nb::gil_scoped_release unlocked;
+    own_ = {};
+  }
+
+  [[nodiscard]] uintptr_t address() const { return reinterpret_cast<uintptr_t>(handle_); }
+  [[nodiscard]] uint32_t kind() const { return context_.device().backend; }
+  void read(size_t offset, size_t bytes, uintptr_t to) const {
+    check(jetpeg_memory_read(context_.get(), handle_, offset, bytes, as_pointer(to)));
+  }
+
+ private:
+  const Context& context_;
+  Memory own_;
+  void* handle_;
+};
 
 nb::tuple describe(const jetpeg_device_info& device) {
   return nb::make_tuple(as_str(device.id), as_str(device.name), as_str(device.driver),
@@ -29,13 +57,12 @@ nb::list list_devices() {
 // nanobind makes the capsule, in either version of DLPack.
 nb::object as_dlpack(nb::handle memory, size_t offset, const std::vector<size_t>& shape,
                      uint8_t type_code, uint8_t bits, int device_type, int device_number) {
-  void* handle = nb::cast<const Memory&>(memory).get();
+  uintptr_t address = nb::cast<const DeviceMemory&>(memory).address();
   // Consumers of CUDA tensors ignore the offset, and a cl_mem cannot be added to.
-  if (device_type == nb::device::cuda::value)
-    handle = as_pointer(reinterpret_cast<uintptr_t>(handle) + std::exchange(offset, 0));
-  return nb::cast(nb::ndarray<nb::array_api>(handle, shape.size(), shape.data(), memory, nullptr,
-                                             {type_code, bits, 1}, device_type, device_number, 'C',
-                                             offset));
+  if (device_type == nb::device::cuda::value) address += std::exchange(offset, 0);
+  return nb::cast(nb::ndarray<nb::array_api>(as_pointer(address), shape.size(), shape.data(),
+                                             memory, nullptr, {type_code, bits, 1}, device_type,
+                                             device_number, 'C', offset));
 }
 
 }  // namespace
@@ -80,16 +107,10 @@ OwnedContext::~OwnedContext() {
 
 void bind_devices(nb::module_& module) {
   using namespace nb::literals;  // NOLINT(google-build-using-namespace): for "name"_a
-  nb::class_<Memory>(module, "Memory")
-      .def_prop_ro("address",
-                   [](const Memory& memory) { return reinterpret_cast<uintptr_t>(memory.get()); })
-      .def_prop_ro("kind", &Memory::kind)
-      .def(
-          "read",
-          [](const Memory& memory, size_t offset, size_t bytes, uintptr_t to) {
-            memory.read(offset, {static_cast<uint8_t*>(as_pointer(to)), bytes});
-          },
-          Unlocked())
+  nb::class_<DeviceMemory>(module, "Memory")
+      .def_prop_ro("address", &DeviceMemory::address)
+      .def_prop_ro("kind", &DeviceMemory::kind)
+      .def("read", &DeviceMemory::read, Unlocked())
       .def("as_dlpack", as_dlpack);
   nb::class_<OwnedContext>(module, "Context")
       .def(nb::init<const std::string&, uint32_t, const std::string&, size_t, nb::object,
@@ -99,8 +120,16 @@ void bind_devices(nb::module_& module) {
       .def("device", [](const OwnedContext& context) { return describe(context.get().device()); })
       .def(
           "allocate",
-          [](const OwnedContext& context, size_t bytes) { return context.get().allocate(bytes); },
+          [](const OwnedContext& context, size_t bytes) {
+            return std::make_unique<DeviceMemory>(context.get(), bytes);
+          },
           nb::keep_alive<0, 1>(), Unlocked())
+      .def(
+          "borrow",
+          [](const OwnedContext& context, uintptr_t address, nb::handle /*owner*/) {
+            return std::make_unique<DeviceMemory>(context.get(), as_pointer(address));
+          },
+          nb::keep_alive<0, 1>(), nb::keep_alive<0, 3>())
       .def(
           "scratch_bytes",
           [](const OwnedContext& context) {

@@ -22,20 +22,21 @@ class CallersMemory {
   void* allocate(size_t bytes) {
     auto memory = runtime_.allocate(bytes, nullptr);
     void* handle = memory->handle();
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(held_mutex_);
     held_.emplace(handle, std::move(memory));
     return handle;
   }
 
   void free(void* memory) {
-    const std::lock_guard lock(mutex_);
-    held_.erase(memory);
+    std::unique_lock lock(held_mutex_);
+    const auto freed = held_.extract(memory);
+    lock.unlock();  // before the driver frees it, which may wait for all work on the device
   }
 
   template <class Enqueue>
   void copy(void* memory, size_t end, const Enqueue& enqueue) {
     runtime_.check_memory(memory, end, Access::kWrite);
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(queue_mutex_);
     if (!queue_) queue_ = runtime_.make_queue();
     enqueue(*queue_);
     queue_->drain();
@@ -43,7 +44,7 @@ class CallersMemory {
 
  private:
   Runtime& runtime_;
-  std::mutex mutex_;
+  std::mutex queue_mutex_, held_mutex_;
   std::unique_ptr<Queue> queue_;
   std::map<void*, std::unique_ptr<DeviceMemory>> held_;
 };

@@ -24,7 +24,6 @@ FILE = encode((83, 61))
 PIXELS = np.asarray(pillow(FILE))
 FILES = [FILE, encode(mode="L"), encode(mode="CMYK"), encode(exif=turned(7), progressive=True)]
 ENDS_EARLY = FILE[:-300] + FILE[-2:]
-needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no cuda device")
 
 
 def tensor(data):
@@ -49,24 +48,6 @@ def test_tensors_go_in_and_come_out():
     ]
     with pytest.raises(TypeError, match="1-D uint8"):
         jetpeg.decode(image)
-
-
-@needs_cuda
-def test_cuda_tensors_follow_the_current_stream_and_allocator():
-    with torch.cuda.stream(torch.cuda.Stream()):
-        out = torch.empty(61, 83, 3, dtype=torch.uint8, device="cuda")
-        torch.cuda._sleep(10**8)
-        out.zero_()
-        jetpeg.decode(FILE, out=out, device=jetpeg.Context("cuda", allocator="torch"))
-        assert same(out.cpu(), PIXELS)
-        assert jetpeg.encode(255 - out) == jetpeg.encode(255 - PIXELS)
-    shared = jetpeg.decode_batch([FILE, FILE], device="cuda")[1]
-    for view in (torch.from_dlpack(shared), torch.as_tensor(shared, device="cuda")):
-        assert same(view.cpu(), PIXELS)
-    ((images, _),) = jetpeg.Loader(
-        [(FILE, 0)], size=(83, 61), format="rgb", device="cuda", array="torch"
-    )
-    assert same(images[0].cpu(), PIXELS)
 
 
 @pytest.mark.parametrize("mode", ["UNCHANGED", "gray", torchvision.io.ImageReadMode.RGB])

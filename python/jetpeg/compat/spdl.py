@@ -7,6 +7,8 @@ from functools import cache
 from typing import Any, TypeAlias
 
 import jetpeg
+from jetpeg._allocators import PairResults
+from jetpeg._context import context_for
 
 Allocator: TypeAlias = tuple[Callable[[int, int, int], int], Callable[[int], object]]
 
@@ -30,20 +32,34 @@ def cuda_config(
 ) -> CUDAConfig:
     """In place of a CUDA device's number, this also takes a name such as "opencl:0" or "cpu".
 
-    A result is complete when it is returned, so it is ready on `stream` as on any other. The
-    allocator gives the scratch memory.
+    A result is complete when it is returned, so it is ready on `stream` as on any other. On
+    CUDA the allocator gives the results, which are written after the work on `stream`. On OpenCL it
+    gives the scratch memory.
     """
     device = device_index if isinstance(device_index, str) else f"cuda:{device_index}"
     return CUDAConfig(device, stream, allocator and (allocator[0], allocator[1]))
 
 
-@cache
-def _with_allocator(device: str, allocator: Allocator, process: int) -> jetpeg.Context:
+def _on_device(allocator: Allocator, number: int) -> Any:
     allocate, release = allocator
+    return lambda size, stream: allocate(size, number, stream), release
+
+
+@cache
+def _with_scratch_from(allocator: Allocator, device: str, process: int) -> jetpeg.Context:
     number = int(device.partition(":")[2] or 0)
-    return jetpeg.Context(
-        device, allocator=(lambda size, stream: allocate(size, number, stream), release)
-    )
+    return jetpeg.Context(device, allocator=_on_device(allocator, number))
+
+
+def _context_for(config: CUDAConfig) -> jetpeg.Context:
+    context = context_for(config.device)
+    if config.allocator is None:
+        return context
+    if context.device.backend != "cuda":
+        return _with_scratch_from(config.allocator, config.device, os.getpid())
+    # No scratch from it: it is usually PyTorch's, which would keep jetpeg's own streams.
+    allocator = _on_device(config.allocator, context.device.number)
+    return context._with_results(PairResults(allocator, config.stream))
 
 
 def _decode(
@@ -51,11 +67,7 @@ def _decode(
 ) -> Any:
     if pix_fmt not in _FORMATS:
         raise RuntimeError(f"pix_fmt must be one of {', '.join(_FORMATS)}, not {pix_fmt!r}")
-    device = (
-        _with_allocator(config.device, config.allocator, os.getpid())
-        if config.allocator
-        else config.device
-    )
+    device = _context_for(config)
     try:
         return jetpeg.decode_batch(
             sources, format=_FORMATS[pix_fmt], device=device, size=size, dtype="uint8"

@@ -1,0 +1,124 @@
+"""CUDA memory from the caller's allocator.
+
+A caching allocator takes a block back at once, and gives it out again for the same stream. So a
+block may be written only after the work that is already on that stream.
+"""
+
+import sys
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Protocol, TypeAlias
+
+from ._errors import ImageError
+
+Allocator: TypeAlias = tuple[Callable[[int, int], int], Callable[[int], object]]
+
+_ALIGNMENT = 256
+
+
+class Block(Protocol):
+    """The memory of a result. It goes back to its allocator when this is dropped."""
+
+    address: int
+    stream: int
+
+    def hand_over(self) -> None:
+        """Says that a consumer is about to read it."""
+
+
+class Results(Protocol):
+    def allocate(self, size: int, device: str) -> Block: ...
+
+    def own_stream(self, device: str) -> AbstractContextManager[object]:
+        """For blocks that need not wait for the caller's work."""
+
+
+@dataclass
+class _PairBlock:
+    address: int
+    stream: int
+    release: Callable[[int], object]
+
+    def hand_over(self) -> None:
+        """A pair of functions cannot be told of other streams."""
+
+    def __del__(self) -> None:
+        self.release(self.address)
+
+
+@dataclass(frozen=True)
+class PairResults:
+    allocator: Allocator
+    stream: int
+
+    def allocate(self, size: int, device: str) -> Block:
+        allocate, release = self.allocator
+        no_room = f"the allocator has no room for a result of {size} bytes"
+        try:
+            address = allocate(size, self.stream)
+        except Exception as error:  # each allocator has its own for a full device
+            raise ImageError("out_of_memory", f"{no_room}: {error!r}") from error
+        if not address:
+            raise ImageError("out_of_memory", no_room)
+        block = _PairBlock(address, self.stream, release)
+        if address % _ALIGNMENT != 0:
+            raise ValueError(f"the allocator's memory must be aligned to {_ALIGNMENT} bytes")
+        return block
+
+    def own_stream(self, device: str) -> AbstractContextManager[object]:
+        return nullcontext()
+
+
+@cache
+def _torch_stream(device: str, purpose: str) -> Any:
+    """Few, since PyTorch keeps a pool of memory for each stream. It never destroys one."""
+    return sys.modules["torch"].cuda.Stream(device)
+
+
+def side_stream(device: str) -> Any:
+    """A context manager, under which new tensors do not wait for the caller's stream."""
+    return sys.modules["torch"].cuda.stream(_torch_stream(device, "results"))
+
+
+def hand_tensor_over(tensor: Any) -> None:
+    tensor.record_stream(sys.modules["torch"].cuda.current_stream(tensor.device))
+
+
+class _TorchBlock:
+    def __init__(self, size: int, device: str) -> None:
+        torch = sys.modules["torch"]
+        self._tensor = torch.empty((size,), dtype=torch.uint8, device=device)
+        self.address: int = self._tensor.data_ptr()
+        self.stream: int = torch.cuda.current_stream(self._tensor.device).cuda_stream
+
+    def hand_over(self) -> None:
+        hand_tensor_over(self._tensor)
+
+
+class TorchResults:
+    def allocate(self, size: int, device: str) -> Block:
+        return _TorchBlock(size, device)
+
+    def own_stream(self, device: str) -> Any:
+        return side_stream(device)
+
+
+def torch_scratch(name: str) -> Allocator:
+    import torch
+
+    if not name.startswith("cuda"):
+        raise ValueError(f'allocator="torch" needs a CUDA device, not {name!r}')
+
+    def allocate(size: int, _jetpegs_stream: int) -> int:
+        # PyTorch would keep jetpeg's stream beyond its end, and synchronise it in `empty_cache`.
+        number = torch.device(name).index or 0
+        stream = _torch_stream(f"cuda:{number}", "scratch")
+        address = int(torch.cuda.caching_allocator_alloc(size, number, stream))
+        # The stream is normally idle. But PyTorch deals the same 32 out in turn, and under its
+        # cudaMallocAsync back end the allocation is itself work on the stream.
+        stream.synchronize()
+        return address
+
+    return allocate, torch.cuda.caching_allocator_delete
