@@ -7,6 +7,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(jetpeg_bench ${sources})
 set_target_properties(jetpeg_bench PROPERTIES OUTPUT_NAME jetpeg-bench)
 target_include_directories(jetpeg_bench PRIVATE .)
+target_include_directories(jetpeg_bench SYSTEM PRIVATE ${JETPEG_PROTOZERO_INCLUDE_DIR})
 # Both decoders are shared libraries, so that neither is called more cheaply.
 target_link_libraries(jetpeg_bench PRIVATE
   jetpeg peer::turbojpeg CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json Threads::Threads

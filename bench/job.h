@@ -21,6 +21,12 @@ struct DeviceSettings {
     return jetpeg::Context(options);
   }
 
+  [[nodiscard]] jetpeg::Context open_gpu() const {
+    jetpeg::Context context = open();
+    if (context.device().backend != JETPEG_BACKEND_CPU) return context;
+    throw std::runtime_error("this job needs a CUDA or OpenCL device: name one with -D");
+  }
+
   std::string name = "auto";
   uint32_t threads = 0;  // on the host; 0 for all
   size_t batch = 256;
@@ -33,9 +39,12 @@ struct Settings {
   Coding coding;
   Timing timing;
   uint32_t threads = 2;
+  bool doubles_threads = false;  // from 2 up to `threads`
   size_t batch = 32;
   DeviceSettings device;
   std::string nvjpeg_library;
+  bool without_rival = false;
+  bool single_changes = false;  // of the tuning constants
 };
 
 // This machine lacks the rival that a job measures.
@@ -54,27 +63,28 @@ enum Takes : unsigned {
   kTakesPixels = 64,      // in place of files
   kTakesAnyFiles = 128,   // which the job reads itself
   kTakesRareKinds = 256,  // the conversions to 12-bit and lossless files
-  kTakesCoding = 512
+  kTakesCoding = 512,
+  kTakesDoubling = 1024,  // of the threads
+  kTakesNoRival = 2048,
+  kTakesTuning = 4096
 };
 
 struct Job {
   const char* name;
   const char* description;
   unsigned takes;
-  Table (*run)(const Settings& settings, const Corpus& corpus);
+  void (*run)(const Settings& settings, const Corpus& corpus, Table& table);
 };
 
 // A job that has one row for each group.
 template <Row (*kMeasure)(const Group&, const Settings&)>
-Table run_on_each_group(const Settings& settings, const Corpus& corpus) {
-  Table table;
+void run_on_each_group(const Settings& settings, const Corpus& corpus, Table& table) {
   for (const Group& group : corpus.groups) {
     Row row = kMeasure(group, settings);
     row.insert(row.begin(),
                {{"kind", "kind", group.name}, {"files", "files", group.pictures.size()}});
-    table.push_back(std::move(row));
+    table.add(std::move(row));
   }
-  return table;
 }
 
 inline std::vector<Job>& jobs() {

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 
+#include "in_flight.h"
 #include "job.h"
 #include "ours.h"
 
@@ -54,6 +55,10 @@ void add_options(CLI::App& command, unsigned takes, Settings& settings) {
   if ((takes & kTakesThreads) != 0) {
     add_number("-t,--threads", settings.threads, "Threads to compare with one", 2, 1024);
   }
+  if ((takes & kTakesDoubling) != 0) {
+    command.add_flag("--doubling", settings.doubles_threads,
+                     "Also on 2, 4, 8... threads below that");
+  }
   if ((takes & kTakesBatch) != 0) {
     add_number("-b,--batch", settings.batch, "Images in a batch", 1, 100000);
   }
@@ -67,6 +72,14 @@ void add_options(CLI::App& command, unsigned takes, Settings& settings) {
   }
   if ((takes & kTakesNvjpeg) != 0) {
     command.add_option("--library", settings.nvjpeg_library, "libnvjpeg, if not the system's");
+  }
+  if ((takes & kTakesNoRival) != 0) {
+    command.add_flag("--no-rival", settings.without_rival, "Time jetpeg alone")
+        ->excludes("--library");
+  }
+  if ((takes & kTakesTuning) != 0) {
+    command.add_flag("--single-changes", settings.single_changes,
+                     "Change one setting at a time, in place of every combination");
   }
 }
 
@@ -102,16 +115,22 @@ Row describe_setup(const Job& job, const Settings& settings) {
     setup.push_back({"device", "device", fmt::format("{}: {}", device.id, device.name)});
     setup.push_back({"driver", "driver", device.driver});
     setup.push_back({"batch", "batch", settings.device.batch});
+    setup.push_back({"batches_in_flight", "in flight", batches_in_flight()});
   }
   return setup;
 }
 
-Report measure(const Job& job, const Settings& settings) {
+void measure(const Job& job, const Settings& settings, bool as_json, bool as_lines) {
   Row setup = describe_setup(job, settings);
   Corpus corpus;
   if ((job.takes & kTakesFiles) != 0) corpus = load_corpus(settings.inputs, settings.conversion);
   if ((job.takes & kTakesPixels) != 0) corpus = load_frames(settings.inputs);
-  return {std::move(setup), job.run(settings, corpus), corpus.left_out};
+  Report report{std::move(setup), {}, corpus.left_out};
+  if (as_lines) print_first_line(report);
+  Table table(as_lines ? print_lines : Table::Listener());
+  job.run(settings, corpus, table);
+  report.table = table.rows();
+  if (!as_lines) (as_json ? print_json : print_text)(report);
 }
 
 int run(int argc, char** argv) {
@@ -122,11 +141,14 @@ int run(int argc, char** argv) {
   app.require_subcommand(1);
   Settings settings;
   bool json = false;
+  bool json_lines = false;
   for (const Job& job : jobs()) {
     CLI::App* command = app.add_subcommand(job.name, job.description);
     add_options(*command, job.takes, settings);
     command->add_flag("--json", json, "Print JSON");
-    command->callback([&] { (json ? print_json : print_text)(measure(job, settings)); });
+    command->add_flag("--json-lines", json_lines, "Print each row as JSON once it is measured")
+        ->excludes("--json");
+    command->callback([&] { measure(job, settings, json, json_lines); });
   }
   try {
     app.parse(argc, argv);

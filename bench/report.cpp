@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <nlohmann/json.hpp>
 
 namespace bench {
@@ -32,7 +33,7 @@ struct AsJson {
   }
 };
 
-void print_table(const Table& table) {
+void print_table(const std::vector<Row>& table) {
   std::vector<std::string> lines(table.size() + 1);
   for (size_t column = 0; column < table.front().size(); ++column) {
     const Field& first = table.front()[column];
@@ -64,7 +65,52 @@ Json as_object(const Row& row) {
   return object;
 }
 
+Json as_json(const Report& report) {
+  Json json = as_object(report.setup);
+  for (const Row& row : report.table) json["results"].push_back(as_object(row));
+  json["left_out"] = Json::array();
+  for (const Refusal& file : report.left_out) {
+    json["left_out"].push_back({{"file", file.name}, {"by", file.by}, {"cause", file.cause}});
+  }
+  return json;
+}
+
+std::string as_line(const Json& json, int indent = -1) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+void print_now(const std::string& text) {
+  fmt::print("{}", text);
+  std::fflush(stdout);
+}
+
+Value& value_of(Row& row, std::string_view key) {
+  return std::ranges::find(row, key, &Field::key)->value;
+}
+
 }  // namespace
+
+void Table::add_all(const std::vector<Row>& rows) {
+  if (listener_) listener_(rows);
+  rows_.insert(rows_.end(), rows.begin(), rows.end());
+}
+
+bool Table::mark_fastest(size_t first) {
+  const auto rate_of = [](Row& row) {
+    const auto* rate = std::get_if<double>(&value_of(row, "images_per_second"));
+    return rate != nullptr ? *rate : 0;
+  };
+  const std::span rivals = std::span(rows_).subspan(first);
+  const auto fastest = std::ranges::max_element(rivals, {}, rate_of);
+  if (fastest == rivals.end() || rate_of(*fastest) == 0) return false;
+  value_of(*fastest, "note") = "best";
+  return true;
+}
+
+Value quotient(uint64_t dividend, uint64_t divisor) {
+  if (divisor == 0) return {};
+  return static_cast<double>(dividend) / static_cast<double>(divisor);
+}
 
 void print_text(const Report& report) {
   for (const Field& field : report.setup) {
@@ -74,14 +120,14 @@ void print_text(const Report& report) {
   print_refusals(report.left_out);
 }
 
-void print_json(const Report& report) {
-  Json json = as_object(report.setup);
-  for (const Row& row : report.table) json["results"].push_back(as_object(row));
-  json["left_out"] = Json::array();
-  for (const Refusal& file : report.left_out) {
-    json["left_out"].push_back({{"file", file.name}, {"by", file.by}, {"cause", file.cause}});
-  }
-  fmt::print("{}\n", json.dump(2, ' ', false, Json::error_handler_t::replace));
+void print_json(const Report& report) { print_now(as_line(as_json(report), 2)); }
+
+void print_first_line(const Report& report) { print_now(as_line(as_json(report))); }
+
+void print_lines(std::span<const Row> rows) {
+  std::string lines;
+  for (const Row& row : rows) lines += as_line(as_object(row));
+  print_now(lines);
 }
 
 }  // namespace bench

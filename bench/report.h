@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -21,15 +23,40 @@ struct Field {
 
 // Every row has the same fields.
 using Row = std::vector<Field>;
-using Table = std::vector<Row>;
+
+class Table {
+ public:
+  using Listener = std::function<void(std::span<const Row>)>;
+
+  // The listener gets rows as soon as they are measured.
+  explicit Table(Listener listener) : listener_(std::move(listener)) {}
+
+  void add(Row row) { add_all({std::move(row)}); }
+  void add_all(const std::vector<Row>& rows);
+  // Of the rows from `first` on, the one with the most `images_per_second` gets the `note` "best".
+  // False if none has a rate.
+  bool mark_fastest(size_t first);
+
+  [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }
+
+ private:
+  Listener listener_;
+  std::vector<Row> rows_;
+};
+
+// Empty if the divisor is 0.
+Value quotient(uint64_t dividend, uint64_t divisor);
 
 struct Report {
   Row setup;
-  Table table;
+  std::vector<Row> table;
   std::vector<Refusal> left_out;
 };
 
 void print_text(const Report& report);
 void print_json(const Report& report);
+// JSON Lines, which a run that is stopped still leaves: the report without its table, then rows.
+void print_first_line(const Report& report);
+void print_lines(std::span<const Row> rows);
 
 }  // namespace bench

@@ -4,7 +4,6 @@ Prints JSON. Exits with 77 and the reason if torchvision or the device is missin
 """
 
 import argparse
-import json
 import statistics
 import sys
 import time
@@ -13,6 +12,8 @@ from importlib import import_module
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any, NoReturn
+
+from json_report import print_report
 
 EXIT_SKIPPED = 77
 MOST_MEAN_ERROR = 16
@@ -76,6 +77,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("-b", "--batch", type=int, nargs="+", default=[64, 256, 1024])
     parser.add_argument("--images", type=int, default=0, help="in a round; 0 for each file once")
     parser.add_argument("--tensor", action="store_true", help=to_tensor.__doc__)
+    parser.add_argument("--json-lines", action="store_true", help="print each row when measured")
     return parser.parse_args()
 
 
@@ -90,15 +92,15 @@ def main() -> None:
     files = [torch.frombuffer(bytearray(path.read_bytes()), dtype=torch.uint8) for path in paths]
     require_close_pixels(paths, files, device)
     workload = [file.clone() for file in islice(cycle(files), options.images or len(files))]
-    results = [
+    rows = (
         {
             "batch": batch,
             "images_per_second": images_per_second(workload, batch, options),
         }
         for batch in sorted({min(batch, len(workload)) for batch in options.batch})
-    ]
+    )
     setup = {"torchvision_version": torchvision.__version__, "device": device}
-    print(json.dumps({**setup, "images": len(workload), "results": results}, indent=2))
+    print_report({**setup, "images": len(workload)}, rows, options.json_lines)
 
 
 if __name__ == "__main__":

@@ -1,22 +1,15 @@
 #include "workload.h"
 
 #include <algorithm>
-#include <deque>
 #include <functional>
 
+#include "in_flight.h"
 #include "ours.h"
-#include "steps.h"
 
 namespace bench {
 namespace {
 
 constexpr size_t kAlignment = 256;  // that of an allocation per image
-constexpr size_t kBatchesInFlight = 3;
-
-void finish_oldest(std::deque<jetpeg::Job>& jobs) {
-  require_success(jobs.front().wait());
-  jobs.pop_front();
-}
 
 }  // namespace
 
@@ -41,17 +34,16 @@ DeviceDecoder::DeviceDecoder(const jetpeg::Context& context, const Workload& wor
 
 void DeviceDecoder::decode() const {
   const auto request = jetpeg::make<jetpeg_request>();
-  std::deque<jetpeg::Job> jobs;
+  JobsInFlight jobs;
   std::vector<jetpeg_decode_item> items;
   for (const Placement& image : workload_.images) {
     const jetpeg_output output = jetpeg::get_output(jetpeg::read_info(image.file), request);
     items.push_back(jetpeg::make_item(image.file, &request, output, memory_, image.offset));
     if (items.size() < batch_ && &image != &workload_.images.back()) continue;
-    if (jobs.size() == kBatchesInFlight) finish_oldest(jobs);
-    jobs.push_back(context_.decode_async(items));
+    jobs.add([&] { return context_.decode_async(items); });
     items.clear();
   }
-  while (!jobs.empty()) finish_oldest(jobs);
+  jobs.finish();
 }
 
 void DeviceDecoder::verify() const {

@@ -59,12 +59,10 @@ Row measure(const Group& group, const Window& window, const Timing& timing) {
           {"ratio", "ratio", speedup(seconds[0], seconds[1])}};
 }
 
-Table run(const Settings& settings, const Corpus& corpus) {
-  Table table;
+void run(const Settings& settings, const Corpus& corpus, Table& table) {
   for (const Group& group : corpus.groups) {
-    for (const Window& window : kWindows) table.push_back(measure(group, window, settings.timing));
+    for (const Window& window : kWindows) table.add(measure(group, window, settings.timing));
   }
-  return table;
 }
 
 const Registration kJob({"crop", "jetpeg's cropped decode against its whole one, on one thread",

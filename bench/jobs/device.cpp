@@ -16,17 +16,9 @@ Value launches_for_one_batch(const jetpeg::Context& context, const Group& group,
   return context.counters().launches - before;
 }
 
-Value quotient(uint64_t dividend, uint64_t divisor) {
-  if (divisor == 0) return {};
-  return static_cast<double>(dividend) / static_cast<double>(divisor);
-}
-
 Row measure(const Group& group, const Settings& settings) {
   // A context for each group, since the largest of a counter cannot be had by subtraction.
-  const jetpeg::Context context = settings.device.open();
-  if (context.device().backend == JETPEG_BACKEND_CPU) {
-    throw std::runtime_error("this job needs a CUDA or OpenCL device: name one with -D");
-  }
+  const jetpeg::Context context = settings.device.open_gpu();
   const Workload workload(group, settings.device.images);
   const DeviceDecoder decoder(context, workload, settings.device.batch);
   const jetpeg_counters once = context.counters();

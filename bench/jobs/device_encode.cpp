@@ -1,18 +1,16 @@
 #include <fmt/format.h>
 
-#include <deque>
 #include <optional>
 #include <set>
 
+#include "in_flight.h"
 #include "job.h"
 #include "nvjpeg/encoders.h"
 #include "ours.h"
-#include "steps.h"
 
 namespace bench {
 namespace {
 
-constexpr size_t kBatchesInFlight = 3;
 constexpr size_t kMostMeanError = 16;  // of a rival's file, which has other bytes than ours
 
 using Rooms = std::vector<std::span<uint8_t>>;
@@ -37,14 +35,27 @@ class Contest {
       Bytes room(files_[i].size());
       require_same_file(frame(i).name, written[i], cpu.encode(frame(i), quality, room));
     }
+    // Now, since an error of nvJPEG's can leave the card unusable.
+    alone_ = race({[&](size_t) { encode(); }}, 1, settings_.timing).front();
   }
 
-  Row alone(const std::string& note) {
-    const Series seconds = race({[&](size_t) { encode(); }}, 1, settings_.timing).front();
-    return row(seconds, nullptr, note);
-  }
+  [[nodiscard]] Row alone(const std::string& why) const { return row(alone_, nullptr, why); }
 
+  // If nvJPEG fails, the row still has jetpeg's rate.
   Row against(const nvjpeg::Library& library, size_t threads) {
+    const std::string name = fmt::format("nvJPEG {} x{}", library.version(), threads);
+    try {
+      const std::vector<Series> seconds = race_against(library, threads);
+      return row(seconds[0], &seconds[1], name);
+    } catch (const jetpeg::Error&) {
+      throw;
+    } catch (const std::runtime_error& error) {
+      return row(alone_, nullptr, name, error.what());
+    }
+  }
+
+ private:
+  std::vector<Series> race_against(const nvjpeg::Library& library, size_t threads) {
     const nvjpeg::Encoders rival(library, frames_, quality_, threads);
     for (Bytes& file : files_) file[0] = 0;
     Rooms written = rooms();
@@ -53,11 +64,9 @@ class Contest {
       require_close(frame(i), written[i]);
     }
     const Contestant by_rival = [&](size_t) { rival.encode(written = rooms()); };
-    const auto seconds = race({[&](size_t) { encode(); }, by_rival}, 1, settings_.timing);
-    return row(seconds[0], &seconds[1], fmt::format("nvJPEG {} x{}", library.version(), threads));
+    return race({[&](size_t) { encode(); }, by_rival}, 1, settings_.timing);
   }
 
- private:
   [[nodiscard]] const Frame& frame(size_t image) const { return frames_[image % frames_.size()]; }
   Rooms rooms() { return {files_.begin(), files_.end()}; }
 
@@ -74,16 +83,10 @@ class Contest {
     const jetpeg_encoding encoding = encoding_of(quality_);
     Rooms written = rooms();
     auto next_written = written.begin();
-    std::deque<jetpeg::Job> jobs;
-    const auto finish_oldest = [&] {
-      const auto& results = jobs.front().wait();
-      require_success(results);
-      for (const jetpeg_result& result : results) {
-        *next_written = next_written->first(result.file_size);
-        ++next_written;
-      }
-      jobs.pop_front();
-    };
+    JobsInFlight jobs([&](const jetpeg_result& result) {
+      *next_written = next_written->first(result.file_size);
+      ++next_written;
+    });
     std::vector<jetpeg_encode_item> items;
     for (size_t i = 0; i < files_.size(); ++i) {
       jetpeg_encode_item& item = items.emplace_back(encode_item(frame(i), encoding, files_[i]));
@@ -91,15 +94,15 @@ class Contest {
       item.memory = pixels.kind();
       item.planes[0].data = pixels.get();
       if (items.size() < settings_.device.batch && i + 1 < files_.size()) continue;
-      if (jobs.size() == kBatchesInFlight) finish_oldest();
-      jobs.push_back(context_.encode_async(items));
+      jobs.add([&] { return context_.encode_async(items); });
       items.clear();
     }
-    while (!jobs.empty()) finish_oldest();
+    jobs.finish();
     return written;
   }
 
-  [[nodiscard]] Row row(const Series& ours, const Series* rival, const std::string& name) const {
+  [[nodiscard]] Row row(const Series& ours, const Series* rival, const std::string& name,
+                        const std::string& note = "") const {
     const auto images = static_cast<double>(files_.size());
     const bool raced = rival != nullptr;
     return {{"setting", "setting", quality_.name()},
@@ -107,7 +110,8 @@ class Contest {
             {"jetpeg_images_per_second", "jetpeg images/s", per_second(images, ours)},
             {"rival_images_per_second", "rival's", raced ? per_second(images, *rival) : Value()},
             {"ratio", "ratio", raced ? speedup(*rival, ours) : Value()},
-            {"rival", "rival, threads", name}};
+            {"rival", "rival, threads", name},
+            {"note", "", note}};
   }
 
   const jetpeg::Context& context_;
@@ -116,34 +120,34 @@ class Contest {
   const Settings& settings_;
   std::vector<jetpeg::Memory> pixels_;
   std::vector<Bytes> files_;
+  Series alone_;
 };
 
-Table run(const Settings& settings, const Corpus& corpus) {
+void run(const Settings& settings, const Corpus& corpus, Table& table) {
   const jetpeg::Context context = settings.device.open();
   std::optional<nvjpeg::Library> library;
-  std::string absence;
+  std::string absence = "none, as asked";
   try {
-    library.emplace(settings.nvjpeg_library, nvjpeg::card_of(context.device()));
+    if (!settings.without_rival)
+      library.emplace(settings.nvjpeg_library, nvjpeg::card_of(context.device()));
   } catch (const Unavailable& error) {
     absence = error.what();
   }
   const size_t threads = Ours(settings.device.threads).context().device().compute_units;
-  Table table;
   for (const Quality& quality : kQualities) {
     Contest contest(context, corpus.frames, quality, settings);
     if (!library) {
-      table.push_back(contest.alone(absence));
+      table.add(contest.alone(absence));
       continue;
     }
     for (const size_t count : std::set{(threads + 3) / 4, threads}) {
-      table.push_back(contest.against(*library, count));
+      table.add(contest.against(*library, count));
     }
   }
-  return table;
 }
 
 const Registration kJob({"device-encode", "RGB in a device's memory to files, against any nvJPEG",
-                         kTakesPixels | kTakesDevice | kTakesNvjpeg, run});
+                         kTakesPixels | kTakesDevice | kTakesNvjpeg | kTakesNoRival, run});
 
 }  // namespace
 }  // namespace bench

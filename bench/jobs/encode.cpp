@@ -30,13 +30,11 @@ Row measure(const std::vector<Frame>& frames, const Quality& quality, const Timi
           {"ratio", "ratio", speedup(seconds[1], seconds[0])}};
 }
 
-Table run(const Settings& settings, const Corpus& corpus) {
-  Table table;
+void run(const Settings& settings, const Corpus& corpus, Table& table) {
   for (Quality quality : kQualities) {
     quality.coding = settings.coding;
-    table.push_back(measure(corpus.frames, quality, settings.timing));
+    table.add(measure(corpus.frames, quality, settings.timing));
   }
-  return table;
 }
 
 const Registration kJob({"encode", "RGB to files on one thread, both encoders in turn",

@@ -63,20 +63,18 @@ Row measure_thumbnail() {
   return describe("thumbnail", kPhoto, ours.context(), std::max(peak_rss_bytes(), before) - before);
 }
 
-Table run(const Settings& settings, const Corpus& /*corpus*/) {
+void run(const Settings& settings, const Corpus& /*corpus*/, Table& table) {
   mallopt(M_ARENA_MAX, 1);  // malloc_trim leaves the top of other threads' arenas in memory
   std::vector<Bytes> files;
   for (const Size size : kSizes) files.push_back(make_file(size));
   measure(files[0], kSizes[0], settings.threads);  // pages the code in
 
-  Table table;
   for (const uint32_t threads : {1U, settings.threads}) {
     for (size_t i = 0; i < files.size(); ++i) {
-      table.push_back(measure(files[i], kSizes[i], threads));
+      table.add(measure(files[i], kSizes[i], threads));
     }
   }
-  table.push_back(measure_thumbnail());
-  return table;
+  table.add(measure_thumbnail());
 }
 
 const Registration kJob({"memory", "jetpeg's memory for one-scan images, by size and threads",

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <functional>
 #include <numeric>
 #include <set>
@@ -17,22 +16,23 @@ namespace {
 using nvjpeg::Api;
 using Setup = std::vector<nvjpeg::Role>;
 
-// The engine and the CUDA cores are different hardware, so the last ones use both at once.
+// The likeliest winners come first, in case the run is stopped. The engine and the CUDA cores are
+// different hardware, so the first ones use both. `hybrid` decodes Huffman codes on the CPU.
 std::vector<Setup> setups_for(size_t threads) {
   std::vector<Setup> setups;
-  for (const auto backend : {nvjpeg::kHybrid, nvjpeg::kGpuHybrid, nvjpeg::kHardware}) {
-    for (const Api api : {Api::kBatched, Api::kDecoupled}) {
-      for (const size_t count : std::set{(threads + 3) / 4, threads}) {
+  if (threads > 1) {
+    const size_t feeders = (threads + 7) / 8;
+    const nvjpeg::Role engine{nvjpeg::kHardware, Api::kBatched, feeders};
+    setups.push_back({engine, {nvjpeg::kGpuHybrid, Api::kBatched, threads - feeders}});
+    setups.push_back({engine, {nvjpeg::kGpuHybrid, Api::kDecoupled, threads - feeders}});
+    setups.push_back({engine, {nvjpeg::kHybrid, Api::kDecoupled, threads - feeders}});
+  }
+  for (const auto backend : {nvjpeg::kHardware, nvjpeg::kGpuHybrid, nvjpeg::kHybrid}) {
+    for (const size_t count : std::set<size_t, std::greater<>>{threads, (threads + 3) / 4}) {
+      for (const Api api : {Api::kBatched, Api::kDecoupled})
         setups.push_back({{backend, api, count}});
-      }
     }
   }
-  if (threads == 1) return setups;
-  const size_t feeders = (threads + 7) / 8;
-  const nvjpeg::Role engine{nvjpeg::kHardware, Api::kBatched, feeders};
-  setups.push_back({engine, {nvjpeg::kHybrid, Api::kDecoupled, threads - feeders}});
-  setups.push_back({engine, {nvjpeg::kGpuHybrid, Api::kDecoupled, threads - feeders}});
-  setups.push_back({engine, {nvjpeg::kGpuHybrid, Api::kBatched, threads - feeders}});
   return setups;
 }
 
@@ -51,10 +51,6 @@ struct Outcome {
   size_t batch;
   std::vector<Series> seconds;  // jetpeg's and nvJPEG's; empty if this setup does not work
   std::string note;
-
-  [[nodiscard]] double median_seconds() const {
-    return seconds.empty() ? HUGE_VAL : spread(seconds[1]).median;
-  }
 };
 
 class Contest {
@@ -69,20 +65,17 @@ class Contest {
         output_(library, workload_) {}
 
   void add_rows(const std::vector<Setup>& setups, Table& table) const {
-    std::vector<Outcome> outcomes;
+    const size_t first = table.rows().size();
+    std::set<std::string> causes;
     for (const Setup& setup : setups) {
-      const Outcome& outcome = outcomes.emplace_back(race_against(setup));
-      // A run that is cut short still leaves these.
-      fmt::print(stderr, "{}: {}\n", describe(setup),
-                 outcome.seconds.empty()
-                     ? outcome.note
-                     : fmt::format("{:.0f} images/s, jetpeg {:.0f}", rate(outcome.seconds[1]),
-                                   rate(outcome.seconds[0])));
+      const Outcome outcome = race_against(setup);
+      table.add(row_for(outcome));
+      causes.insert(outcome.note);
     }
-    Outcome& best = *std::ranges::min_element(outcomes, {}, &Outcome::median_seconds);
-    if (best.seconds.empty()) throw std::runtime_error("nvJPEG fails in every setup: " + best.note);
-    best.note = "best";
-    for (const Outcome& outcome : outcomes) table.push_back(row_for(outcome));
+    if (!table.mark_fastest(first)) {
+      throw std::runtime_error(
+          fmt::format("nvJPEG fails in every setup: {}", fmt::join(causes, "; ")));
+    }
   }
 
  private:
@@ -136,15 +129,13 @@ class Contest {
   nvjpeg::Output output_;
 };
 
-Table run(const Settings& settings, const Corpus& corpus) {
+void run(const Settings& settings, const Corpus& corpus, Table& table) {
   const jetpeg::Context context = settings.device.open();
   const nvjpeg::Library library(settings.nvjpeg_library, nvjpeg::card_of(context.device()));
   const auto setups = setups_for(Ours(settings.device.threads).context().device().compute_units);
-  Table table;
   for (const Group& group : corpus.groups) {
     Contest(context, library, group, settings).add_rows(setups, table);
   }
-  return table;
 }
 
 const Registration kJob({"nvjpeg", "jetpeg on a device against each way of using nvJPEG",

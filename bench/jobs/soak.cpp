@@ -25,7 +25,7 @@ Bytes draw_file(const std::vector<Bytes>& files, std::minstd_rand& random) {
   return file;
 }
 
-Table run(const Settings& settings, const Corpus& /*corpus*/) {
+void run(const Settings& settings, const Corpus& /*corpus*/, Table& table) {
   std::vector<Bytes> files;
   for (const auto& path : list_files(settings.inputs)) files.push_back(read_file(path));
   if (files.empty()) throw std::runtime_error("there are no files");
@@ -39,7 +39,6 @@ Table run(const Settings& settings, const Corpus& /*corpus*/) {
   Bytes pixels(settings.device.batch * output.total_bytes);
 
   std::minstd_rand random(1);
-  Table table;
   size_t done = 0;
   size_t warned = 0;
   size_t failed = 0;
@@ -58,14 +57,12 @@ Table run(const Settings& settings, const Corpus& /*corpus*/) {
       }
       done += batch.size();
     }
-    table.push_back(
-        {{"decodes", "decodes", done},
-         {"warned", "warned", warned},
-         {"failed", "failed", failed},
-         {"scratch_bytes", "scratch bytes", jetpeg_context_scratch_bytes(context.get())},
-         {"rss_bytes", "RSS", restart_peak_rss()}});
+    table.add({{"decodes", "decodes", done},
+               {"warned", "warned", warned},
+               {"failed", "failed", failed},
+               {"scratch_bytes", "scratch bytes", jetpeg_context_scratch_bytes(context.get())},
+               {"rss_bytes", "RSS", restart_peak_rss()}});
   }
-  return table;
 }
 
 const Registration kJob({"soak", "Memory over 100,000 decodes, a quarter of them of damaged copies",

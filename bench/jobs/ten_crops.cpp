@@ -65,13 +65,11 @@ Row measure(const Group& group, const char* name, decltype(&cut) choose, const T
           {"decodes_one_by_one", "one by one", speedup(seconds[2], seconds[0])}};
 }
 
-Table run(const Settings& settings, const Corpus& corpus) {
-  Table table;
+void run(const Settings& settings, const Corpus& corpus, Table& table) {
   for (const Group& group : corpus.groups) {
-    table.push_back(measure(group, "224x224, cut", cut, settings.timing));
-    table.push_back(measure(group, "random, resized", resized, settings.timing));
+    table.add(measure(group, "224x224, cut", cut, settings.timing));
+    table.add(measure(group, "random, resized", resized, settings.timing));
   }
-  return table;
 }
 
 const Registration kJob({"ten-crops", "Ten crops of each file, in whole decodes, on one thread",

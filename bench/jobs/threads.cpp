@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <deque>
 
 #include "job.h"
 #include "ours.h"
@@ -47,43 +48,60 @@ void verify(const Group& group, const Batches& batches, const Contestant& contes
   }
 }
 
-void measure(const Group& group, const Settings& settings, Table& table) {
-  const Batches batches(group, settings.batch);
-  const auto with = [&batches](auto& decoder) -> Contestant {
-    return [&](size_t i) { decoder.decode_rgb(batches[i]); };
-  };
-  Ours ours_alone(1);
-  Ours ours_many(settings.threads);
-  PeerPool peer_alone(1);
-  PeerPool peer_many(settings.threads);
-  verify(group, batches, with(ours_many));
-  verify(group, batches, with(peer_many));
-  const auto seconds = race({with(ours_alone), with(ours_many), with(peer_alone), with(peer_many)},
-                            batches.count(), settings.timing);
-
-  const auto add_row = [&](const char* decoder, const Series& alone, const Series& many) {
-    const auto images = static_cast<double>(group.pictures.size());
-    table.push_back({{"kind", "kind", group.name},
-                     {"files", "files", group.pictures.size()},
-                     {"decoder", "decoder", decoder},
-                     {"batch", "batch", settings.batch},
-                     {"one_thread_images_per_second", "images/s on 1", per_second(images, alone)},
-                     {"threads", "N", size_t{settings.threads}},
-                     {"images_per_second", "images/s on N", per_second(images, many)},
-                     {"gain", "gain", speedup(alone, many)}});
-  };
-  add_row("jetpeg", seconds[0], seconds[1]);
-  add_row("libjpeg-turbo", seconds[2], seconds[3]);
+// 1, then what is compared with it.
+std::vector<uint32_t> thread_counts(const Settings& settings) {
+  std::vector<uint32_t> counts = {1};
+  while (settings.doubles_threads && 2 * counts.back() < settings.threads) {
+    counts.push_back(2 * counts.back());
+  }
+  counts.push_back(settings.threads);
+  return counts;
 }
 
-Table run(const Settings& settings, const Corpus& corpus) {
-  Table table;
+void measure(const Group& group, const Settings& settings, Table& table) {
+  const Batches batches(group, settings.batch);
+  const std::vector<uint32_t> counts = thread_counts(settings);
+  std::vector<Contestant> contestants;
+  const auto enter = [&]<class Decoder>(std::deque<Decoder>& decoders) {
+    for (const uint32_t count : counts) {
+      Decoder& decoder = decoders.emplace_back(count);
+      contestants.emplace_back([&](size_t i) { decoder.decode_rgb(batches[i]); });
+      if (count > 1) verify(group, batches, contestants.back());
+    }
+  };
+  std::deque<Ours> ours;
+  std::deque<PeerPool> peers;
+  enter(ours);
+  enter(peers);
+  const auto seconds = race(contestants, batches.count(), settings.timing);
+
+  std::vector<Row> rows;
+  const auto add_rows = [&](const char* decoder, std::span<const Series> own) {
+    const auto images = static_cast<double>(group.pictures.size());
+    for (size_t i = 1; i < counts.size(); ++i) {
+      rows.push_back(
+          {{"kind", "kind", group.name},
+           {"files", "files", group.pictures.size()},
+           {"decoder", "decoder", decoder},
+           {"batch", "batch", settings.batch},
+           {"one_thread_images_per_second", "images/s on 1", per_second(images, own[0])},
+           {"threads", "N", size_t{counts[i]}},
+           {"images_per_second", "images/s on N", per_second(images, own[i])},
+           {"megapixels_per_second", "MP/s on N", per_second(group.megapixels(), own[i])},
+           {"gain", "gain", speedup(own[0], own[i])}});
+    }
+  };
+  add_rows("jetpeg", seconds);
+  add_rows("libjpeg-turbo", std::span(seconds).subspan(counts.size()));
+  table.add_all(rows);
+}
+
+void run(const Settings& settings, const Corpus& corpus, Table& table) {
   for (const Group& group : corpus.groups) measure(group, settings, table);
-  return table;
 }
 
 const Registration kJob({"threads", "What each decoder gains on batches from N threads over one",
-                         kTakesFiles | kTakesThreads | kTakesBatch, run});
+                         kTakesFiles | kTakesThreads | kTakesDoubling | kTakesBatch, run});
 
 }  // namespace
 }  // namespace bench

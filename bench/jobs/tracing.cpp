@@ -1,9 +1,6 @@
-#include <unistd.h>
-
-#include <filesystem>
-
 #include "job.h"
 #include "ours.h"
+#include "temporary_file.h"
 
 namespace bench {
 namespace {
@@ -12,8 +9,6 @@ namespace {
 constexpr size_t kFilesInTurn = 100;
 
 Row measure(const Group& group, const Settings& settings) {
-  const std::string path =
-      std::filesystem::temp_directory_path() / ("jetpeg-" + std::to_string(getpid()) + ".pftrace");
   Ours ours(1);
   Bytes pixels(group.largest_rgb_bytes());
   const size_t count = group.pictures.size();
@@ -23,10 +18,10 @@ Row measure(const Group& group, const Settings& settings) {
     }
   };
   const Contestant traced = [&](size_t turn) {
-    jetpeg::check(jetpeg_trace_start(path.c_str(), 0));
+    const TemporaryFile file;
+    jetpeg::check(jetpeg_trace_start(file.path().c_str(), 0));
     plain(turn);
     jetpeg::check(jetpeg_trace_stop(nullptr));
-    std::filesystem::remove(path);
   };
   const auto seconds =
       race({plain, traced}, (count + kFilesInTurn - 1) / kFilesInTurn, settings.timing);

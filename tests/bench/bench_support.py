@@ -1,4 +1,4 @@
-"""Running jetpeg-bench."""
+"""Running jetpeg-bench, and the tools that go with it."""
 
 import json
 import os
@@ -12,13 +12,16 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("JETPEG_BUILD_DIR", ROOT / "build"))
 BENCH = BUILD / "jetpeg-bench"
 SAMPLES = ROOT / "samples"
+# PoCL 3.1 can abort when two of its threads run one kernel on grids of different sizes.
+ONE_POCL_THREAD = {"POCL_MAX_PTHREAD_COUNT": "1"}
 
 needs_bench = pytest.mark.skipif(not BENCH.exists(), reason="jetpeg-bench needs libjpeg-turbo 3")
 
 
 def bench(*arguments, **variables):
+    environment = os.environ | ONE_POCL_THREAD | variables
     return subprocess.run(
-        [BENCH, *arguments], env=os.environ | variables, capture_output=True, text=True, timeout=300
+        [BENCH, *arguments], env=environment, capture_output=True, text=True, timeout=300
     )
 
 
@@ -32,11 +35,24 @@ def script(name, *arguments, first_on_path=()):
     path = os.pathsep.join(map(str, [*first_on_path, BUILD / "python", *sys.path]))
     return subprocess.run(
         [sys.executable, ROOT / "bench" / name, *arguments],
-        env=os.environ | {"PYTHONPATH": path},
+        env=os.environ | ONE_POCL_THREAD | {"PYTHONPATH": path},
         capture_output=True,
         text=True,
         timeout=300,
     )
+
+
+def tool(program, *arguments, status=0, **variables):
+    command = [sys.executable, program, *map(str, arguments)]
+    done = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def outcomes(folder):
+    """Of the steps in gpu-check's report."""
+    steps = json.loads((folder / "report.json").read_text())["steps"]
+    return {step["name"]: (step["status"], step["note"]) for step in steps}
 
 
 def require_opencl():

@@ -1,7 +1,8 @@
 // Stands in for nvJPEG and the CUDA driver, to test the benchmark's use of them without a card.
 // Pixels come from jetpeg's CPU decoder, and only when their stream is synchronised.
 //
-// STAND_IN=no_engine refuses the hardware back end, and STAND_IN=idle writes no pixels.
+// STAND_IN=no_engine refuses the hardware back end, idle writes no pixels, and hybrid_crashes ends
+// the process when the hybrid back end is opened.
 #include <cstdlib>
 #include <cstring>
 #include <jetpeg/jetpeg.hpp>
@@ -106,7 +107,10 @@ int nvjpegGetProperty(int part, int* value) { return set(*value, part); }
 int nvjpegSetDeviceMemoryPadding(size_t, Object*) { return 0; }
 int nvjpegSetPinnedMemoryPadding(size_t, Object*) { return 0; }
 
-int nvjpegCreateEx(int backend, void*, void*, unsigned, Object** it) { return create(it, backend); }
+int nvjpegCreateEx(int backend, void*, void*, unsigned, Object** it) {
+  if (backend == bench::nvjpeg::kHybrid && mode_is("hybrid_crashes")) std::_Exit(EXIT_FAILURE);
+  return create(it, backend);
+}
 int nvjpegDecoderCreate(Object*, int backend, Object** it) { return create(it, backend); }
 int nvjpegJpegStateCreate(Object*, Object** it) { return create(it); }
 int nvjpegDecoderStateCreate(Object*, Object*, Object** it) { return create(it); }

@@ -21,6 +21,16 @@ def test_kinds_are_reported_apart(job):
     assert measured["left_out"] == []
 
 
+def test_threads_double_up_to_their_number():
+    rows = report("threads", SAMPLES / "hills_gray.jpg", "--doubling", "-t6", "-n1")["results"]
+    assert [(row["decoder"], row["threads"]) for row in rows] == [
+        (decoder, threads) for decoder in ("jetpeg", "libjpeg-turbo") for threads in (2, 4, 6)
+    ]
+    for row in rows:
+        gain = row["images_per_second"] / row["one_thread_images_per_second"]
+        assert row["gain"]["median"] == pytest.approx(gain)
+
+
 def test_ratio_is_ours_over_the_peers():
     for row in report("decode", SAMPLES, "-n", "1")["results"]:
         ratio = row["jetpeg_images_per_second"] / row["peer_images_per_second"]

@@ -1,9 +1,10 @@
-"""The `device` and `nvjpeg` jobs. nvJPEG is a stand-in here, and no test depends on a speed."""
+"""The jobs for a device. nvJPEG is a stand-in here, and no test depends on a speed."""
 
+import json
 import subprocess
 
 import pytest
-from bench_support import BUILD, SAMPLES, bench, needs_bench, report, require_opencl
+from bench_support import BUILD, SAMPLES, bench, needs_bench, report, require_opencl, script
 
 pytestmark = needs_bench
 
@@ -44,18 +45,69 @@ def test_tensor_takes_two_launches_more_than_decoding():
     assert launches == {"central crop": 14, "random crop": 14}
 
 
-def test_device_refuses_the_cpu():
-    done = bench("device", SAMPLES, "-Dcpu")
+def test_every_launch_has_its_time():
+    require_opencl()
+    small = [SAMPLES / "hills_420.jpg", "--cut=32", "-Dopencl", "-n1"]
+    rows = report("kernels", *small, "-b2", "--images=4")["results"]
+    assert [*dict.fromkeys(row["work"] for row in rows)] == ["decode", "resize", "encode"]
+    kernels = [row for row in rows if row["name"] not in ("upload", "download")]
+    assert all(row["microseconds_per_batch"] > 0 for row in kernels)
+    decoding = sum(row["launches_per_batch"] for row in kernels if row["work"] == "decode")
+    assert decoding == report("device", *small)["results"][0]["launches_for_8"]
+
+
+def test_tuning_changes_one_setting_at_a_time_and_marks_the_best(tmp_path):
+    require_opencl()
+    source = tmp_path / "spy.c"
+    source.write_text(r"""
+        #define _GNU_SOURCE
+        #include <dlfcn.h>
+        #include <stdio.h>
+        #include <stdlib.h>
+        int jetpeg_context_create(const char** options, void* context) {
+          const char* chunk = getenv("JETPEG_GPU_CHUNK_BYTES");
+          if (chunk && options[1]) fprintf(stderr, "%s %s\n", chunk, getenv("JETPEG_GPU_BATCHES"));
+          return ((typeof(jetpeg_context_create)*)dlsym(RTLD_NEXT, __func__))(options, context);
+        }
+    """)
+    subprocess.run(["cc", "-shared", "-fPIC", source, "-o", tmp_path / "spy.so"], check=True)
+    flags = ["--cut=16", "-Dopencl", "-b2", "-n1", "--single-changes", "--json"]
+    done = bench("tuning", SAMPLES / "hills_420.jpg", *flags, LD_PRELOAD=str(tmp_path / "spy.so"))
+    rows = json.loads(done.stdout)["results"]
+    tunings = [(row["chunk_bytes"], row["batches_in_flight"], row["batch"]) for row in rows]
+    assert tunings[0] == (128, 4, 2)
+    assert sorted(tunings[1:]) == sorted(
+        [(64, 4, 2), (256, 4, 2), (128, 2, 2), (128, 6, 2), (128, 8, 2), (128, 4, 1), (128, 4, 4)]
+    )
+    assert done.stderr.splitlines() == [f"{chunk} {in_flight}" for chunk, in_flight, _ in tunings]
+    best = max(rows, key=lambda row: row["images_per_second"])
+    assert [row for row in rows if row["note"] == "best"] == [best]
+
+
+def test_the_loader_says_why_it_fills_no_tensors(tmp_path):
+    require_opencl()
+    (tmp_path / "a.jpg").symlink_to(SAMPLES / "ripples_odd_size.jpg")
+    done = script("loader_rate.py", tmp_path, "-Dopencl", "-b2", "--images=3", "-n1")
+    assert done.returncode == 0, done.stderr
+    measured = json.loads(done.stdout)
+    assert (measured["arrays"], measured["why_no_torch"]) == ("DeviceArrays", "opencl is not CUDA")
+    assert [row["steps"] for row in measured["results"]] == ["random crop", "central crop"]
+
+
+@pytest.mark.parametrize("job", ["device", "kernels", "tuning"])
+def test_a_job_for_a_device_refuses_the_cpu(job):
+    done = bench(job, SAMPLES, "-Dcpu")
     assert (done.returncode, done.stdout) == (1, "")
     assert "-D" in done.stderr
 
 
-def test_pixels_that_differ_on_the_device_are_an_error(tmp_path):
+@pytest.mark.parametrize("job", ["device", "tensor"])
+def test_pixels_that_differ_on_the_device_are_an_error(tmp_path, job):
     require_opencl()
     source = tmp_path / "idle_read.c"
     source.write_text("int jetpeg_memory_read(void) { return 0; }\n")
     subprocess.run(["cc", "-shared", "-fPIC", source, "-o", tmp_path / "read.so"], check=True)
-    done = bench("device", SAMPLES, "--cut=32", "-Dopencl", LD_PRELOAD=str(tmp_path / "read.so"))
+    done = bench(job, SAMPLES, "--cut=32", "-Dopencl", LD_PRELOAD=str(tmp_path / "read.so"))
     assert (done.returncode, done.stdout) == (1, "")
     assert 'hills_420.jpg" differ' in done.stderr
 
@@ -72,6 +124,18 @@ def test_every_setup_of_nvjpeg_is_raced_and_the_fastest_is_marked(stand_in):
     assert [row for row in rows if row["note"]] == [best]
     ratio = best["jetpeg_images_per_second"] / best["images_per_second"]
     assert (best["note"], best["ratio"]["median"]) == ("best", pytest.approx(ratio))
+
+
+def test_a_race_that_is_ended_has_printed_its_likeliest_winners(stand_in):
+    done = bench(*RACE, "--json-lines", **stand_in, STAND_IN="hybrid_crashes")
+    assert done.returncode != 0
+    setup, *rows = map(json.loads, done.stdout.splitlines())
+    assert setup["job"] == "nvjpeg"
+    assert [row["setup"] for row in rows] == [
+        "hardware batched x1 + gpu_hybrid batched x1",
+        "hardware batched x1 + gpu_hybrid decoupled x1",
+    ]
+    assert all(row["ratio"] for row in rows)
 
 
 def test_a_back_end_that_the_card_lacks_is_listed_with_the_cause(stand_in):
@@ -108,9 +172,15 @@ def test_encoding_is_raced_against_nvjpeg_at_both_settings(stand_in):
         assert row["ratio"]["median"] == pytest.approx(ratio)
 
 
-def test_a_rival_that_writes_no_file_gets_no_rate(stand_in):
-    done = bench(*ENCODE, "-Dcpu", **stand_in, STAND_IN="idle")
-    assert (done.returncode, done.stdout) == (1, "")
+def test_a_rival_that_writes_no_file_gets_no_rate_and_jetpeg_keeps_its_own(stand_in):
+    rows = report(*ENCODE, "-Dcpu", **stand_in, STAND_IN="idle")["results"]
+    assert [(row["rival_images_per_second"], row["ratio"]) for row in rows] == [(None, None)] * 4
+    assert all(row["jetpeg_images_per_second"] > 0 and row["note"] for row in rows)
+
+
+def test_encoding_leaves_nvjpeg_alone_if_told(stand_in):
+    rows = report(*ENCODE, "-Dcpu", "--no-rival", **stand_in)["results"]
+    assert [row["ratio"] for row in rows] == [None, None]
 
 
 def test_without_nvjpeg_encoding_is_timed_alone():
