@@ -18,6 +18,22 @@ if(SKBUILD)
   return()
 endif()
 
+# For gpu-pack, whose machine may have any Python from 3.12 on. nanobind_add_module can build only
+# for the interpreter above, so this follows the recipe in nb_combined.cpp.
+set(JETPEG_STABLE_ABI_HEADERS "" CACHE PATH "The folder of Python 3.12's Python.h, for _core_abi3")
+if(JETPEG_STABLE_ABI_HEADERS)
+  set(library ${NB_DIR}/src/nb_combined.cpp)
+  add_library(_core_abi3 MODULE EXCLUDE_FROM_ALL ${sources} ${library})
+  set_target_properties(_core_abi3 PROPERTIES
+    PREFIX "" OUTPUT_NAME _core SUFFIX .abi3.so CXX_VISIBILITY_PRESET hidden
+    EXPORT_COMPILE_COMMANDS OFF LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/abi3)
+  target_compile_definitions(_core_abi3 PRIVATE Py_LIMITED_API=0x030C0000 NB_COMPACT_ASSERTIONS)
+  target_compile_options(_core_abi3 PRIVATE -Os -fno-strict-aliasing -w)
+  target_include_directories(_core_abi3 SYSTEM PRIVATE
+    ${JETPEG_STABLE_ABI_HEADERS} ${NB_DIR}/include ${NB_DIR}/ext/robin_map/include)
+  target_link_libraries(_core_abi3 PRIVATE jetpeg)
+endif()
+
 # The package as PYTHONPATH can reach it, with links to the sources.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/jetpeg)
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})

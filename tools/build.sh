@@ -32,7 +32,10 @@ case $1 in
     options+=(-DJETPEG_BUILD_BENCH=ON)
     ;;
   tests) options+=(-DJETPEG_BUILD_TESTS=ON "-DJETPEG_BUILD_BENCH=$has_peer_3"
-      -DJETPEG_BUILD_PYTHON=ON "-DPython_EXECUTABLE=$PWD/build/venv/bin/python") ;;
+      -DJETPEG_BUILD_PYTHON=ON "-DPython_EXECUTABLE=$PWD/build/venv/bin/python")
+    headers=$PWD/build/python-3.12/include/python3.12
+    if [[ -d $headers ]]; then options+=("-DJETPEG_STABLE_ABI_HEADERS=$headers"); fi
+    ;;
   sanitized | all-sanitized)
     folder=build/sanitized
     options+=("-DJETPEG_BUILD_CLI=$([[ $1 == sanitized ]] && echo OFF || echo ON)")

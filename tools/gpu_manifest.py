@@ -2,17 +2,21 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 NAME = "pack.json"
+EVERY_STEP = "--draft --resize 70x50 --center 80x40 --pad 9 --flip x --type float16"
 
 
 @dataclass
 class Manifest:
     revision: str
     image_counts: dict[str, int]  # by folder
-    case_digests: dict[str, str]  # of the CPU's outputs for cases/
+    case_digests: dict[str, str]  # of what `case_commands` make on the CPU
+    counted_photos: list[str] = field(default_factory=list)  # within the pack
+    bounds: dict[str, dict[str, Any]] = field(default_factory=dict)  # by work, then by kernel
 
     def save(self, pack: Path) -> None:
         (pack / NAME).write_text(json.dumps(asdict(self), indent=2) + "\n")
@@ -22,6 +26,24 @@ def load(pack: Path) -> Manifest:
     return Manifest(**json.loads((pack / NAME).read_text()))
 
 
+def case_commands(pack: Path, device: str, outputs: Path) -> dict[str, list[str]]:
+    """They put the pack's small cases through each path. `encoded` reads what `decoded` wrote."""
+    cases = str(pack / "cases")
+    commands = {
+        "decoded": ["decode", cases],
+        "resized": ["decode", cases, *EVERY_STEP.split()],
+        "thumbnails": ["thumbnail", cases],
+        "encoded": ["encode", str(outputs / "decoded")],
+    }
+    return {
+        name: [str(pack / "bin/jetpeg"), *words, "-o", str(outputs / name), "-D", device]
+        for name, words in commands.items()
+    }
+
+
 def digests(folder: Path) -> dict[str, str]:
-    files = sorted(folder.glob("*"))
-    return {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    return {
+        str(path.relative_to(folder)): hashlib.sha256(path.read_bytes()).hexdigest()
+        for path in files
+    }

@@ -9,20 +9,30 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from dataclasses import asdict
 from pathlib import Path
 
+import gpu_emulation
 import gpu_manifest
 
 ROOT = Path(__file__).resolve().parent.parent
 MEBIBYTE = 1 << 20
 PROGRAMS = ("jetpeg", "jetpeg-bench", "jetpeg_conformance_tests", "jetpeg_cuda_device_tests")
 SCRIPTS = (
-    "tools/gpu_check.py",
-    "tools/gpu_manifest.py",
-    "tools/gpu_report.py",
-    "tools/gpu_steps.py",
+    "tools/gpu_*.py",
+    "bench/json_report.py",
+    "bench/loader_rate.py",
     "bench/torchvision_decode.py",
 )
+PYTHON_TESTS = (
+    "tests/conftest.py",
+    "tests/cli/cli_support.py",
+    "tests/python/*.py",
+    "tests/heavy/test_torch_cuda.py",
+)
+# It needs Perfetto's package, which the other machine is unlikely to have.
+UNPACKED_TEST = "tests/python/test_tracing.py"
+PYTEST_SETTINGS = "[pytest]\npythonpath = cli python\n"
 # The other machine's drivers are built against its own copies of these.
 SYSTEM_LIBRARY = re.compile(r"lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+|cuda|OpenCL)\.so")
 # Of the room that is left when the folder's turn comes, so that photos get what others leave.
@@ -41,28 +51,46 @@ def libraries_of(program: Path) -> dict[str, Path]:
     return {name: Path(path) for name, path in found if not SYSTEM_LIBRARY.match(name)}
 
 
-def copy_binary(source: Path, target: Path) -> None:
+def note(text: str) -> None:
+    print(f"note: {text}", file=sys.stderr)
+
+
+def copy_binary(source: Path, target: Path, pack: Path) -> None:
     """Makes it find the pack's libraries, wherever the pack is put."""
-    target.parent.mkdir(exist_ok=True)
+    target.parent.mkdir(parents=True, exist_ok=True)
     subprocess.run(["strip", "--strip-debug", "-o", target, source], check=True)
-    subprocess.run(
-        ["patchelf", "--force-rpath", "--set-rpath", "$ORIGIN/../lib", target], check=True
-    )
+    libraries = f"$ORIGIN/{os.path.relpath(pack / 'lib', target.parent)}"
+    subprocess.run(["patchelf", "--force-rpath", "--set-rpath", libraries, target], check=True)
 
 
 def pack_programs(build: Path, pack: Path) -> None:
-    libraries: dict[str, Path] = {}
+    binaries = dict.fromkeys(build.glob("python/*/_core.*.so"), "python/jetpeg")
+    if not any(module.name == "_core.abi3.so" for module in binaries):
+        note(f"{build} has no _core_abi3, so Python 3.12 and later may skip the Python steps")
     for name in PROGRAMS:
-        if not (build / name).exists():
-            print(f"note: {build} has no {name}, so its steps will be skipped", file=sys.stderr)
-            continue
-        copy_binary(build / name, pack / "bin" / name)
-        libraries |= libraries_of(build / name)
+        if (build / name).exists():
+            binaries[build / name] = "bin"
+        else:
+            note(f"{build} has no {name}, so its steps will be skipped")
+    libraries: dict[str, Path] = {}
+    for binary, folder in binaries.items():
+        copy_binary(binary, pack / folder / binary.name, pack)
+        libraries |= libraries_of(binary)
     for name, path in libraries.items():
-        copy_binary(path, pack / "lib" / name)
-    for script in SCRIPTS:
-        shutil.copy(ROOT / script, pack)
+        copy_binary(path, pack / "lib" / name, pack)
+
+
+def pack_scripts(pack: Path) -> None:
+    for script in (path for pattern in SCRIPTS for path in ROOT.glob(pattern)):
+        shutil.copy(script, pack)
     (pack / "gpu_check.py").rename(pack / "gpu-check")
+    for pattern in ("python/jetpeg/**/*.py", *PYTHON_TESTS):
+        for source in ROOT.glob(pattern):
+            target = pack / source.relative_to(ROOT)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, target)
+    (pack / UNPACKED_TEST).unlink()
+    (pack / "tests/pytest.ini").write_text(PYTEST_SETTINGS)
 
 
 def small_cases() -> dict[str, bytes]:
@@ -83,12 +111,12 @@ def pack_cases(pack: Path) -> dict[str, str]:
     (pack / "cases").mkdir()
     for name, data in small_cases().items():
         (pack / "cases" / f"{name}.jpg").write_bytes(data)
-    with tempfile.TemporaryDirectory() as pixels:
-        command: list[str | Path] = [pack / "bin/jetpeg", "decode", pack / "cases", "-o", pixels]
-        done = subprocess.run(command, capture_output=True, text=True)
-        if done.returncode != 0:
-            sys.exit(f"gpu-pack: the packed jetpeg fails: {done.stderr}")
-        return gpu_manifest.digests(Path(pixels))
+    with tempfile.TemporaryDirectory() as outputs:
+        for command in gpu_manifest.case_commands(pack, "cpu", Path(outputs)).values():
+            done = subprocess.run(command, capture_output=True, text=True)
+            if done.returncode != 0:
+                sys.exit(f"gpu-pack: the packed jetpeg fails: {done.stderr}")
+        return gpu_manifest.digests(Path(outputs))
 
 
 def choose_images(folder: Path, room: float) -> list[Path]:
@@ -110,13 +138,33 @@ def pack_images(images: Path, pack: Path, most_bytes: int) -> dict[str, int]:
     for name, share in IMAGE_SHARES.items():
         chosen = choose_images(images / name, share * (most_bytes - size_of(pack)))
         if not chosen:
-            print(f"note: nothing packed from {images / name}", file=sys.stderr)
+            note(f"nothing packed from {images / name}")
         for path in chosen:
             target = pack / "images" / path.relative_to(images)
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, target)
         counts[name] = len(chosen)
     return counts
+
+
+def calculate_bounds(
+    manifest: gpu_manifest.Manifest, pack: Path, build: Path, options: argparse.Namespace
+) -> None:
+    photos = gpu_emulation.list_photos(pack / "images/photos")
+    if not photos or options.counted < 1:
+        return
+    if not (build / gpu_emulation.RESOURCE_REPORT).exists():
+        note(f"{build} has no CUDA kernels, so the pack has no calculated times")
+        return
+    emulation = gpu_emulation.Emulation(build, options.emulator)
+    if emulation.architecture != gpu_emulation.H100_ARCHITECTURE:
+        note(f"{build} has no code for an H100, so sm_{emulation.architecture}'s registers count")
+    sample = gpu_emulation.spread_sample(photos, options.counted)
+    manifest.counted_photos = [str(photo.relative_to(pack)) for photo in sample]
+    for work in gpu_emulation.WORKS:
+        print(f"Counting in the emulator: {work}", file=sys.stderr)
+        bounds = emulation.bounds(emulation.run(work, sample, len(sample)))
+        manifest.bounds[work] = {kernel: asdict(bound) for kernel, bound in bounds.items()}
 
 
 def revision() -> str:
@@ -132,13 +180,16 @@ def revision() -> str:
 def fill(pack: Path, build: Path, options: argparse.Namespace) -> None:
     most_bytes = options.mebibytes * MEBIBYTE - SPARE_BYTES
     pack_programs(build, pack)
+    pack_scripts(pack)
     if options.nvjpeg:
         shutil.copyfile(options.nvjpeg, pack / "lib" / "libnvjpeg.so")
     case_digests = pack_cases(pack)
     if size_of(pack) > most_bytes:
         sys.exit(f"gpu-pack: the programs alone do not fit into {options.mebibytes} MiB")
     counts = pack_images(options.images, pack, most_bytes)
-    gpu_manifest.Manifest(revision(), counts, case_digests).save(pack)
+    manifest = gpu_manifest.Manifest(revision(), counts, case_digests)
+    calculate_bounds(manifest, pack, build, options)
+    manifest.save(pack)
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -150,6 +201,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--images", type=Path, default=images, help="holds photos/, large/, formats/ and wild/")
     add("--nvjpeg", type=Path, help="a libnvjpeg to take along")
     add("--mebibytes", type=int, default=50, help="the size to stay under; default: 50")
+    add("--counted", type=int, default=32, help="photos behind the calculated times; 0 for none")
+    add("--emulator", type=Path, default=gpu_emulation.DEFAULT_EMULATOR, help="it counts them")
     options = parser.parse_args()
     pack = options.output
     if pack.exists() and not (pack / gpu_manifest.NAME).exists():
@@ -159,12 +212,18 @@ def parse_arguments() -> argparse.Namespace:
     return options
 
 
+def build_all() -> None:
+    parts = ("product", "tests", "python", "peer", "stable_abi")
+    subprocess.run([ROOT / "tools/setup.sh", *parts], check=True)
+    modules = ["_core_abi3"] if (ROOT / "build/python-3.12").is_dir() else []
+    subprocess.run([ROOT / "tools/build.sh", "tests", "all", *modules], check=True)
+
+
 def main() -> None:
     options = parse_arguments()
     pack: Path = options.output
     if not options.build:
-        subprocess.run([ROOT / "tools/setup.sh", "product", "tests", "peer"], check=True)
-        subprocess.run([ROOT / "tools/build.sh", "tests"], check=True)
+        build_all()
     pack.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=pack.parent) as scratch:
         draft = Path(scratch) / "pack"
@@ -179,5 +238,5 @@ def main() -> None:
 if __name__ == "__main__":
     try:
         main()
-    except (OSError, subprocess.CalledProcessError) as error:
+    except (OSError, subprocess.CalledProcessError, gpu_emulation.CountingError) as error:
         sys.exit(f"gpu-pack: {error}")

@@ -119,6 +119,18 @@ setup_peer() {
   need libjpeg-dev
 }
 
+# Only its headers are used, for a module that loads in any later Python too.
+setup_stable_abi() {
+  if [[ -d build/python-3.12 ]]; then return 0; fi
+  if ! find_conda >/dev/null; then
+    echo "note: Python 3.12's headers need micromamba, mamba or conda on the PATH." >&2
+    return 0
+  fi
+  echo "Installing Python 3.12 into build/python-3.12"
+  "$(find_conda)" create -q -y -p "$PWD/build/python-3.12" --override-channels -c conda-forge \
+    python=3.12 >/dev/null || { rm -rf build/python-3.12 && return 1; }
+}
+
 # Arm's libraries are only unpacked, so the system gains no second architecture.
 setup_arm() {
   need g++-aarch64-linux-gnu:aarch64-linux-gnu-g++ qemu-user:qemu-aarch64

@@ -1,16 +1,14 @@
-"""gpu-pack and gpu-check: once on OpenCL, and with scripts in place of the packed programs."""
+"""gpu-check and its report, with scripts in place of the packed programs."""
 
 import json
 import os
-import shutil
-import subprocess
-import sys
-from pathlib import Path
+import shlex
 
 import pytest
-from bench_support import BUILD, ROOT, SAMPLES, needs_bench, require_opencl
+from bench_support import ROOT, outcomes, tool
 
-CARD = {"id": "cuda:0", "name": "Card", "compute_units": 1, "driver": "1", "is_gpu": True}
+CPU = {"id": "cpu", "name": "CPU", "compute_units": 24, "driver": "1", "is_gpu": False}
+CARD = CPU | {"id": "cuda:0", "name": "Card", "is_gpu": True, "memory_bytes": 80 << 30}
 COUNTERS = {
     "kind": "baseline",
     "files": 1,
@@ -25,63 +23,18 @@ COUNTERS = {
     "most_work_item_bytes": 100,
     "repaired_scans": 0,
 }
+SETUP = {"kind": "baseline", "nvjpeg_version": "13", "batch": 8, "note": ""}
+NVJPEG = [
+    SETUP | {"setup": "slow", "images_per_second": 90, "ratio": {"median": 20}},
+    SETUP | {"setup": "fast", "images_per_second": 300, "ratio": {"median": 6}},
+    SETUP | {"setup": "absent", "images_per_second": None, "ratio": None, "note": "status 7"},
+]
+CLEAN = "echo '========= ERROR SUMMARY: 0 errors'"
+OK = "echo '[       OK ] A.B/c (1 ms)'"
 
 
-def tool(program, *arguments, status=0, **variables):
-    command = [sys.executable, program, *map(str, arguments)]
-    done = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True)
-    assert done.returncode == status, done.stdout + done.stderr
-    return done
-
-
-def outcomes(folder):
-    steps = json.loads((folder / "report.json").read_text())["steps"]
-    return {step["name"]: (step["status"], step["note"]) for step in steps}
-
-
-@needs_bench
-def test_a_pack_that_has_been_moved_checks_an_opencl_device(tmp_path):
-    require_opencl()
-    photos = tmp_path / "images/photos"
-    photos.mkdir(parents=True)
-    shutil.copy(SAMPLES / "ripples_odd_size.jpg", photos)
-    with open(photos / "too_large_to_pack.jpg", "wb") as file:
-        file.truncate(50 << 20)
-    flags = ["--build", BUILD, "--images", photos.parent]
-    tool(ROOT / "tools/gpu-pack", *flags, "-o", tmp_path / "first")
-    pack = (tmp_path / "first").rename(tmp_path / "moved")
-    assert sum(path.stat().st_size for path in pack.rglob("*")) < 50 << 20
-    libraries = subprocess.check_output(["ldd", *(pack / "bin").iterdir()], text=True)
-    assert str(BUILD) not in libraries
-    assert all(str(pack) in line for line in libraries.splitlines() if "libhwy" in line)
-
-    steps = ["small-cases", "memcheck", "photos", "large", "perf", "nvjpeg"]
-    flags = ["-D", "opencl", "--images", 4, "--time-scale", 20, "--only", *steps]
-    text = tool(pack / "gpu-check", *flags, "-o", tmp_path).stdout
-    assert outcomes(tmp_path) == {
-        "devices": ("passed", ""),
-        "small-cases": ("passed", "9 files have the CPU's bytes"),
-        "memcheck": ("skipped", "opencl:0 is not CUDA"),
-        "photos": ("passed", ""),
-        "large": ("skipped", "the pack has no images/large"),
-        "perf": ("passed", ""),
-        "nvjpeg": ("skipped", "opencl:0 is not CUDA"),
-    }
-    assert "| No repaired scan in photos | 0 | met |" in text
-    assert "| no rival was measured beside jetpeg | unknown |" in text
-
-
-def test_a_folder_that_is_no_pack_is_not_replaced(tmp_path):
-    (tmp_path / "mine").touch()
-    assert "no pack" in tool(ROOT / "tools/gpu-pack", "-o", tmp_path, status=2).stderr
-    assert os.listdir(tmp_path) == ["mine"]
-
-
-def test_the_time_limits_add_up_to_under_eight_minutes(monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "tools")
-    from gpu_check import LIMITS
-
-    assert sum(LIMITS.values()) < 8 * 60
+def as_lines(rows, **setup):
+    return "".join(f"{json.dumps(line)}\n" for line in (setup, *rows))
 
 
 class ScriptedPack:
@@ -89,18 +42,33 @@ class ScriptedPack:
         self.folder = folder
         (folder / "images/photos").mkdir(parents=True)
         (folder / "bin").mkdir()
+        self.describe()
+        self.set_card()
+
+    def describe(self, **more):
         manifest = {"revision": "x", "image_counts": {}, "case_digests": {"a.ppm": "0"}}
-        (folder / "pack.json").write_text(json.dumps(manifest))
-        self.add("jetpeg", f"echo '{json.dumps({'devices': [CARD], 'problems': {}})}'")
+        (self.folder / "pack.json").write_text(json.dumps(manifest | more))
+
+    def set_card(self, **fields):
+        listing = json.dumps({"devices": [CPU, CARD | fields], "problems": {}})
+        self.add("jetpeg", f"echo {shlex.quote(listing)}")
 
     def add(self, name, script):
-        Path(self.folder, "bin", name).write_text(f"#!/bin/sh\n{script}\n")
-        Path(self.folder, "bin", name).chmod(0o755)
+        (self.folder / "bin" / name).write_text(f"#!/bin/sh\n{script}\n")
+        (self.folder / "bin" / name).chmod(0o755)
 
-    def check(self, *arguments, status):
+    def add_jobs(self, jobs, then=""):
+        for job, rows in jobs.items():
+            (self.folder / job).write_text(as_lines(rows))
+        self.add("jetpeg-bench", f"cat '{self.folder}'/$1; {then}")
+
+    def check(self, *arguments, status=0):
         flags = ["--pack", self.folder, "-o", self.folder, *arguments]
         path = f"{self.folder}/bin:{os.environ['PATH']}"
         return tool(ROOT / "tools/gpu-check", *flags, status=status, PATH=path).stdout
+
+    def command_of(self, step):
+        return (self.folder / "log.txt").read_text().split(f"==== {step}\n")[1].splitlines()[0]
 
 
 @pytest.fixture
@@ -111,21 +79,25 @@ def pack(tmp_path):
 @pytest.mark.parametrize(
     ("step", "script", "status", "note"),
     [
-        ("conformance", "echo '[  PASSED  ] 3 tests.'", "passed", "3 passed"),
+        ("conformance", OK, "passed", "1 passed"),
         ("conformance", "echo '[  PASSED  ] 0 tests.'", "failed", "no test ran"),
-        ("conformance", "echo '[  PASSED  ] 3 tests.'; kill -SEGV $$", "failed", "Segmentation"),
+        ("conformance", f"{OK}; kill -SEGV $$", "failed", "Segmentation"),
+        ("conformance", "echo '[  FAILED  ] A.B/c (1 ms)'; false", "failed", "A.B/c"),
         (
             "conformance",
-            "echo '[  FAILED  ] A.B/c\n[  FAILED  ] 1 test,'; false",
-            "failed",
-            "A.B/c",
+            f"{OK}; echo 'a.cpp:1: Skipped\nno images\n[  SKIPPED ] A.C/c (0 ms)'",
+            "passed",
+            "1 passed, 1 skipped; no images",
         ),
-        ("memcheck", "echo '== ERROR SUMMARY: 0 errors'", "passed", "0 errors"),
+        ("memcheck", CLEAN, "passed", "0 errors"),
         ("racecheck", "echo '== RACECHECK SUMMARY: 2 hazards'", "failed", "2 hazards"),
         ("initcheck", "true", "failed", "no summary"),
         ("memcheck", "echo '== Error: Device not supported'; false", "skipped", "not support"),
+        ("memcheck-buffers", f"{OK}; {CLEAN}", "passed", "0 errors"),
+        ("memcheck-buffers", CLEAN, "failed", "matches no test"),
         ("small-cases", "", "failed", "not the CPU's bytes: a.ppm"),
         ("cuda-tests", "", "skipped", "jetpeg_cuda_device_tests is missing"),
+        ("python-tests", "", "skipped", "the pack has no jetpeg for Python"),
         ("nvjpeg", "echo 'skipped: no library' >&2; exit 77", "skipped", "no library"),
         ("photos", "echo done", "failed", "no JSON"),
     ],
@@ -138,42 +110,81 @@ def test_verdicts(pack, step, script, status, note):
     assert note in outcomes(pack.folder)[step][1]
 
 
+def test_pytests_failures_and_reasons_for_skipping_are_reported(pack):
+    (pack.folder / "python/jetpeg").mkdir(parents=True)
+    for minor in range(10, 20):
+        (pack.folder / f"python/jetpeg/_core.cpython-3{minor}-any.so").touch()
+    (pack.folder / "tests/python").mkdir(parents=True)
+    tests = pack.folder / "tests/python/test_it.py"
+    tests.write_text(
+        "import pytest\ndef test_cuda(): pass\ndef test_cuda_2(): pytest.skip('why')\n"
+    )
+    pack.check("--only", "python-tests")
+    assert outcomes(pack.folder)["python-tests"] == ("passed", "1 passed, 1 skipped; why")
+    tests.write_text("def test_cuda(): assert False\n")
+    pack.check("--only", "python-tests", status=1)
+    assert outcomes(pack.folder)["python-tests"] == ("failed", "1 failed: test_cuda")
+
+
+def test_initcheck_alone_lets_unwritten_padding_be_downloaded(pack):
+    pack.add("compute-sanitizer", CLEAN)
+    pack.check("--only", "initcheck", "memcheck")
+    flag = "--check-api-memory-access no"
+    assert all(flag in command for command in pack.command_of("initcheck").split("&&"))
+    assert flag not in pack.command_of("memcheck")
+
+
+def test_the_headline_comes_early_and_managed_memory_alone_and_last(pack):
+    pack.add("jetpeg_cuda_device_tests", OK)
+    pack.check("--only", "managed-memory", "cuda-tests", "nvjpeg", "loader", "tensor", "large")
+    order = list(outcomes(pack.folder))
+    assert order[:4] == ["devices", "tensor", "loader", "nvjpeg"]
+    assert order[-1] == "managed-memory"
+    assert pack.command_of("cuda-tests").endswith("=-*Managed*'")
+    assert pack.command_of("managed-memory").endswith("=*Managed*'")
+
+
 def test_a_step_that_hangs_is_ended_and_the_next_one_runs(pack):
-    (pack.folder / "images/large").mkdir()
-    pack.add("jetpeg-bench", 'if [ "$1" = device ]; then sleep 600; fi; exit 77')
-    pack.check("--only", "large", "nvjpeg", "--time-scale", 0.2, status=1)
+    pack.add("jetpeg-bench", 'if [ "$1" = tensor ]; then sleep 600; fi; exit 77')
+    pack.check("--only", "tensor", "nvjpeg", "--time-scale", 0.04, status=1)
     statuses = [status for status, _ in outcomes(pack.folder).values()]
     assert statuses == ["passed", "timed out", "skipped"]
+
+
+def test_figures_that_fit_no_table_fail_the_run_only_at_its_end(pack):
+    pack.add_jobs({"tensor": [{"odd": 1}]})
+    pack.add("jetpeg_cuda_device_tests", OK)
+    pack.check("--only", "tensor", "cuda-tests", status=1)
+    assert outcomes(pack.folder)["cuda-tests"] == ("passed", "1 passed")
 
 
 def test_an_absent_device_fails_the_run(pack):
     pack.check("-D", "cuda:1", status=1)
     first, *rest = outcomes(pack.folder).values()
-    assert first == ("failed", "no cuda:1: there are only cuda:0")
+    assert first == ("failed", "no cuda:1: there are only cpu, cuda:0")
     assert set(rest) == {("skipped", "no cuda:1")}
 
 
 @pytest.mark.parametrize(
     ("torchvision_rate", "verdict"),
-    [(100, "3.00x nvJPEG 13, fast, batch 8 | met"), (600, "1.50x torchvision 1, batch 4 | missed")],
+    [(100, "6.00x nvJPEG 13, fast, batch 8 | met"), (600, "1.50x torchvision 1, batch 4 | missed")],
 )
 def test_the_ratio_is_to_the_best_of_all_rivals(pack, torchvision_rate, verdict):
-    common = {"kind": "baseline", "nvjpeg_version": "13", "batch": 8, "note": ""}
-    nvjpeg = [
-        {**common, "setup": "slow", "images_per_second": 90, "ratio": {"median": 10}},
-        {**common, "setup": "fast", "images_per_second": 300, "ratio": {"median": 3}},
-        {**common, "setup": "absent", "images_per_second": None, "ratio": None, "note": "status 7"},
-    ]
-    for job, rows in {"device": [COUNTERS], "nvjpeg": nvjpeg}.items():
-        (pack.folder / job).write_text(json.dumps({"results": rows}))
-    pack.add("jetpeg-bench", f"cat '{pack.folder}'/$1")
-    rows = [{"batch": 4, "images_per_second": torchvision_rate}]
-    printed = json.dumps({"torchvision_version": "1", "results": rows})
-    (pack.folder / "torchvision_decode.py").write_text(f"print({printed!r})")
-    text = pack.check("--only", "photos", "torchvision", "nvjpeg", status=0)
+    pack.add_jobs({"device": [COUNTERS], "nvjpeg": NVJPEG})
+    lines = as_lines([{"batch": 4, "images_per_second": torchvision_rate}], torchvision_version="1")
+    (pack.folder / "torchvision_decode.py").write_text(f"print({lines!r}, end='')")
+    text = pack.check("--only", "photos", "torchvision", "nvjpeg")
     assert f"| At least 2x the best rival | {verdict} |" in text
+    assert "| At least 5x nvJPEG's best | 6.00x nvJPEG 13, fast, batch 8 | met |" in text
     assert "| 12 and 24 | missed |" in text
     assert "absent, batch 8 | - | - | status 7 |" in text
+
+
+def test_an_unfinished_race_is_reported_but_not_won(pack):
+    pack.add_jobs({"nvjpeg": NVJPEG}, then="exit 1")
+    text = pack.check("--only", "nvjpeg", status=1)
+    assert "| 6.00x nvJPEG 13, fast, batch 8; not every setup was raced | unknown |" in text
+    assert "| nvJPEG 13, fast, batch 8 | 300 | 6 | best |" in text
 
 
 def test_encoding_is_held_against_the_fastest_use_of_nvjpeg(pack):
@@ -183,10 +194,86 @@ def test_encoding_is_held_against_the_fastest_use_of_nvjpeg(pack):
             "jetpeg_images_per_second": 900,
             "rival": rival,
             "rival_images_per_second": rate,
-            "ratio": {"median": 900 / rate},
+            "ratio": rate and {"median": 900 / rate},
+            "note": "",
         }
-        for rival, rate in (("x1", 100), ("x4", 600))
+        for rival, rate in (("x1", 100), ("x4", 600), ("x16", None))
     ]
-    pack.add("jetpeg-bench", f"echo '{json.dumps({'results': rows})}'")
-    text = pack.check("--only", "encode", status=0)
+    pack.add_jobs({"device-encode": rows})
+    text = pack.check("--only", "encode")
     assert "| Encoding at q at least 2x nvJPEG | 1.50x x4 | missed |" in text
+
+
+@pytest.mark.parametrize(
+    ("card", "rate", "verdict", "images"),
+    [
+        ({}, 210e3, "met", 16384),
+        ({"memory_bytes": 8 << 30}, 190e3, "missed", 4096),
+        ({"name": "H100 (ptx-run)"}, 210e3, "not judged", 4),
+        ({"is_gpu": False}, 210e3, "not judged", 32),
+    ],
+)
+def test_only_a_real_gpu_is_held_to_the_goal_by_its_slower_crop(pack, card, rate, verdict, images):
+    pack.set_card(**card)
+    rows = [
+        COUNTERS | {"steps": steps, "images_per_second": r}
+        for steps, r in [("a", 1e6), ("b", rate)]
+    ]
+    pack.add_jobs({"tensor": rows})
+    text = pack.check("--only", "tensor")
+    assert f"into tensors, from C | {rate:,.0f}, b | {verdict} |" in text
+    assert ("not a GPU" in text) == (verdict == "not judged")
+    assert f"--images {images} " in pack.command_of("tensor")
+
+
+def test_the_emulator_skips_what_needs_a_card(pack):
+    pack.set_card(name="H100 (ptx-run)")
+    steps = {"nvjpeg": "nvJPEG", "torch-tests": "PyTorch", "racecheck": "compute-sanitizer"}
+    pack.check("--only", *steps)
+    for step, what in steps.items():
+        assert outcomes(pack.folder)[step] == ("skipped", f"{what} cannot run on the emulator")
+
+
+def test_each_kernels_time_stands_beside_the_calculated_one(pack):
+    bounds = {
+        "wide": {"photo_seconds": {"issue": 1e-6, "bandwidth": 2e-6}, "latency_seconds": 5e-6},
+        "serial": {"photo_seconds": {"issue": 1e-6}, "latency_seconds": 30e-6},
+    }
+    pack.describe(bounds={"decode": bounds}, counted_photos=["images/photos/counted.jpg"])
+    common = {"kind": "baseline", "work": "decode", "batch": 10}
+    times = {"upload": 7.0, "wide": 30.0, "serial": 60.0}
+    rows = [common | {"name": name, "microseconds_per_batch": us} for name, us in times.items()]
+    pack.add_jobs({"kernels": rows})
+    assert (
+        "| wide | 30 | 20 | 1.5 | bandwidth |\n| serial | 60 | 30 | 2 | latency |\n"
+        "| **All kernels** | 90 | 50 | 1.8 |  |\n| upload | 7 | - | - |  |\n"
+    ) in pack.check("--only", "kernels")
+    assert "images/photos/counted.jpg" in pack.command_of("kernels")
+
+
+def test_the_best_tuning_is_marked_and_compared_with_the_default(pack):
+    common = {"kind": "baseline", "batches_in_flight": 4, "batch": 256}
+    common |= {"least_images_per_second": 1, "most_images_per_second": 9}
+    rates = {128: 4, 64: 6, 256: 2}
+    rows = [common | {"chunk_bytes": chunk, "images_per_second": r} for chunk, r in rates.items()]
+    pack.add_jobs({"tuning": rows})
+    assert (
+        "| 64 | 4 | 256 | 6 | 1 | 9 | 1.5 | best |\n| 128 | 4 | 256 | 4 | 1 | 9 | 1 | default |\n"
+    ) in pack.check("--only", "tuning")
+
+
+def test_the_cpu_is_timed_on_up_to_16_threads(pack):
+    common = {"kind": "baseline", "threads": 2, "gain": {"median": 1.5}}
+    rows = [
+        common | {"decoder": name, "one_thread_images_per_second": one, "images_per_second": two}
+        for name, one, two in (("jetpeg", 40, 60), ("libjpeg-turbo", 20, 30))
+    ]
+    pack.add_jobs({"threads": rows})
+    text = pack.check("--only", "cpu-batches")
+    assert "| baseline | 1 | 40 | 1 | 20 |\n| baseline | 2 | 60 | 1.5 | 30 |\n" in text
+    assert "--doubling -t 16 " in pack.command_of("cpu-batches")
+
+
+def test_text_in_a_table_stays_text(pack):
+    pack.set_card(name="a|b <i> *c* _d_ [e](f) g_h")
+    assert r"| a\|b \<i\> \*c\* \_d\_ \[e\](f) g_h |" in pack.check("--only", "devices")

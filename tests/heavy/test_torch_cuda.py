@@ -1,5 +1,6 @@
 """What needs an NVIDIA card and PyTorch. gpu-check runs these too."""
 
+import gc
 import os
 
 import jetpeg
@@ -72,6 +73,7 @@ def test_the_loaders_batches_outlast_a_slow_consumer(array):
 
 
 def test_spdls_results_lie_in_pytorchs_memory():
+    gc.collect()
     before = torch.cuda.memory_allocated()
     config = spdl.cuda_config(0, allocator=TORCHS_PAIR)
     image = spdl.to_torch(spdl.decode_image_nvjpeg(FILE, device_config=config, pix_fmt="rgb24"))

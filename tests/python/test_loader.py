@@ -49,7 +49,7 @@ def test_training_images_are_the_crops_and_flips_that_come_back(device):
             on_host(images), payloads, batch.sizes, batch.crops, batch.flips, strict=True
         ):
             whole = pillow(SAMPLES[label][0])
-            expected = whole.crop(crop).resize((12, 10), Image.BILINEAR)
+            expected = whole.crop(tuple(crop)).resize((12, 10), Image.BILINEAR)
             assert same(image, ImageOps.mirror(expected) if flip else expected)
             assert tuple(size) == whole.size
             flips.append(flip)

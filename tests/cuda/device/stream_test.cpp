@@ -119,10 +119,7 @@ TEST_F(CudaCard, WritesToMemoryOfAStreamsPool) {
       own([&](void** pointer) { return cudaMallocAsync(pointer, kBytes, stream_); }).get());
 }
 
-TEST_F(CudaCard, WritesToManagedAndPinnedMemory) {
-  expect_decodes_into(own([](void** pointer) { return cudaMallocManaged(pointer, kBytes); }).get());
-  expect_decodes_into(pinned_memory().get());
-}
+TEST_F(CudaCard, WritesToPinnedMemory) { expect_decodes_into(pinned_memory().get()); }
 
 TEST_F(CudaCard, SharesItsOwnMemoryWithTheRuntime) {
   expect_decodes_into(context_->allocate(kBytes).get());
@@ -150,6 +147,11 @@ TEST_F(CudaCard, LeavesTheRuntimesMemoryAliveWhenDestroyed) {
   std::vector<uint8_t> pixels(kBytes);
   check_cuda(cudaMemcpy(pixels.data(), memory.get(), kBytes, cudaMemcpyDeviceToHost));
   EXPECT_TRUE(pixels == pixels_);
+}
+
+// Last, here and in gpu-check, since managed memory can hang a card that is under gVisor.
+TEST_F(CudaCard, WritesToManagedMemory) {
+  expect_decodes_into(own([](void** pointer) { return cudaMallocManaged(pointer, kBytes); }).get());
 }
 
 }  // namespace
