@@ -7,25 +7,18 @@
 // What decides the steps to a colour. The usual kinds are constants, and get code of their own.
 typedef struct ColorKind {
   uint32_t color, parts;
-  uint32_t enlarge[3];
+  uint32_t enlarge;  // of all parts but the first, which has a sample for each pixel
 } ColorKind;
 
 JP_FUNCTION ColorKind jp_color_kind(const JP_LOCAL PlaneJob* job) {
-  const ColorKind kind = {
-      job->color,
-      jp_color_parts(job),
-      {job->sources[0].enlarge, job->sources[1].enlarge, job->sources[2].enlarge}};
+  const uint32_t parts = jp_color_parts(job);
+  const ColorKind kind = {job->color, parts,
+                          parts > 1 ? job->sources[1].enlarge : (uint32_t)kEnlargeNone};
   return kind;
 }
 
-JP_FUNCTION ColorKind jp_ycc_kind(uint32_t chroma_enlarge) {
-  const ColorKind kind = {kSourceYcc, 3, {kEnlargeNone, chroma_enlarge, chroma_enlarge}};
-  return kind;
-}
-
-JP_FUNCTION bool jp_is_ycc(ColorKind kind, uint32_t chroma_enlarge) {
-  return kind.color == kSourceYcc && kind.parts == 3 && kind.enlarge[0] == kEnlargeNone &&
-         kind.enlarge[1] == chroma_enlarge && kind.enlarge[2] == chroma_enlarge;
+JP_FUNCTION bool jp_is_ycc(ColorKind kind, uint32_t enlarge) {
+  return kind.color == kSourceYcc && kind.parts == 3 && kind.enlarge == enlarge;
 }
 
 // The rows of samples from one quad of a strand to the next, and what is left over.
@@ -38,17 +31,25 @@ JP_FUNCTION Cell jp_strand_step(const JP_LOCAL PlaneJob* job, const JP_LOCAL Sam
   return step;
 }
 
-// All files do, but for the smallest reduced sizes and chroma in thirds.
-JP_FUNCTION bool jp_suits_quads(const JP_LOCAL PlaneJob* job) {
-  bool suits = true;
-  JP_UNROLL
-  for (uint32_t i = 0; i < 3; ++i) {
-    const JP_LOCAL SampleSource* source = job->sources + i;
-    if (i >= jp_color_parts(job)) continue;
-    if (source->pitch % 4 != 0 || source->pitch < 8) suits = false;
-    if (jp_strand_step(job, source, source->enlarge).column != 0) suits = false;
-  }
-  return suits;
+JP_FUNCTION bool jp_are_alike(const JP_LOCAL SampleSource* a, const JP_LOCAL SampleSource* b) {
+  return ((a->pitch ^ b->pitch) | (a->left ^ b->left) | (a->top ^ b->top) |
+          (a->mcu_width ^ b->mcu_width) | (a->mcu_height ^ b->mcu_height) |
+          (a->enlarge ^ b->enlarge)) == 0;
+}
+
+JP_FUNCTION bool jp_has_whole_words(const JP_LOCAL SampleSource* source) {
+  return source->pitch % 4 == 0 && source->pitch >= 8;
+}
+
+// All files do, but for the smallest reduced sizes, chroma in thirds, subsampled luma, and two
+// chroma components of different sizes.
+JP_FUNCTION bool jp_suits_quads(const JP_LOCAL PlaneJob* job, ColorKind kind) {
+  const JP_LOCAL SampleSource* sources = job->sources;
+  if (sources[0].enlarge != kEnlargeNone || !jp_has_whole_words(sources)) return false;
+  if (kind.parts == 1) return true;
+  return jp_has_whole_words(sources + 1) &&
+         jp_strand_step(job, sources + 1, kind.enlarge).column == 0 &&
+         (kind.parts == 2 || jp_are_alike(sources + 1, sources + 2));
 }
 
 // Goes down a strand's samples of one component.
@@ -56,14 +57,18 @@ typedef struct QuadColumn {
   const JP_GLOBAL uint32_t* words;  // the two that hold all that the quad needs of its own row
   uint32_t step;                    // to those of the next quad
   uint32_t near, far;               // for JP_PICK_BYTES: each pixel's sample, and its neighbour
+  uint32_t window;                  // likewise four samples in a row, among which are all of those
+  int32_t weights[4];  // of the window's samples, for each pixel, if it is enlarged across
 } QuadColumn;
 
 // Elements outside the row take the samples of the nearest one inside.
 JP_FUNCTION QuadColumn jp_find_samples(const JP_GLOBAL uint8_t* arena, const JP_LOCAL PlaneJob* job,
                                        const JP_LOCAL SampleSource* source, uint32_t enlarge,
                                        int32_t first, uint32_t y) {
-  QuadColumn column = {0, jp_strand_step(job, source, enlarge).row * source->pitch / 4, 0, 0};
+  QuadColumn column = {
+      0, jp_strand_step(job, source, enlarge).row * source->pitch / 4, 0, 0, 0, {0, 0, 0, 0}};
   uint32_t start = 0;
+  uint32_t lowest = 0;
   JP_UNROLL
   for (int32_t i = 0; i < 4; ++i) {
     const uint32_t x = job->left + (uint32_t)jp_clamp(first + i, 0, (int32_t)job->elements - 1);
@@ -73,7 +78,12 @@ JP_FUNCTION QuadColumn jp_find_samples(const JP_GLOBAL uint8_t* arena, const JP_
       near = x / 2;
       far = (uint32_t)jp_far_sample((int32_t)x, (int32_t)source->width);
     }
-    if (i == 0) start = jp_min((jp_min(near, far) - source->left) & ~3U, source->pitch - 8);
+    if (i == 0) {
+      lowest = jp_min(near, far);
+      start = jp_min((lowest - source->left) & ~3U, source->pitch - 8);
+      column.window = (0x3210 + 0x1111 * (lowest - source->left - start)) & 0x7777;
+    }
+    column.weights[i] = jp_weigh(1 << 8 * ((near - lowest) % 4), 1 << 8 * ((far - lowest) % 4));
     column.near |= (near - source->left - start) << (4 * i);
     column.far |= (far - source->left - start) << (4 * i);
   }
@@ -84,79 +94,138 @@ JP_FUNCTION QuadColumn jp_find_samples(const JP_GLOBAL uint8_t* arena, const JP_
   return column;
 }
 
-typedef struct SampleWords {
-  uint32_t low, high;
-} SampleWords;
-
 typedef struct QuadSamples {
-  SampleWords near, far;  // rows
+  TwoWords near, far;  // rows
 } QuadSamples;
 
-// Also moves the column on.
 JP_FUNCTION QuadSamples jp_load_quad(const JP_LOCAL SampleSource* source, uint32_t enlarge,
-                                     QuadColumn* column, uint32_t y) {
-  QuadSamples samples = {{column->words[0], column->words[1]}, {0, 0}};
+                                     const JP_GLOBAL uint32_t* own, uint32_t y) {
+  QuadSamples samples = {{own[0], own[1]}, {0, 0}};
   if ((enlarge & kEnlargeDown) != 0) {
     const int32_t rows_on = jp_far_sample((int32_t)y, (int32_t)source->height) - (int32_t)(y / 2);
-    const JP_GLOBAL uint32_t* words = column->words + rows_on * (int32_t)(source->pitch / 4);
+    const JP_GLOBAL uint32_t* words = own + rows_on * (int32_t)(source->pitch / 4);
     samples.far.low = words[0];
     samples.far.high = words[1];
   }
-  column->words += column->step;
   return samples;
 }
 
-JP_FUNCTION int32_t jp_picked(SampleWords words, uint32_t picks, uint32_t i) {
-  return (int32_t)jp_byte_of(JP_PICK_BYTES(words.low, words.high, picks), i);
+JP_FUNCTION uint32_t jp_picked(TwoWords words, uint32_t picks) {
+  return JP_PICK_BYTES(words.low, words.high, picks);
 }
 
-// As jp_component_pixel gives them.
+// As jp_component_pixel gives them, plus `offset`.
 JP_FUNCTION void jp_enlarge_quad(uint32_t enlarge, QuadSamples rows, QuadColumn column, uint32_t x,
-                                 uint32_t y, int32_t* pixels) {
-  JP_UNROLL
-  for (uint32_t i = 0; i < 4; ++i) pixels[i] = jp_picked(rows.near, column.near, i);
-  if ((enlarge & kEnlargeBoth) == 0) return;
+                                 uint32_t y, int32_t offset, int32_t* pixels) {
   if (enlarge == kEnlargeBoth) {
+    const uint32_t near = jp_picked(rows.near, column.window);
+    const uint32_t far = jp_picked(rows.far, column.window);
     JP_UNROLL
     for (uint32_t i = 0; i < 4; ++i) {
-      pixels[i] = jp_enlarge_both_ways(
-          jp_weigh(pixels[i], jp_picked(rows.far, column.near, i)),
-          jp_weigh(jp_picked(rows.near, column.far, i), jp_picked(rows.far, column.far, i)),
-          (int32_t)((x + i) & 1));
+      const int32_t bias =
+          jp_both_ways_bias((int32_t)((x + i) & 1)) + offset * (1 << kBothWaysShift);
+      const int32_t across = column.weights[i];
+      pixels[i] = JP_DOT_BYTES(near, (uint32_t)jp_weigh(across, 0),
+                               JP_DOT_BYTES(far, (uint32_t)jp_weigh(0, across), bias)) >>
+                  kBothWaysShift;
+    }
+    return;
+  }
+  const uint32_t near = jp_picked(rows.near, column.near);
+  if ((enlarge & kEnlargeBoth) == 0) {
+    JP_UNROLL
+    for (uint32_t i = 0; i < 4; ++i) {
+      pixels[i] =
+          offset != 0 ? JP_DOT_BYTES(near, 1U << (8 * i), offset) : (int32_t)jp_byte_of(near, i);
     }
     return;
   }
   const bool is_across = enlarge == kEnlargeAcross;
-  const uint32_t far = is_across ? JP_PICK_BYTES(rows.near.low, rows.near.high, column.far)
-                                 : JP_PICK_BYTES(rows.far.low, rows.far.high, column.near);
+  const uint32_t far =
+      is_across ? jp_picked(rows.near, column.far) : jp_picked(rows.far, column.near);
   JP_UNROLL
   for (uint32_t i = 0; i < 4; ++i) {
-    pixels[i] = jp_enlarge_one_way(pixels[i], (int32_t)jp_byte_of(far, i),
-                                   (int32_t)((is_across ? x + i : y) & 1));
+    pixels[i] = jp_enlarge_one_way((int32_t)jp_byte_of(near, i), (int32_t)jp_byte_of(far, i),
+                                   (int32_t)((is_across ? x + i : y) & 1)) +
+                offset;
   }
 }
 
-// As jp_rgb_pixel gives them. All loads come first, so that their delays overlap.
-JP_FUNCTION Quad jp_next_rgb_quad(const JP_LOCAL PlaneJob* job, ColorKind kind, QuadColumn* columns,
-                                  uint32_t x, uint32_t y) {
+// A word for each channel that is `wanted`, by a bit.
+JP_FUNCTION Quad jp_ycc_to_rgb(const int32_t* y, const int32_t* u, const int32_t* v,
+                               uint32_t wanted) {
+  uint32_t channels[3];
+  JP_UNROLL
+  for (uint32_t channel = 0; channel < 3; ++channel) {
+    channels[channel] = 0;
+    if ((wanted >> channel & 1) == 0) continue;
+    uint32_t scaled[4];
+    JP_UNROLL
+    for (uint32_t i = 0; i < 4; ++i) {
+      const int32_t luma = jp_scaled_luma(y[i]);
+      scaled[i] = (uint32_t)(channel == 0   ? jp_scaled_red(luma, v[i])
+                             : channel == 1 ? jp_scaled_green(luma, u[i], v[i])
+                                            : jp_scaled_blue(luma, u[i]));
+    }
+    channels[channel] = jp_gather_bytes(scaled, 2);
+  }
+  const Quad quad = {channels[0], channels[1], channels[2], 0};
+  return quad;
+}
+
+// The second column also serves the third part, which lies so many bytes on.
+typedef struct ColorColumns {
+  QuadColumn first, second;
+  int64_t to_third;
+} ColorColumns;
+
+JP_FUNCTION ColorColumns jp_find_colors(const JP_GLOBAL uint8_t* arena, const JP_LOCAL PlaneJob* job,
+                                        ColorKind kind, int32_t first, uint32_t y) {
+  const JP_LOCAL SampleSource* sources = job->sources;
+  ColorColumns columns;
+  columns.first = jp_find_samples(arena, job, sources, kEnlargeNone, first, y);
+  columns.second =
+      jp_find_samples(arena, job, sources + (kind.parts > 1 ? 1 : 0), kind.enlarge, first, y);
+  columns.to_third = (int64_t)(sources[2].samples - sources[1].samples);
+  return columns;
+}
+
+// As jp_rgb_pixel gives them, with a word for each channel, and moves the columns on. All loads come
+// first, so that their delays overlap.
+JP_FUNCTION Quad jp_next_rgb_quad(const JP_LOCAL PlaneJob* job, ColorKind kind,
+                                  ColorColumns* columns, uint32_t x, uint32_t y, uint32_t wanted) {
+  const QuadColumn first = columns->first;
+  const QuadColumn second = columns->second;
   const QuadSamples none = {{0, 0}, {0, 0}};
-  QuadSamples samples[3];
-  JP_UNROLL
-  for (uint32_t i = 0; i < 3; ++i) {
-    samples[i] = none;
-    if (i < jp_color_parts(job))
-      samples[i] = jp_load_quad(job->sources + i, kind.enlarge[i], columns + i, y);
+  QuadSamples samples[3] = {jp_load_quad(job->sources, kEnlargeNone, first.words, y), none, none};
+  if (kind.parts > 1) samples[1] = jp_load_quad(job->sources + 1, kind.enlarge, second.words, y);
+  if (kind.parts > 2) {
+    const JP_GLOBAL uint8_t* third = (const JP_GLOBAL uint8_t*)second.words + columns->to_third;
+    samples[2] = jp_load_quad(job->sources + 1, kind.enlarge, (const JP_GLOBAL uint32_t*)third, y);
   }
+  columns->first.words += first.step;
+  columns->second.words += second.step;
+
+  const bool is_gray = kind.color == kSourceGray;
+  if (is_gray || (kind.color == kSourceRgb && kind.enlarge == kEnlargeNone)) {
+    const uint32_t red = jp_picked(samples[0].near, first.near);
+    const Quad quad = {red, is_gray ? red : jp_picked(samples[1].near, second.near),
+                       is_gray ? red : jp_picked(samples[2].near, second.near), 0};
+    return quad;
+  }
+  const bool is_ycc = kind.color == kSourceYcc;
   int32_t parts[3][4];
+  jp_enlarge_quad(kEnlargeNone, samples[0], first, x, y, 0, parts[0]);
   JP_UNROLL
-  for (uint32_t i = 0; i < 3; ++i) {
-    jp_enlarge_quad(kind.enlarge[i], samples[i], columns[i], x, y, parts[i]);
+  for (uint32_t i = 1; i < 3; ++i) {
+    jp_enlarge_quad(kind.enlarge, samples[i], second, x, y, is_ycc ? -128 : 0, parts[i]);
   }
+  if (is_ycc) return jp_ycc_to_rgb(parts[0], parts[1], parts[2], wanted);
   const Quad quad = {jp_convert_pixel(job, kind.color, parts[0][0], parts[1][0], parts[2][0]),
                      jp_convert_pixel(job, kind.color, parts[0][1], parts[1][1], parts[2][1]),
                      jp_convert_pixel(job, kind.color, parts[0][2], parts[1][2], parts[2][2]),
                      jp_convert_pixel(job, kind.color, parts[0][3], parts[1][3], parts[2][3])};
-  return quad;
+  return jp_transpose_bytes(quad);
 }
 
 #endif
