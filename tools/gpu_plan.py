@@ -51,8 +51,8 @@ MOST_CPU_THREADS = 16
 BUFFER_TESTS = (
     "BuffersThatAreRefusedKeepTheirPixels",
     "AFailedImagesSlotIsFilledWithZeros",
-    "BuffersOfSeededFiles",
     "TheCallersPixels",
+    "BuffersOfSeededFiles",
     "AFailedFileHasTheLengthZero",
     "BuffersWithMutatedHeadersAgreeWithTheHostOrFail",
 )

@@ -42,7 +42,8 @@ def test_tensor_takes_two_launches_more_than_decoding():
     require_opencl()
     rows = report("tensor", SAMPLES, "--cut=32", "-Dopencl", "-b3", "-n1")["results"]
     launches = {row["steps"]: row["launches_per_batch"] for row in rows}
-    assert launches == {"central crop": 14, "random crop": 14}
+    (plain,) = report("device", SAMPLES, "--cut=16", "-Dopencl", "-n1")["results"]
+    assert launches == dict.fromkeys(["central crop", "random crop"], plain["launches_for_8"] + 2)
 
 
 def test_every_launch_has_its_time():

@@ -5,15 +5,18 @@ import os
 import re
 import subprocess
 import sys
-from pathlib import Path
 
+import gpu_manifest
+import gpu_plan
 import pytest
 from bench_support import BUILD, ROOT, needs_bench, outcomes, require_opencl, tool
 from cli_support import encode, put
+from gpu_emulation import parse_counts
 
-EMULATOR = Path(os.environ.get("JETPEG_EMULATOR", ROOT / "tools/ptx-run"))
-HAS_CUDA = (BUILD / "src/cuda_kernels.txt").exists()
-needs_cuda = pytest.mark.skipif(not HAS_CUDA, reason="the build has no CUDA kernels")
+EMULATOR = ROOT / "tools/ptx-run"
+CONFORMANCE = BUILD / "jetpeg_conformance_tests"
+RESOURCES = BUILD / "src/cuda_kernels.txt"
+needs_cuda = pytest.mark.skipif(not RESOURCES.exists(), reason="the build has no CUDA kernels")
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +26,7 @@ def pack(tmp_path_factory):
     put(folder / "images/photos/a.jpg", encode((64, 48)))
     with open(folder / "images/photos/too_large_to_pack.jpg", "wb") as file:
         file.truncate(50 << 20)
-    flags = ["--build", BUILD, "--images", folder / "images", "--emulator", EMULATOR]
+    flags = ["--build", BUILD, "--images", folder / "images"]
     tool(ROOT / "tools/gpu-pack", *flags, "-o", folder / "first")
     return (folder / "first").rename(folder / "moved")
 
@@ -77,14 +80,34 @@ def test_on_the_emulator_every_measured_kernel_has_a_calculated_time(pack, tmp_p
     assert len(re.findall(r"\*\*All kernels\*\* \| [\d,.]+ \| [\d,.]+ \|", text)) == 3
 
 
+def test_the_conformance_tests_that_gpu_check_names_exist():
+    listing = subprocess.check_output([CONFORMANCE, "--gtest_list_tests"], text=True)
+    assert {*gpu_plan.BUFFER_TESTS, *gpu_plan.QUICK_TESTS} <= set(re.findall(r"(\w+)/", listing))
+
+
+@needs_cuda
+def test_the_sanitizers_commands_launch_every_kernel(tmp_path):
+    put("cases/a.jpg")
+    (tmp_path / "bin").symlink_to(BUILD)
+    commands = [*gpu_manifest.case_commands(tmp_path, "cuda:0", tmp_path / "outputs").values()]
+    # The first of them are enough, and quick.
+    quick = ":".join(f"*.{test}/cuda_0" for test in gpu_plan.BUFFER_TESTS[:3])
+    launched = set()
+    for command in [*commands, [CONFORMANCE, f"--gtest_filter={quick}"]]:
+        counting = [EMULATOR, "--counts", BUILD / "jetpeg", "--", *command]
+        done = subprocess.run(counting, capture_output=True, text=True, check=True)
+        launched |= parse_counts(done.stderr).keys()
+    assert launched == set(re.findall(r"entry function '(\w+)'", RESOURCES.read_text()))
+
+
 @needs_cuda
 def test_the_counts_tool_lists_the_kernels_of_the_build():
     put("photos/a.jpg", encode((64, 48)))
-    flags = ["--build", BUILD, "--emulator", EMULATOR, "--works", "decode", "--batches", 1, 8]
+    flags = ["--build", BUILD, "--works", "decode", "--batches", 1, 8]
     text = tool(ROOT / "tools/gpu_counts.py", "photos", *flags).stdout
     kernels = re.findall(r"^\| `(\w+)` \|", text, re.M)
     assert kernels
-    assert all(f"'{name}'" in (BUILD / "src/cuda_kernels.txt").read_text() for name in kernels)
+    assert all(f"'{name}'" in RESOURCES.read_text() for name in kernels)
     rates = dict(re.findall(r"^\| (\w[\w ,]*) \|[^|]*\| ([\d,]+) \|$", text, re.M))
     most = int(rates["Throughput"].replace(",", ""))
     assert 0 < most <= int(rates["Issue"].replace(",", ""))
