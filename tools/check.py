@@ -32,6 +32,8 @@ OPENCL_CACHES = {
     "JETPEG_CACHE_DIR": str(BUILD / "opencl-cache/jetpeg"),
     "POCL_CACHE_DIR": str(BUILD / "opencl-cache/pocl"),
 }
+# PoCL 3.1 can abort when two batches run one kernel at once: see docs/devices.md.
+OPENCL_OPTIONS = OPENCL_CACHES | {"POCL_MAX_PTHREAD_COUNT": "1"}
 
 Tally = Counter[str]
 Step = Callable[[], Tally]
@@ -105,7 +107,7 @@ def outcome_of(case: ElementTree.Element) -> str:
 def run_tests(report: Path, *command: str | Path, **variables: str) -> list[tuple[str, str]]:
     """Names and outcomes, from the JUnit `report` that the command writes. It must run a test."""
     report.unlink(missing_ok=True)
-    passed = succeeds(*command, **variables, **SANITIZER_OPTIONS, **OPENCL_CACHES)
+    passed = succeeds(*command, **variables, **SANITIZER_OPTIONS, **OPENCL_OPTIONS)
     cases = ElementTree.parse(report).iter("testcase") if report.exists() else []
     tests = [(case.attrib["name"], outcome_of(case)) for case in cases]
     outcomes = {outcome for _, outcome in tests}

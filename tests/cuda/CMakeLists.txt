@@ -27,7 +27,7 @@ expect_output(cuda_not_built "has no CUDA: a test" jetpeg_cuda_problem_without_n
 
 set(check_resources -P ${CMAKE_CURRENT_SOURCE_DIR}/check_resources.cmake)
 add_test(NAME cuda_kernel_resources COMMAND ${CMAKE_COMMAND} -DREPORT=${report} ${check_resources})
-expect_output(cuda_kernel_resources_refused "jp_idct on sm_90 spills 44.*jp_stitch on sm_90 has 32772"
+expect_output(cuda_kernel_resources_refused "jp_decode_blocks on sm_90 spills 44.*jp_stitch on sm_90 has 32772"
   ${CMAKE_COMMAND} -DREPORT=${CMAKE_CURRENT_SOURCE_DIR}/greedy_kernels.txt ${check_resources})
 
 # The message that a program gets if this file is first on its path as libcuda.so.1.

@@ -61,7 +61,7 @@ JP_FUNCTION void jp_stuff(ByteRun run, JP_GLOBAL uint8_t* out) {
     const Bits bytes = jp_next_bytes(&run);
     JP_UNROLL
     for (uint32_t i = 0; i < 32; i += 8) {
-      if (i >= bytes.length) break;
+      if (i >= bytes.length) continue;
       const uint8_t byte = (uint8_t)(bytes.bits >> (24 - i));
       *out++ = byte;
       if (byte == 0xFF) *out++ = 0;
