@@ -485,10 +485,10 @@ JETPEG_API jetpeg_status jetpeg_memory_write(jetpeg_context* context, void* memo
                                              size_t bytes, const void* from);
 
 /* Host memory to read JPEG files into. A GPU fetches them from there itself, which saves the host
- * most of its work, and takes files that lie side by side in one transfer. Files anywhere else are
- * copied first. It is slow to allocate, so reuse it. Free it with jetpeg_memory_free, after the
- * jobs that use it and before the context. On the CPU, and where no more can be pinned, it is
- * ordinary memory. */
+ * most of its work, and takes files that lie close together in one transfer, with the bytes between
+ * them. Files anywhere else are copied first. It is slow to allocate, so reuse it. Free it with
+ * jetpeg_memory_free, after the jobs that use it and before the context. On the CPU, and where no
+ * more can be pinned, it is ordinary memory. */
 JETPEG_API jetpeg_status jetpeg_memory_allocate_for_files(jetpeg_context* context, size_t bytes,
                                                           void** memory);
 

@@ -13,8 +13,6 @@ from ._fallback import Fallback, check_fallback
 from ._request import DECODE_OPTIONS, SAMPLE_TYPES, STORED, DecodeOptions, Format, make_request
 from ._run import fixed_output, gives_planes
 
-_GPU_BACKENDS = ("cuda", "opencl", "cl")
-
 
 def _objects(values: list[Any]) -> Any:
     column = np.empty(len(values), object)
@@ -48,15 +46,24 @@ def _images(batch: Batch[Any], is_fixed: bool, blank: Any) -> Any:
     )
 
 
+def _has_gpus() -> bool:
+    import ray
+
+    return bool(ray.is_initialized() and ray.cluster_resources().get("GPU"))
+
+
 def _map_options(
     device: str, batch_size: int, ray_options: Mapping[str, Any] | None
 ) -> dict[str, Any]:
     """Ray puts a task that asks for no GPU on any node, and may hide the cards from it."""
     options = {"batch_size": batch_size, "batch_format": "numpy", **(ray_options or {})}
     backend, _, number = str(device).partition(":")
-    if backend in _GPU_BACKENDS and options.get("num_gpus") is None:
-        options["num_gpus"] = 1
-    if backend == "cuda" and number.isdigit() and 0 < options["num_gpus"] <= int(number):
+    card = int(number) if backend == "cuda" and number.isdigit() else 0
+    if options.get("num_gpus") is None:
+        # Asking for one would hide a card of a higher number, and OpenCL may run on a CPU.
+        if (backend == "cuda" and card == 0) or (backend in ("opencl", "cl") and _has_gpus()):
+            options["num_gpus"] = 1
+    elif 0 < options["num_gpus"] <= card:
         raise ValueError(
             f"a task with num_gpus={options['num_gpus']} has no {device}: "
             'Ray chooses its cards and numbers them from 0, so give device="cuda"'
@@ -86,7 +93,7 @@ def decode(
 
     A bad file's image is zeros if the options settle a size, and else has no pixels.
     `ray_options` go to `map_batches`, and their `num_cpus` is the number of threads. Their
-    `num_gpus` is 1 by default if `device` is CUDA or OpenCL.
+    `num_gpus` is 1 by default for "cuda", and for OpenCL on a cluster that has GPUs.
     """
     settings: dict[str, Any] = {"format": format, "fallback": fallback, "array": "numpy", **options}
 

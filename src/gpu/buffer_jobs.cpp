@@ -82,6 +82,12 @@ uint64_t add_buffer(JobWriter& jobs, const BufferPlan& plan) {
   job.standard_specs = arena.upload(specs.data(), sizeof specs);
 
   const uint32_t blocks = most_blocks(most_pixels);
+  // Three scans together are no longer than the file, but each rounds its room up.
+  const auto pooled_bytes = static_cast<uint32_t>(job.most_file_bytes) +
+                            3 * (arena.tuning().chunk_bytes + jp_word_room(1));
+  job.words = arena.take(kUntouched, pooled_bytes);
+  job.histories =
+      arena.take<History>(kUntouched, jp_history_room(pooled_bytes, arena.tuning().chunk_quads()));
   job.ends = arena.take<uint32_t>(kCleared, uint64_t{3} * blocks);
   job.blocks = arena.take<BlockStart>(kUntouched, uint64_t{3} * blocks);
   job.coefficients = arena.take<int16_t>(kUntouched, 3 * kBlockSize * blocks);

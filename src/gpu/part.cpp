@@ -24,6 +24,7 @@ bool Part::ends_on_device_later() const {
 }
 
 void Part::start(std::unique_ptr<Event>& order) noexcept {
+  std::optional<BufferOrder::Turn> turn;  // after a failure, held until the queue is drained
   try {
     batch_.throw_if_cancelled();
     const ArenaLayout layout(total_);
@@ -35,12 +36,12 @@ void Part::start(std::unique_ptr<Event>& order) noexcept {
     counters.device_bytes = layout.arena_bytes;
     counters.staging_bytes = layout.staging_bytes();
     enqueued_at_ = now_nanoseconds();
-    BufferOrder::Turn turn(workshop_.buffer_order, list_buffers(tickets));
-    counters.launches = Launches(*slot_, workshop_.runtime->has_flat_addresses(), tickets, turn,
+    turn.emplace(workshop_.buffer_order, list_buffers(tickets));
+    counters.launches = Launches(*slot_, workshop_.runtime->has_flat_addresses(), tickets, *turn,
                                  batch_.watch() != nullptr ? &stamps_ : nullptr)
                             .enqueue(layout, total_, uploads_, order);
     done_ = slot_->queue->record();
-    turn.end_with(done_);
+    turn->end_with(done_);
     workshop_.tally.add(counters);
   } catch (...) {
     fail_all();

@@ -108,7 +108,10 @@ class Pipeline::Run : public std::enable_shared_from_this<Run> {
       finish_later(last);
       last = std::move(part);
       last->start(order_);
-      if (has_queue() && last->ends_on_device_later()) std::exchange(last, nullptr)->finish();
+      // What the host still writes must come before the queue's later work, and later batches'
+      // turns.
+      const bool is_ordered = has_queue() || !workshop_.runtime->has_flat_addresses();
+      if (is_ordered && last->ends_on_device_later()) std::exchange(last, nullptr)->finish();
     }
   }
 
@@ -135,11 +138,24 @@ class Pipeline::Run : public std::enable_shared_from_this<Run> {
 
 void Pipeline::submit(const std::shared_ptr<Batch>& batch, bool caller_waits) {
   const auto run = std::make_shared<Run>(*this, batch);
+  std::unique_lock lock(mutex_);
   // Work on the caller's queue has to be in place when the call returns.
   if (caller_waits || batch->options().queue.kind != JETPEG_QUEUE_NONE) {
+    // Batches that share a buffer take turns as they are enqueued. If this one overtook an earlier
+    // one, and the caller held it back until that one was done, neither would end.
+    const uint64_t earlier = workshop_.runtime->has_flat_addresses() ? 0 : deferred_;
+    has_enqueued_.wait(lock, [&] { return enqueued_ >= earlier; });
+    lock.unlock();
     return run->submit(caller_waits);
   }
-  run_later_or_now(submitter_, [run] { run->submit(false); });
+  ++deferred_;
+  lock.unlock();
+  run_later_or_now(submitter_, [this, run] {
+    run->submit(false);
+    const std::lock_guard counting(mutex_);
+    ++enqueued_;
+    has_enqueued_.notify_all();
+  });
 }
 
 void Pipeline::complete(const std::shared_ptr<Batch>& batch) noexcept {

@@ -22,8 +22,9 @@ class Pipeline {
 
   Workshop& workshop_;
   std::mutex mutex_;
-  std::condition_variable is_idle_;
+  std::condition_variable is_idle_, has_enqueued_;
   size_t batches_ = 0;
+  uint64_t deferred_ = 0, enqueued_ = 0;  // batches that `submitter_` was given, and has enqueued
   // These threads mostly sleep. Callbacks have their own, since they may submit and so wait for a
   // slot.
   ThreadPool notifier_{1};

@@ -53,6 +53,9 @@ uint32_t add_scan(ArenaWriter& arena, const DeviceScan& source, const Plan& plan
 
   job.specs = arena.upload(source.tables.data(), 2 * sizeof(HuffmanSpec) * job.set_count);
   const uint64_t blocks = uint64_t{job.mcus} * job.blocks_per_mcu;
+  job.words = arena.take(kUntouched, jp_word_room(job.data_bytes));
+  job.histories = arena.take<History>(
+      kUntouched, jp_history_room(job.data_bytes, arena.tuning().chunk_quads()));
   job.ends = arena.take<uint32_t>(kCleared, blocks);
   job.blocks = arena.take<BlockStart>(kUntouched, blocks);
   if (job.segment_count > 1 && source.data.size() <= kMostBytesToRepair) {
@@ -68,14 +71,12 @@ uint32_t add_scan_job(ArenaWriter& arena, ScanJob job, const ScanRoom& room) {
   const uint32_t chunks = room.data_bytes / arena.tuning().chunk_bytes + 1;
   const uint32_t ranges = divide_up(chunks, kRangeChunks);
   const uint32_t mcu_tiles = divide_up(room.mcus, kGroupItems);
-  job.chunk_quads = arena.tuning().chunk_bytes / 16;
+  job.chunk_quads = arena.tuning().chunk_quads();
   job.codes = arena.take<HuffmanCode>(kUntouched, uint64_t{2} * room.table_sets);
   job.tables = arena.take<TableSet>(kUntouched, room.table_sets);
   job.file_tiles = arena.take<FileTile>(kUntouched, file_tiles);
-  job.words = arena.take<uint32_t>(kUntouched, room.data_bytes / 4 + kWordsPastData);
   job.segments =
       arena.take<::Segment>(kUntouched, std::min(room.segments, room.data_bytes / 2 + 1));
-  job.histories = arena.take<History>(kUntouched, chunks + (ranges - 1) * kLeadInChunks);
   job.chunks = arena.take<Skim>(kUntouched, chunks);
   job.ranges = arena.take<Range>(kUntouched, ranges);
   job.dc_carries = arena.take<uint32_t>(kUntouched, uint64_t{mcu_tiles} * kMaxComponents);
@@ -90,6 +91,7 @@ uint32_t add_scan_job(ArenaWriter& arena, ScanJob job, const ScanRoom& room) {
 BlockSources add_device_scans(ArenaWriter& arena, const Parser& parser, const Plan& plan,
                               std::span<const DeviceScan> scans, Bytes fetched) {
   BlockSources sources{};
+  // The group's one share of that zone, with room for the gap before it: see Part::list_uploads.
   const uint64_t place =
       fetched.empty() ? 0 : arena.take(kFetched, fetched.size() + kMostFetchedGap);
   for (const DeviceScan& source : scans) {

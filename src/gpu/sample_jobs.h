@@ -20,7 +20,7 @@ struct ScanRoom {
   uint32_t data_bytes, mcus, segments, table_sets;
 };
 
-// Gives the job the memory that only its kernels use, and returns its number.
+// Gives the job the rest of the memory that only its kernels use, and returns its number.
 uint32_t add_scan_job(ArenaWriter& arena, ScanJob job, const ScanRoom& room);
 
 // Files that lie at most this far apart are fetched together, with what is between them.

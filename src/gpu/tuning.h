@@ -9,6 +9,8 @@ struct Tuning {
   // From JETPEG_GPU_CHUNK_BYTES and JETPEG_GPU_BATCHES. Throws for a value that is not allowed.
   static Tuning from_environment();
 
+  [[nodiscard]] uint32_t chunk_quads() const { return chunk_bytes / 16; }
+
   uint32_t chunk_bytes = 128;  // see kernels/jobs.h
   uint32_t batches = 4;        // in flight
 };

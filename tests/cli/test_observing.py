@@ -86,7 +86,10 @@ def test_a_trace_has_calls_images_files_and_counters_on_every_device():
             [0],
         )
         on_device = {each.name for each in trace.of("device")}
-        assert on_device >= {"upload", "jp_synchronise", "jp_decode_blocks", "download"} or device == "cpu"
+        assert (
+            on_device >= {"upload", "jp_synchronise", "jp_decode_blocks", "download"}
+            or device == "cpu"
+        )
 
 
 def test_any_name_stays_text():

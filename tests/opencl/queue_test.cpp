@@ -82,6 +82,22 @@ TEST_P(CallersQueue, JobsThatWriteOneBufferTakeTurnsAndOthersDoNot) {
   EXPECT_TRUE(canvas.is_cpu_output(canvas.read()));
 }
 
+TEST_P(CallersQueue, AJobMayWaitForAnEarlierOneThatWritesTheSameBuffer) {
+  for (uint32_t seed = 1; seed <= 5; ++seed) {
+    const Canvas canvas(mixed_pictures(seed));
+    const std::span<const jetpeg_decode_item> items = canvas.items;
+    const Gate gate;
+    const jetpeg_batch_options options = on_queue(queue(), {&gate.event, 1});
+    const Job first = shared_decoder().decode_async(items.subspan(1));
+    Job second = shared_decoder().decode_async(items.first(1), &options);
+    const bool has_ended = first.wait_for(std::chrono::minutes(1));
+    gate.open();
+    EXPECT_EQ(second.wait()[0].status, JETPEG_OK);
+    ASSERT_TRUE(has_ended) << "the earlier job waits for the later one";
+    EXPECT_TRUE(canvas.is_cpu_output(canvas.read()));
+  }
+}
+
 TEST_P(CallersQueue, PlanesWaitForEveryEventOfTheList) {
   const Canvas canvas(mixed_pictures());
   const Gate first, second;

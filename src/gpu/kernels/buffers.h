@@ -132,6 +132,20 @@ JP_FUNCTION void jp_add_scan(JP_GLOBAL uint8_t* arena, const JP_GLOBAL BufferJob
   header->blocks_used += mcus * blocks + 1;
 }
 
+// Once the scan's end is known.
+JP_FUNCTION void jp_add_scan_data(JP_GLOBAL uint8_t* arena, const JP_GLOBAL BufferJob* job,
+                                  JP_LOCAL Header* header, uint32_t number) {
+  JP_GLOBAL CopyJob* copy = JP_AT(CopyJob, job->copies[number]);
+  JP_GLOBAL ScanJob* scan = JP_AT(ScanJob, JP_MANIFEST->scans) + job->first_scan + number;
+  const uint32_t bytes = jp_min(header->scan_end + 2, header->length) - header->position;
+  copy->address += header->position;
+  copy->bytes = scan->data_bytes = bytes;
+  scan->words = job->words + header->words_used;
+  scan->histories = job->histories + header->histories_used * sizeof(History);
+  header->words_used += jp_word_room(bytes);
+  header->histories_used += jp_history_room(bytes, scan->chunk_quads);
+}
+
 // The first marker after the scan's header that is no restart, or the length.
 JP_FUNCTION uint32_t jp_search_scan_end(const JP_GLOBAL uint8_t* file, uint32_t start,
                                         uint32_t length) {
@@ -231,11 +245,7 @@ JP_KERNEL(jp_parse) {
     }
     JP_BARRIER();
     if (has_scan && header.status == 0) {
-      JP_GLOBAL CopyJob* copy = JP_AT(CopyJob, job->copies[number]);
-      copy->address += header.position;
-      copy->bytes = jp_min(header.scan_end + 2, header.length) - header.position;
-      JP_AT(ScanJob, JP_MANIFEST->scans)
-      [job->first_scan + number].data_bytes = (uint32_t)copy->bytes;
+      jp_add_scan_data(arena, job, &header, number);
       header.position = header.scan_end;
       // Whether the host reads on past a marker that only damage makes depends on the data.
       jp_refuse_if(

@@ -1,4 +1,4 @@
-// Joins the blocks' bits into a scan, with no need for restart markers. A work-item takes a block:
+// Joins the blocks' bits into a scan, with or without restart markers. A work-item takes a block:
 // it codes the DC value, and once the lengths are summed, writes that and the AC bits at their
 // place.
 #ifndef JETPEG_GPU_KERNELS_CODE_BITS_H
@@ -19,7 +19,8 @@ JP_FUNCTION CodedBlock jp_own_block(const JP_GLOBAL CodingJob* job, uint32_t til
   const Cell place = jp_cell(number, job->segment_blocks);
   const bool exists = number < job->block_count;
   const bool is_last = place.column + 1 == job->segment_blocks || number + 1 == job->block_count;
-  const CodedBlock block = {number, place.row, place.column, exists, exists && place.column == 0, exists && is_last};
+  const CodedBlock block = {
+      number, place.row, place.column, exists, exists && place.column == 0, exists && is_last};
   return block;
 }
 

@@ -24,7 +24,6 @@
 #define JP_ATOMIC_MAX atomic_max
 #define JP_ATOMIC_OR atomic_or
 #define JP_LEADING_ZEROS(bits) clz((uint32_t)(bits))
-#define JP_LEADING_ZEROS_64(bits) ((uint32_t)clz((uint64_t)(bits)))
 #define JP_POPCOUNT(bits) popcount((uint32_t)(bits))
 // Spelled out, this becomes an intrinsic that Oclgrind lacks.
 #define JP_SUBTRACT_TO_ZERO(from, amount) sub_sat((uint32_t)(from), (uint32_t)(amount))
@@ -67,8 +66,7 @@ constexpr bool same_name(const char* a, const char* b) {
 }
 constexpr int groups_at_once(const char* kernel) {
   if (same_name(kernel, "jp_forward_dct")) return 5;
-  for (const char* name :
-       {"jp_stitch", "jp_decode_blocks", "jp_first_pass", "jp_last_pass"}) {
+  for (const char* name : {"jp_stitch", "jp_decode_blocks", "jp_first_pass", "jp_last_pass"}) {
     if (same_name(kernel, name)) return 6;
   }
   return 8;
@@ -89,7 +87,6 @@ constexpr int groups_at_once(const char* kernel) {
 #define JP_ATOMIC_MAX atomicMax
 #define JP_ATOMIC_OR atomicOr
 #define JP_LEADING_ZEROS(bits) ((uint32_t)__clz(bits))
-#define JP_LEADING_ZEROS_64(bits) ((uint32_t)__clzll(bits))
 #define JP_POPCOUNT(bits) ((uint32_t)__popc(bits))
 #define JP_SUBTRACT_TO_ZERO(from, amount) ((from) > (amount) ? (from) - (amount) : 0)
 #define JP_FUNNEL(high, low, shift) __funnelshift_l(low, high, shift)

@@ -47,7 +47,8 @@ JP_FUNCTION Tile jp_find_tile(const JP_GLOBAL uint8_t* arena, uint32_t tiling, u
   return tile;
 }
 
-// In local memory, a job is known not to change when something else is written.
+// In local memory, a job is known not to change when something else is written. The whole group
+// must take part, since this ends with a barrier.
 #define JP_FETCH_JOB(job, from)                                                       \
   JP_UNROLL                                                                           \
   for (uint32_t first = 0; first < sizeof(job) / 4; first += kGroupItems) {           \

@@ -295,10 +295,10 @@ typedef struct BufferColor {
 typedef struct BufferJob {
   uint64_t address;  // from the kernel's target
   uint64_t length, report;
-  uint64_t standard_specs;                       // DC and AC of luma, then of chroma
-  uint64_t copies[3];                            // a CopyJob for each scan's data
-  uint64_t components, plane;                    // three ComponentJobs, and a PlaneJob
-  uint64_t ends, blocks, coefficients, samples;  // pools
+  uint64_t standard_specs;     // DC and AC of luma, then of chroma
+  uint64_t copies[3];          // a CopyJob for each scan's data
+  uint64_t components, plane;  // three ComponentJobs, and a PlaneJob
+  uint64_t words, histories, ends, blocks, coefficients, samples;  // pools
   uint64_t file_room, most_file_bytes, pixel_room;
   uint32_t first_scan;  // of three
   BufferColor colors[kBufferColors];
@@ -311,6 +311,16 @@ typedef struct BlankJob {
   uint32_t first_scan, scan_count;  // a warning in any of these fails it too
   uint32_t unused;
 } BlankJob;
+
+// The room that a scan of so many bytes needs for its `words`, in bytes, and for its `histories`.
+JP_FUNCTION uint32_t jp_word_room(uint32_t data_bytes) {
+  return (data_bytes + 4 * kWordsPastData + 15) / 16 * 16;
+}
+
+JP_FUNCTION uint32_t jp_history_room(uint32_t data_bytes, uint32_t chunk_quads) {
+  const uint32_t chunks = data_bytes / (16 * chunk_quads) + 1;
+  return chunks + chunks / kRangeChunks * kLeadInChunks;
+}
 
 // The blocks after which a ScanJob's `sets` repeats.
 JP_FUNCTION uint32_t jp_table_period(uint32_t sets, uint32_t blocks) {

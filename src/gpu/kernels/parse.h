@@ -27,7 +27,8 @@ typedef struct Header {
   uint32_t missing;  // a bit for each component that has had no scan
   uint32_t scan_end;
   uint32_t seeks_scan_end;
-  uint32_t blocks_used, samples_used;  // of the job's pools, both in blocks
+  // Of the job's pools: the first two in blocks, and the others as jobs.h counts their room.
+  uint32_t blocks_used, samples_used, words_used, histories_used;
 } Header;
 
 typedef struct Reading {

@@ -179,8 +179,9 @@ typedef struct ColorColumns {
   int64_t to_third;
 } ColorColumns;
 
-JP_FUNCTION ColorColumns jp_find_colors(const JP_GLOBAL uint8_t* arena, const JP_LOCAL PlaneJob* job,
-                                        ColorKind kind, int32_t first, uint32_t y) {
+JP_FUNCTION ColorColumns jp_find_colors(const JP_GLOBAL uint8_t* arena,
+                                        const JP_LOCAL PlaneJob* job, ColorKind kind, int32_t first,
+                                        uint32_t y) {
   const JP_LOCAL SampleSource* sources = job->sources;
   ColorColumns columns;
   columns.first = jp_find_samples(arena, job, sources, kEnlargeNone, first, y);
@@ -190,8 +191,8 @@ JP_FUNCTION ColorColumns jp_find_colors(const JP_GLOBAL uint8_t* arena, const JP
   return columns;
 }
 
-// As jp_rgb_pixel gives them, with a word for each channel, and moves the columns on. All loads come
-// first, so that their delays overlap.
+// As jp_rgb_pixel gives them, with a word for each channel, and moves the columns on. All loads
+// come first, so that their delays overlap.
 JP_FUNCTION Quad jp_next_rgb_quad(const JP_LOCAL PlaneJob* job, ColorKind kind,
                                   ColorColumns* columns, uint32_t x, uint32_t y, uint32_t wanted) {
   const QuadColumn first = columns->first;

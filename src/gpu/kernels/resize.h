@@ -147,8 +147,7 @@ JP_KERNEL(jp_last_pass) {
   if (number >= job->sizes[0] * spacing || pass.lines == 0) return;
   const Cell cell = jp_cell(number, is_by_row ? spacing : job->sizes[0]);
 
-  const uint32_t output =
-      jp_stored_place(job, 0, pass.outputs, is_by_row ? cell.row : cell.column);
+  const uint32_t output = jp_stored_place(job, 0, pass.outputs, is_by_row ? cell.row : cell.column);
   uint32_t lines[kResizeLines];
   uint32_t nearest_lines[kResizeLines];
   uint32_t count = 0;
@@ -159,8 +158,7 @@ JP_KERNEL(jp_last_pass) {
     lines[i] = jp_stored_place(job, 1, pass.lines, place);
     nearest_lines[i] = jp_min(lines[i], pass.lines - 1);
   }
-  Resampled pixels =
-      jp_resample(arena, &pass, jp_min(output, pass.outputs - 1), nearest_lines);
+  Resampled pixels = jp_resample(arena, &pass, jp_min(output, pass.outputs - 1), nearest_lines);
   if (job->sizes[0] != pass.outputs || job->sizes[1] != pass.lines) {
     JP_UNROLL
     for (uint32_t i = 0; i < kResizeLines; ++i) {

@@ -52,7 +52,8 @@ JP_FUNCTION int32_t jp_symbol_value(uint32_t symbol, uint32_t bits) {
 // An entry of `values`: the step, over what its bits lack of the value in their lowest 16. Only the
 // code and the value's sign matter to that.
 JP_FUNCTION uint32_t jp_value_entry(uint32_t symbol, uint32_t bits) {
-  return symbol << 16 | (uint16_t)((uint32_t)jp_symbol_value(symbol, bits) - jp_step_bits(bits, symbol));
+  return symbol << 16 |
+         (uint16_t)((uint32_t)jp_symbol_value(symbol, bits) - jp_step_bits(bits, symbol));
 }
 
 // Adds AC symbols to a first one, while their codes lie within the look-up's bits.
