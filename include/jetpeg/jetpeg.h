@@ -69,6 +69,8 @@ enum {
   JETPEG_ERROR_TOO_MANY_PIXELS = 40,
   JETPEG_ERROR_TOO_MANY_SCANS = 41,
   JETPEG_ERROR_TOO_MUCH_MEMORY = 42,
+  JETPEG_ERROR_TOO_MUCH_WORK = 43,
+  JETPEG_ERROR_NOT_ACCEPTED = 44, /* a coding that the request leaves out */
 
   JETPEG_ERROR_DEVICE_UNAVAILABLE = 50,
   JETPEG_ERROR_DEVICE_FAILED = 51 /* a driver call failed; the message names it */
@@ -82,7 +84,8 @@ enum {
   JETPEG_WARNING_BAD_RESTART = 1 << 3,     /* a restart marker is missing or out of order */
   JETPEG_WARNING_STRAY_BYTES = 1 << 4,     /* bytes that belong to nothing, before a marker */
   JETPEG_WARNING_BAD_PROGRESSION = 1 << 5, /* progressive scans in an impossible order */
-  JETPEG_WARNING_ODD_HEADER = 1 << 6       /* a header field holds a value that was ignored */
+  JETPEG_WARNING_ODD_HEADER = 1 << 6,      /* a header field holds a value that was ignored */
+  JETPEG_WARNING_BAD_MARKER = 1 << 7       /* the file was read up to a false or broken marker */
 };
 
 /* Static names for programs, such as "not_jpeg" and "truncated"; "unknown" for other numbers. */
@@ -151,6 +154,10 @@ typedef struct jetpeg_bytes {
   const void* data; /* in host memory */
   size_t size;
 } jetpeg_bytes;
+
+/* The same for an image whose tables are stored apart: see jetpeg_request.tables. */
+JETPEG_API jetpeg_status jetpeg_read_info_with_tables(const void* data, size_t size,
+                                                      jetpeg_bytes tables, jetpeg_info* info);
 
 enum { JETPEG_DENSITY_RATIO = 0, JETPEG_DENSITY_PER_INCH = 1, JETPEG_DENSITY_PER_CM = 2 };
 
@@ -260,7 +267,17 @@ typedef struct jetpeg_rect {
 #define JETPEG_DEFAULT_MAX_PIXELS (UINT64_C(1) << 28)
 #define JETPEG_DEFAULT_MAX_SCANS 1000
 #define JETPEG_DEFAULT_MAX_MEMORY (UINT64_C(1) << 32)
+#define JETPEG_DEFAULT_MAX_WORK 1024
 #define JETPEG_MAX_RESIZED_SIDE (1 << 20)
+
+/* Every file has one of these codings. All but the last use Huffman codes. */
+enum {
+  JETPEG_ACCEPT_BASELINE = 1 << 0,
+  JETPEG_ACCEPT_EXTENDED = 1 << 1, /* sequential, with 12-bit samples or 16-bit quantisers */
+  JETPEG_ACCEPT_PROGRESSIVE = 1 << 2,
+  JETPEG_ACCEPT_LOSSLESS = 1 << 3,
+  JETPEG_ACCEPT_ARITHMETIC = 1 << 4 /* sequential or progressive */
+};
 
 /* The steps, each of them optional, come in this order: reduce, orient, crop, resize, window, flip,
  * convert. A field that the chosen steps do not use must be zero. docs/resizing.md has pictures. */
@@ -301,7 +318,19 @@ typedef struct jetpeg_request {
   /* A sample v of 0 to 255 becomes v * scale + offset, rounded to the type. If all scales are zero
    * they count as 1. To normalise: scale = 1 / (255 * std), offset = -mean / std. */
   double scale[4], offset[4];
+
+  /* Steps of entropy decoding for each byte of the file, beyond those that any picture of its size
+   * needs: see docs/formats.md. 0 for JETPEG_DEFAULT_MAX_WORK. */
+  uint32_t max_work;
+  uint32_t accept; /* JETPEG_ACCEPT_* bits; 0 for all */
+  /* A stream of tables alone, such as a TIFF's JPEGTables field, for an image that leaves them out.
+   * Its bytes must stay in place like the file's. */
+  jetpeg_bytes tables;
 } jetpeg_request;
+
+/* Sets a request's `accept` from names with commas between them, such as "baseline,progressive".
+ * The others are "extended", "lossless" and "arithmetic". */
+JETPEG_API jetpeg_status jetpeg_request_set_accept(jetpeg_request* request, const char* names);
 
 /* Sets a request's layout and chroma steps from a name: "rgb", "bgr", "rgba", "bgra",
  * "rgb_planar", "bgr_planar", "y", "yuv_planar", "nv12", "i420", "i422", "i444", "yuyv", "uyvy",
@@ -592,6 +621,10 @@ typedef struct jetpeg_batch_options {
       queue; /* with none, device planes must be idle at the call and until the job is done */
   jetpeg_stats* stats;      /* filled with the results, at a small cost; may be NULL */
   const char* const* names; /* what a trace calls each item; they are copied, and any may be NULL */
+  /* For the calls that wait. It is asked about every 50 ms, with `user_data` and on the calling
+   * thread, and a result other than 0 acts as jetpeg_job_cancel. It must not destroy the context,
+   * nor use it unless it is the CPU's. */
+  int (*should_cancel)(void* user_data);
 } jetpeg_batch_options;
 
 /* Decodes `count` images and writes `count` results; a bad image fails alone. Returns JETPEG_OK,
@@ -624,8 +657,8 @@ typedef struct jetpeg_resize_item {
   uint32_t source_memory; /* JETPEG_MEMORY_* */
   jetpeg_plane source_planes[JETPEG_MAX_PLANES];
   /* As for decoding, in a layout up to JETPEG_LAYOUT_Y, and without what only a file has: `reduce`,
-   * `max_scans`, `max_memory`, `yuv_color_space` and the strict, orient and draft flags. Its crop
-   * is the source region. */
+   * `max_scans`, `max_memory`, `max_work`, `accept`, `tables`, `yuv_color_space` and the strict,
+   * orient and draft flags. Its crop is the source region. */
   const jetpeg_request* request;
   jetpeg_plane planes[JETPEG_MAX_PLANES]; /* must not overlap any source of the batch */
   uint32_t memory;
@@ -654,7 +687,8 @@ JETPEG_API jetpeg_status jetpeg_job_poll(jetpeg_job* job);
 JETPEG_API jetpeg_status jetpeg_job_wait(jetpeg_job* job);
 JETPEG_API jetpeg_status jetpeg_job_wait_for(jetpeg_job* job, uint32_t milliseconds);
 
-/* Images that have not started end with JETPEG_ERROR_CANCELLED. Does not wait. */
+/* Images that are not done end with JETPEG_ERROR_CANCELLED, within milliseconds. Only work that a
+ * GPU has already been given runs to its end. Does not wait. */
 JETPEG_API void jetpeg_job_cancel(jetpeg_job* job);
 
 /* Waits for the job, then frees it. Accepts NULL. */
