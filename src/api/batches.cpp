@@ -40,6 +40,8 @@ jetpeg_status start_batch(const char* name, jetpeg_context* context, const Item*
     auto handle = std::make_unique<jetpeg_job>();
     handle->batch =
         std::make_shared<Batch>(Call{name, device, false}, items, results, count, options);
+    refuse_if(handle->batch->options().should_cancel != nullptr,
+              "should_cancel is for the calls that wait; use jetpeg_job_cancel");
     {
       // Before the job is handed out, since another thread may then destroy it.
       const CallEnd end{*handle->batch};
@@ -123,7 +125,7 @@ jetpeg_status jetpeg_job_wait_for(jetpeg_job* job, uint32_t milliseconds) {
 }
 
 void jetpeg_job_cancel(jetpeg_job* job) {
-  if (job != nullptr) job->batch->cancel();
+  if (job != nullptr) job->batch->cancellation().request();
 }
 
 void jetpeg_job_destroy(jetpeg_job* job) {

@@ -8,9 +8,15 @@
 using namespace jetpeg;  // NOLINT(google-build-using-namespace): the C API lies outside it
 
 jetpeg_status jetpeg_read_info(const void* data, size_t size, jetpeg_info* info) {
+  return jetpeg_read_info_with_tables(data, size, {}, info);
+}
+
+jetpeg_status jetpeg_read_info_with_tables(const void* data, size_t size, jetpeg_bytes tables,
+                                           jetpeg_info* info) {
   return guarded([&] {
     checked_size(info, "info");
-    write_struct(info, describe(Parser(as_file(data, size)), true), "info");
+    const Parser parser(as_file(data, size), {.tables = as_tables(tables)});
+    write_struct(info, describe(parser, true), "info");
   });
 }
 

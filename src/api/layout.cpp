@@ -4,6 +4,7 @@
 #include "api/entry.h"
 #include "base/sized_struct.h"
 #include "format/info.h"
+#include "plan/codings.h"
 #include "plan/encode_plan.h"
 #include "plan/pixel_plan.h"
 
@@ -62,6 +63,14 @@ jetpeg_status jetpeg_request_set_format(jetpeg_request* request, const char* nam
   });
 }
 
+jetpeg_status jetpeg_request_set_accept(jetpeg_request* request, const char* names) {
+  return guarded([&] {
+    refuse_if(checked_size(request, "request") < offsetof(jetpeg_request, tables),
+              "the request is from a release that has no `accept`");
+    request->accept = parse_codings(&required(names, "list of names"));
+  });
+}
+
 jetpeg_status jetpeg_get_output(const jetpeg_info* info, const jetpeg_request* request,
                                 jetpeg_output* output) {
   return guarded([&] {
@@ -94,9 +103,9 @@ jetpeg_status jetpeg_get_encode_bound(const jetpeg_encode_item* item, size_t* by
 jetpeg_status jetpeg_get_transcode_bound(const jetpeg_transcode_item* item, size_t* bytes) {
   return guarded([&] {
     const jetpeg_transcode_item own = read_struct(item, "item");
-    const Parser parser(as_file(own.data, own.size));
     const jetpeg_request request =
         transcode_request(read_optional(own.request, "request"), JETPEG_LAYOUT_RGB);
+    const Parser parser(as_file(own.data, own.size), {.tables = as_tables(request.tables)});
     required(bytes, "place for the size") =
         plan_transcode(parser, request, plan_output(describe(parser, true), request).shape,
                        read_optional(own.encoding, "encoding"), own.flags)

@@ -65,6 +65,10 @@ const char* jetpeg_status_name(jetpeg_status status) {
       return "too_many_scans";
     case JETPEG_ERROR_TOO_MUCH_MEMORY:
       return "too_much_memory";
+    case JETPEG_ERROR_TOO_MUCH_WORK:
+      return "too_much_work";
+    case JETPEG_ERROR_NOT_ACCEPTED:
+      return "not_accepted";
     case JETPEG_ERROR_DEVICE_UNAVAILABLE:
       return "device_unavailable";
     case JETPEG_ERROR_DEVICE_FAILED:

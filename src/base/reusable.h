@@ -1,12 +1,15 @@
 #pragma once
 
+#include <algorithm>
+#include <atomic>
 #include <list>
 #include <mutex>
 
 namespace jetpeg {
 
 // Objects that hold scratch memory, lent to one thread at a time. `Object::scratch_bytes()` tells
-// how much.
+// how much. A large one is kept only while inputs keep coming that are large enough to explain it,
+// so a small file that claims a huge picture leaves nothing behind.
 template <class Object>
 class Reusable {
   struct Entry {
@@ -24,11 +27,13 @@ class Reusable {
     ~Loan() {
       Entry& entry = entry_.front();
       const size_t bytes = sizeof(Entry) + entry.object.scratch_bytes();
+      std::list<Entry> outsized;  // freed after the lock has gone
       const std::lock_guard lock(owner_.mutex_);
       owner_.bytes_ += bytes - entry.counted_bytes;
       entry.counted_bytes = bytes;
       // The latest to come back is the warmest.
       owner_.idle_.splice(owner_.idle_.begin(), entry_);
+      owner_.move_outsized_to(outsized);
     }
     Object& operator*() { return entry_.front().object; }
     Object* operator->() { return &entry_.front().object; }
@@ -50,6 +55,13 @@ class Reusable {
     return {*this, std::move(entry)};
   }
 
+  // Before borrowing for an image: its file's bytes, or else its pixels.
+  void expect_input(uint64_t size) {
+    const uint64_t own = std::min(size, kMostAllowance / kBytesPerInput) * kBytesPerInput;
+    const uint64_t earlier = allowance_.load(std::memory_order_relaxed);
+    allowance_.store(std::max(own, earlier - earlier / 16), std::memory_order_relaxed);
+  }
+
   size_t bytes() {
     const std::lock_guard lock(mutex_);
     return bytes_;
@@ -62,6 +74,21 @@ class Reusable {
   }
 
  private:
+  static constexpr uint64_t kAlwaysKept = 32 << 20, kMostAllowance = 480 << 20;
+  // A progressive photo needs 10 to 100 times its file's size.
+  static constexpr uint64_t kBytesPerInput = 256;
+
+  void move_outsized_to(std::list<Entry>& outsized) {
+    const uint64_t most = kAlwaysKept + allowance_.load(std::memory_order_relaxed);
+    for (auto next = idle_.begin(); next != idle_.end() && bytes_ > most;) {
+      const auto entry = next++;
+      if (entry->counted_bytes <= most) continue;
+      bytes_ -= entry->counted_bytes;
+      outsized.splice(outsized.end(), idle_, entry);
+    }
+  }
+
+  std::atomic<uint64_t> allowance_ = 0;  // an update that is lost to another thread does no harm
   std::mutex mutex_;
   std::list<Entry> idle_;
   size_t bytes_ = 0;

@@ -7,7 +7,6 @@
 
 #include "base/sized_struct.h"
 #include "batch/results.h"
-#include "format/parser.h"
 
 namespace jetpeg {
 namespace {
@@ -18,12 +17,16 @@ constexpr size_t kMostImagesInGroup = 32;
 // Equal for images that can share their entropy decoding.
 auto sharing_key(const Batch::Image& image) {
   return std::tuple(~image.cost, reinterpret_cast<uintptr_t>(image.file.data()),
-                    image.request.max_scans);
+                    image.request.max_scans, image.request.max_work,
+                    reinterpret_cast<uintptr_t>(image.request.tables.data),
+                    image.request.tables.size);
 }
 
 }  // namespace
 
 Bytes Batch::Image::checked_file() const { return as_file(file.data(), file.size()); }
+
+ParserOptions Batch::Image::parser_options() const { return {.tables = as_tables(request.tables)}; }
 
 const jetpeg_file_buffer* Batch::Image::file_buffer() const {
   if (const auto* item = as<jetpeg_encode_item>()) return &item->file;
@@ -37,7 +40,8 @@ Batch::Batch(const Call& call, const Item* items, jetpeg_result* results, size_t
     : options_(read_optional(options, "batch options")),
       results_(results),
       count_(count),
-      process_(getpid()) {
+      process_(getpid()),
+      cancellation_(options_.should_cancel, options_.user_data) {
   if (options_.stats != nullptr) checked_size(options_.stats, "stats");
   const size_t item_size = count != 0 ? checked_size(items, "first item") : 0;
   result_size_ = count != 0 ? checked_size(results_, "first result") : 0;
@@ -151,10 +155,6 @@ void Batch::complete() noexcept {
   completed_.notify_all();
 }
 
-void Batch::throw_if_cancelled() const {
-  if (is_cancelled_) fail(JETPEG_ERROR_CANCELLED, "the job was cancelled");
-}
-
 jetpeg_status Batch::wait(std::optional<std::chrono::milliseconds> limit) {
   const auto is_complete = [this] { return status_ != JETPEG_PENDING; };
   if (is_complete()) return status_;
@@ -163,7 +163,7 @@ jetpeg_status Batch::wait(std::optional<std::chrono::milliseconds> limit) {
   }
   std::unique_lock lock(mutex_);
   if (!limit) {
-    completed_.wait(lock, is_complete);
+    cancellation_.wait(completed_, lock, is_complete);
   } else if (limit->count() != 0) {
     completed_.wait_for(lock, *limit, is_complete);
   }

@@ -11,8 +11,9 @@
 #include <variant>
 #include <vector>
 
+#include "base/cancellation.h"
 #include "batch/observer.h"
-#include "format/syntax.h"
+#include "format/parser.h"
 #include "jetpeg/encode.h"
 
 namespace jetpeg {
@@ -44,6 +45,7 @@ class Batch {
       return extra == nullptr || as<jetpeg_transcode_item>() != nullptr;
     }
     [[nodiscard]] Bytes checked_file() const;
+    [[nodiscard]] ParserOptions parser_options() const;
     // For the file that it writes, or null.
     [[nodiscard]] const jetpeg_file_buffer* file_buffer() const;
   };
@@ -70,8 +72,7 @@ class Batch {
   // Once every result is set: runs the callback, then ends all waiting.
   void complete() noexcept;
 
-  void cancel() noexcept { is_cancelled_ = true; }
-  void throw_if_cancelled() const;
+  [[nodiscard]] Cancellation& cancellation() const { return cancellation_; }
 
   // JETPEG_PENDING if the time runs out first.
   jetpeg_status wait(std::optional<std::chrono::milliseconds> limit = std::nullopt);
@@ -96,7 +97,7 @@ class Batch {
   jetpeg_result* results_;
   size_t count_, result_size_ = 0;
   pid_t process_;
-  std::atomic<bool> is_cancelled_ = false;
+  mutable Cancellation cancellation_;
   std::atomic<bool> has_failure_ = false;
   std::atomic<jetpeg_status> status_ = JETPEG_PENDING;
   std::mutex mutex_;

@@ -19,7 +19,9 @@ jetpeg_output shape_if_it_had_worked(const Batch::Image& image) {
     }
     jetpeg_request request = image.request;
     request.max_scans = request.max_memory = UINT64_MAX;
-    return plan_output(describe(Parser(image.checked_file()), true), request).shape;
+    request.accept = 0;
+    const Parser parser(image.checked_file(), image.parser_options());
+    return plan_output(describe(parser, true), request).shape;
   }
 }
 
@@ -40,7 +42,8 @@ CheckedPlanes planes_to_blank(const Batch::Image& image) noexcept try {
 
 void leave_outcome_on_host(const Batch::Image& image, const jetpeg_result& result) noexcept {
   if (image.file_buffer() == nullptr) {
-    if (result.status != JETPEG_OK) fill_with_zeros(planes_to_blank(image));
+    if (result.status != JETPEG_OK && result.status != JETPEG_ERROR_CANCELLED)
+      fill_with_zeros(planes_to_blank(image));
     return;
   }
   const uint64_t length = result.file_size;

@@ -19,7 +19,8 @@ inline constexpr WarningText kWarningTexts[] = {
     {JETPEG_WARNING_BAD_RESTART, "bad_restart", "a restart marker is wrong or missing"},
     {JETPEG_WARNING_STRAY_BYTES, "stray_bytes", "there are stray bytes before a marker"},
     {JETPEG_WARNING_BAD_PROGRESSION, "bad_progression", "scans are out of order"},
-    {JETPEG_WARNING_ODD_HEADER, "odd_header", "an odd header value was ignored"}};
+    {JETPEG_WARNING_ODD_HEADER, "odd_header", "an odd header value was ignored"},
+    {JETPEG_WARNING_BAD_MARKER, "bad_marker", "the scans after a false or broken marker are lost"}};
 
 jetpeg_result decoded_result(const ScanReport& report, bool strict) noexcept;
 // It fails if the file needs more than the room.

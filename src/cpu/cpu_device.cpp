@@ -34,7 +34,9 @@ class BatchLoop final : public ThreadPool::Loop {
   void run(size_t index) noexcept override {
     const Batch::Group group = batch_->groups()[index];
     try {
-      batch_->throw_if_cancelled();
+      batch_->cancellation().throw_if_requested();
+      const Cancellation::Scope scope(&batch_->cancellation());
+      workshop_.workers.expect_input(group.front().cost);
       const Crew crew = {workshop_.pool, threads_for(group)};
       workshop_.workers.borrow(workshop_.kernels, &workshop_.taps, &workshop_.piece_decoders)
           ->run(group, *batch_, crew);

@@ -1,5 +1,7 @@
 #include "cpu/file_decoder.h"
 
+#include "base/cancellation.h"
+
 namespace jetpeg {
 
 ScanReport FileDecoder::decode(Parser& parser, std::span<const Plan* const> plans) {
@@ -13,13 +15,12 @@ ScanReport FileDecoder::decode(Parser& parser, std::span<const Plan* const> plan
     rows_to_read = std::max(rows_to_read, plans[i]->rows_to_read);
     if (is_held_wide(plans[i]->output.route)) can_stream = false;
   }
-  if (can_stream) return scans_.decode_only_scan(parser, rows_to_read, *this);
+  const ScanLimits& limits = plans.front()->limits;
+  if (can_stream) return scans_.decode_only_scan(parser, rows_to_read, limits, *this);
 
-  const uint64_t max_scans = plans.front()->max_scans;
   const bool is_lossless = parser.frame().process == JETPEG_PROCESS_LOSSLESS;
-  const ScanReport report = is_lossless
-                                ? scans_.decode_samples(parser, max_scans)
-                                : scans_.decode_into_planes(parser, rows_to_read, max_scans);
+  const ScanReport report = is_lossless ? scans_.decode_samples(parser, limits)
+                                        : scans_.decode_into_planes(parser, rows_to_read, limits);
   for (size_t i = 0; i < plans.size(); ++i) {
     is_lossless ? pipelines_[i].take_all(scans_.samples())
                 : pipelines_[i].take_all(scans_.planes());
@@ -28,6 +29,7 @@ ScanReport FileDecoder::decode(Parser& parser, std::span<const Plan* const> plan
 }
 
 void FileDecoder::take(const int16_t* blocks, uint32_t first, uint32_t count) {
+  stop_if_cancelled();
   for (size_t i = 0; i < plan_count_; ++i) pipelines_[i].take(blocks, first, count);
 }
 

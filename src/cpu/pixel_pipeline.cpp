@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/cancellation.h"
+
 namespace jetpeg {
 
 void PixelPipeline::start(const Parser& parser, const Plan& plan) {
@@ -29,6 +31,7 @@ void PixelPipeline::take_all(const CoefficientPlanes& planes) {
   writer_.start(*plan_);
   const Region& window = plan_->window;
   for (uint32_t mcu_row = window.top; mcu_row < window.bottom; ++mcu_row) {
+    stop_if_cancelled();
     for (uint32_t i = 0; i < plan_->component_count; ++i) {
       const ComponentPlan& component = plan_->components[i];
       const uint32_t x = window.left * component.h;

@@ -2,26 +2,40 @@
 #pragma once
 
 #include <exception>
-#include <latch>
 #include <optional>
 
+#include "base/cancellation.h"
 #include "cpu/thread_pool.h"
 
 namespace jetpeg {
 
 // Calls `body(index)` for each index below `count`, on this thread too, and returns when all have.
+// The other threads work for this one's batch, and are cancelled with it.
 template <class Body>
 void run_loop(ThreadPool& pool, size_t count, const Body& body) {
   struct Loop final : ThreadPool::Loop {
     Loop(size_t indices, const Body& function) : ThreadPool::Loop(indices), body(function) {}
-    void run(size_t index) noexcept override { body(index); }
-    void finish() noexcept override { done.count_down(); }
+    void run(size_t index) noexcept override {
+      const Cancellation::Scope scope(cancellation);
+      body(index);
+    }
+    void finish() noexcept override {
+      const std::lock_guard lock(mutex);
+      is_done = true;
+      has_ended.notify_one();
+    }
     const Body& body;
-    std::latch done{1};
+    Cancellation* cancellation = Cancellation::current();
+    std::mutex mutex;
+    std::condition_variable has_ended;
+    bool is_done = false;
   };
   const auto loop = std::make_shared<Loop>(count, body);
   pool.submit(loop, true);
-  loop->done.wait();
+  std::unique_lock lock(loop->mutex);
+  const auto is_done = [&] { return loop->is_done; };
+  if (loop->cancellation == nullptr) return loop->has_ended.wait(lock, is_done);
+  loop->cancellation->wait(loop->has_ended, lock, is_done);
 }
 
 // The same for a body that may throw. One of its exceptions is thrown again here.

@@ -42,7 +42,8 @@ void Worker::run(Batch::Group group, Batch& batch, const Crew& crew) noexcept {
     try {
       check_on_host(image);
       if (!image.has_file()) return end_image(image, batch, run_without_file(image, crew));
-      plan_output(parser ? *parser : parser.emplace(image.checked_file()), image);
+      plan_output(parser ? *parser : parser.emplace(image.checked_file(), image.parser_options()),
+                  image);
     } catch (...) {
       if (!outputs_.empty() && outputs_.back().image == &image) outputs_.pop_back();
       end_image(image, batch, failed_result(current_failure()));
@@ -88,7 +89,7 @@ jetpeg_result Worker::decode_buffer(const jetpeg_buffer_item& item, const Crew& 
       fail(JETPEG_ERROR_BUFFER_TOO_SMALL, "the file's length is more than its buffer holds");
     }
     const Bytes file(buffers.file.row(0), length);
-    Parser parser(file);
+    Parser parser(file, {.is_lenient = false});  // as the kernel that reads headers
     require_plain_kind(parser);
     jetpeg_request request{};
     request.layout = item.layout;

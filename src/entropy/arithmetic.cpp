@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/cancellation.h"
 #include "entropy/qm_decoder.h"
 
 namespace jetpeg {
@@ -36,14 +37,17 @@ struct AcContexts {
 // written until the next restart.
 class BlockDecoder {
  public:
-  BlockDecoder(Bytes file, const Scan& scan)
+  BlockDecoder(Bytes file, const Scan& scan, ScanBudget& budget)
       : file_(file),
         scan_(scan),
+        budget_(budget),
         coder_(file.data(), jp_start_reading(scan.data_offset, file.size())),
         until_restart_(scan.restart_interval != 0 ? scan.restart_interval : UINT32_MAX) {}
 
   void start_mcu() {
+    if (++unpaid_mcus_ == kMcusPerPayment) pay();
     if (until_restart_ == 0) {
+      budget_.spend_steps(kStepsPerRestart);
       coder_.restart();
       learnt_ = {};
       is_lost_ = false;
@@ -117,6 +121,7 @@ class BlockDecoder {
   }
 
   ScanEnd finish(bool is_whole) {
+    pay();
     BitReader& reader = coder_.reader();
     if (is_whole) jp_finish_scan(&reader, file_.data());
     if (reader.position == reader.size) reader.warnings |= kWarnTruncated;
@@ -124,6 +129,17 @@ class BlockDecoder {
   }
 
  private:
+  static constexpr uint32_t kMcusPerPayment = 64;
+  static constexpr uint64_t kStepsPerRestart = 16;  // it clears all the statistics
+
+  // Refining a block starts with a search for its last coefficient.
+  void pay() {
+    const uint64_t steps_per_mcu = scan_.band_first != 0 && scan_.previous_shift != 0 ? 4 : 1;
+    budget_.spend_steps(coder_.take_decision_count() +
+                        steps_per_mcu * std::exchange(unpaid_mcus_, 0));
+    stop_if_cancelled();
+  }
+
   // A magnitude less 1, which has at least `bits` bits.
   uint32_t read_excess(MagnitudeContexts& contexts, uint32_t bits) {
     while (coder_.decide(contexts.has_more_bits[bits])) {
@@ -158,8 +174,10 @@ class BlockDecoder {
 
   Bytes file_;
   const Scan& scan_;
+  ScanBudget& budget_;
   QmDecoder coder_;
   uint32_t until_restart_;
+  uint32_t unpaid_mcus_ = 0;
   bool is_lost_ = false;
   Learnt learnt_{};
 };
@@ -187,8 +205,9 @@ void decode_progressive_mcu(BlockDecoder& decoder, const Scan& scan,
 
 }  // namespace
 
-ScanEnd decode_arithmetic(Bytes file, const Scan& scan, uint32_t mcu_count, McuSink& sink) {
-  BlockDecoder decoder(file, scan);
+ScanEnd decode_arithmetic(Bytes file, const Scan& scan, uint32_t mcu_count, McuSink& sink,
+                          ScanBudget& budget) {
+  BlockDecoder decoder(file, scan, budget);
   const auto owners = block_owners(scan);
   const uint32_t at_once = mcus_per_handover(scan.blocks_per_mcu);
   for (uint32_t first = 0; first < mcu_count; first += at_once) {
@@ -210,8 +229,8 @@ ScanEnd decode_arithmetic(Bytes file, const Scan& scan, uint32_t mcu_count, McuS
 }
 
 ScanEnd decode_arithmetic(Bytes file, const Scan& scan,
-                          std::span<const progressive::ComponentStore> stores) {
-  BlockDecoder decoder(file, scan);
+                          std::span<const progressive::ComponentStore> stores, ScanBudget& budget) {
+  BlockDecoder decoder(file, scan, budget);
   for (uint32_t y = 0; y < scan.mcus_down; ++y) {
     for (uint32_t x = 0; x < scan.mcus_across; ++x) {
       decoder.start_mcu();

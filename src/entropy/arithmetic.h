@@ -3,14 +3,16 @@
 
 #include "entropy/mcu_sink.h"
 #include "entropy/progressive_scan.h"
+#include "entropy/scan_budget.h"
 
 namespace jetpeg {
 
 // The first `mcu_count` MCUs of a sequential scan.
-ScanEnd decode_arithmetic(Bytes file, const Scan& scan, uint32_t mcu_count, McuSink& sink);
+ScanEnd decode_arithmetic(Bytes file, const Scan& scan, uint32_t mcu_count, McuSink& sink,
+                          ScanBudget& budget);
 
 // All of a progressive scan. `stores` are in the frame's order.
 ScanEnd decode_arithmetic(Bytes file, const Scan& scan,
-                          std::span<const progressive::ComponentStore> stores);
+                          std::span<const progressive::ComponentStore> stores, ScanBudget& budget);
 
 }  // namespace jetpeg

@@ -100,6 +100,15 @@ JP_FUNCTION uint32_t jp_read_symbol(BitReader* reader, const JP_GLOBAL uint8_t* 
   return match & 0xFF;
 }
 
+// The size of a DC difference. One that the table lists but that cannot be counts as 0.
+JP_FUNCTION uint32_t jp_read_size(BitReader* reader, const JP_GLOBAL uint8_t* file,
+                                  const JP_GLOBAL HuffmanCode* code, uint32_t largest) {
+  const uint32_t size = jp_read_symbol(reader, file, code);
+  if (size <= largest) return size;
+  reader->warnings |= kWarnBadCode;
+  return 0;
+}
+
 // Once true, MCUs are left as they are until a restart marker brings new data.
 JP_FUNCTION bool jp_is_starved(const BitReader* reader) { return reader->count < 0; }
 

@@ -11,7 +11,7 @@ JP_FUNCTION int16_t jp_decode_block(BitReader* reader, const JP_GLOBAL uint8_t* 
                                     const JP_GLOBAL HuffmanCode* dc_code,
                                     const JP_GLOBAL HuffmanCode* ac_code, int16_t predicted_dc,
                                     JP_GLOBAL int16_t* block) {
-  const uint32_t dc_size = jp_read_symbol(reader, file, dc_code);
+  const uint32_t dc_size = jp_read_size(reader, file, dc_code, 15);
   const int16_t dc = (int16_t)(predicted_dc + jp_extend(jp_take_bits(reader, dc_size), dc_size));
   block[0] = dc;
   for (uint32_t index = 1; index < 64; ++index) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/cancellation.h"
 #include "entropy/bit_reader.h"
 
 namespace jetpeg {
@@ -55,7 +56,7 @@ class DifferenceCode {
       jp_take_bits(&reader, whole.length);
       return whole.difference;
     }
-    const uint32_t size = jp_read_symbol(&reader, file, &code_);
+    const uint32_t size = jp_read_size(&reader, file, &code_, 16);
     return static_cast<uint16_t>(size == 16 ? 0x8000
                                             : jp_extend(jp_take_bits(&reader, size), size));
   }
@@ -85,6 +86,7 @@ class LosslessScan {
   ScanEnd run() {
     const uint32_t rows_per_interval = scan_.restart_interval / scan_.mcus_across;
     for (uint32_t y = 0; y < scan_.mcus_down; ++y) {
+      stop_if_cancelled();
       const bool restarts = y != 0 && rows_per_interval != 0 && y % rows_per_interval == 0;
       if (restarts) jp_restart(&reader_, file_);
       // As in libjpeg-turbo, a row that runs out of data ends on zero bits, and later ones are
@@ -150,6 +152,7 @@ class LosslessScan {
     const uint32_t shift = scan_.shift;
     const uint32_t highest = (1U << frame_.precision) - 1;
     for (size_t y = 0; y < component.height; ++y) {
+      stop_if_cancelled();
       for (uint16_t& sample : std::span(planes_[part.index].row(y), component.width)) {
         sample = static_cast<uint16_t>(uint32_t{sample} << shift & highest);
       }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/cancellation.h"
 #include "entropy/arithmetic.h"
 #include "jetpeg/jetpeg.h"
 
@@ -59,6 +60,7 @@ class ScanWalker {
   }
 
   void decode_row(StretchDecoder decode, uint32_t y) {
+    stop_if_cancelled();
     for (uint32_t x = 0; x < scan_.mcus_across && can_go_on();) {
       const bool had_data = !state_.bits.is_starved();
       if (had_data) reached_rows_ = y + 1;
@@ -113,8 +115,8 @@ void ProgressiveDecoder::start(const Frame& frame, const CoefficientPlanes& plan
   }
   auto* dc = dc_.reserve<int16_t>(blocks);
   auto* nonzero = nonzero_.reserve<uint64_t>(blocks);
-  std::fill_n(dc, blocks, 0);
-  std::fill_n(nonzero, blocks, 0);
+  fill_unless_cancelled(dc, blocks, 0);
+  fill_unless_cancelled(nonzero, blocks, 0);
   for (uint32_t index = 0; index < frame.component_count; ++index) {
     stores_[index] = {planes[index], dc, nonzero};
     dc += block_count(planes[index]);
@@ -124,13 +126,14 @@ void ProgressiveDecoder::start(const Frame& frame, const CoefficientPlanes& plan
   scan_count_ = 0;
 }
 
-ScanEnd ProgressiveDecoder::decode_scan(const Parser& parser, uint32_t mcu_rows) {
+ScanEnd ProgressiveDecoder::decode_scan(const Parser& parser, uint32_t mcu_rows,
+                                        ScanBudget& budget) {
   const Scan& scan = parser.scan();
   ScanState state;
   state.warnings = note_progression(scan);
   if (parser.frame().coding == JETPEG_CODING_ARITHMETIC) {
     reached_mcu_rows_ = parser.frame().mcus_down;
-    const ScanEnd end = decode_arithmetic(parser.file(), scan, stores_);
+    const ScanEnd end = decode_arithmetic(parser.file(), scan, stores_, budget);
     return {end.position, end.warnings | state.warnings};
   }
   const StretchDecoder decode = prepare(scan, state);
@@ -219,6 +222,7 @@ void ProgressiveDecoder::smooth(const Parser& parser, uint32_t mcu_rows) {
     const SmoothedComponent target{frame.components[index], parser.quant(index), store.plane,
                                    store.dc};
     for (uint32_t row = 0; row < mcu_rows; ++row) {
+      stop_if_cancelled();
       const bool is_reached = row < reached_mcu_rows_ || scan_count_ == 1;
       smooth_mcu_row(target, is_reached ? precision_[index] : earlier_precision_[index], row,
                      frame.mcus_down);

@@ -5,6 +5,7 @@
 #include "base/scratch.h"
 #include "entropy/coefficients.h"
 #include "entropy/progressive_scan.h"
+#include "entropy/scan_budget.h"
 #include "entropy/smoothing.h"
 #include "format/parser.h"
 
@@ -21,7 +22,7 @@ class ProgressiveDecoder {
 
   // Adds the parser's current scan. Only the first `mcu_rows` of the frame's MCU rows are wanted:
   // with fewer than all, the rest of Huffman data is passed over unread and unjudged.
-  ScanEnd decode_scan(const Parser& parser, uint32_t mcu_rows);
+  ScanEnd decode_scan(const Parser& parser, uint32_t mcu_rows, ScanBudget& budget);
 
   // After the last scan: completes the planes, and estimates what missing scans would have brought,
   // as libjpeg-turbo's block smoothing does. That looks two block rows ahead, so the last two

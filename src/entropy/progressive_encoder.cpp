@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdlib>
 
+#include "base/cancellation.h"
 #include "format/markers.h"
 #include "format/writer.h"
 
@@ -115,16 +116,23 @@ void ProgressiveEncoder::code_block(const int16_t* block, uint32_t component) {
   predictors_[component] = dc;
 }
 
-void ProgressiveEncoder::encode(const Frame& frame, const Scan& scan,
-                                const CoefficientPlanes& planes) {
-  frame_ = &frame;
-  scan_ = &scan;
+// Calls `take` whenever many pieces are held, and at the end. True if all are still held then.
+template <class Take>
+bool ProgressiveEncoder::make_pieces(const CoefficientPlanes& planes, const Take& take) {
+  const Scan& scan = *scan_;
+  bool holds_all = true;
   pieces_.clear();
   corrections_.clear();
   predictors_ = {};
   empty_blocks_ = 0;
   corrections_of_run_ = 0;
   for (uint32_t y = 0, mcu = 0; y < scan.mcus_down; ++y) {
+    stop_if_cancelled();
+    if (pieces_.size() > most_held_pieces_) {
+      take();
+      pieces_.clear();
+      holds_all = false;
+    }
     for (uint32_t x = 0; x < scan.mcus_across; ++x, ++mcu) {
       if (scan.restart_interval != 0 && mcu != 0 && mcu % scan.restart_interval == 0) {
         end_run();
@@ -140,13 +148,32 @@ void ProgressiveEncoder::encode(const Frame& frame, const Scan& scan,
     }
   }
   end_run();
+  take();
+  return holds_all;
 }
 
-void ProgressiveEncoder::append_to(FileSink& sink, bool is_first) {
+void ProgressiveEncoder::encode(const Frame& frame, const Scan& scan,
+                                const CoefficientPlanes& planes, FileSink& sink, bool is_first) {
+  frame_ = &frame;
+  scan_ = &scan;
   std::array<SymbolCounts, kRestart + 1> counts{};
-  for (const Piece& piece : pieces_) ++counts[piece.kind][piece.symbol];
+  const bool holds_all = make_pieces(planes, [&] {
+    for (const Piece& piece : pieces_) ++counts[piece.kind][piece.symbol];
+  });
+  const WordsByKind words = write_header(counts, sink, is_first);
+  uint32_t restarts = 0;
+  if (holds_all) {
+    write_pieces(words, sink, restarts);
+  } else {
+    make_pieces(planes, [&] { write_pieces(words, sink, restarts); });
+  }
+  sink.end_segment();
+}
+
+ProgressiveEncoder::WordsByKind ProgressiveEncoder::write_header(
+    std::span<const SymbolCounts> counts, FileSink& sink, bool is_first) const {
   std::array<HuffmanSpec, 2> specs;
-  std::array<CodeWords, kRestart + 1> words{};
+  WordsByKind words{};
   ScanTables tables{};
   for (size_t slot = 0; slot < specs.size(); ++slot) {
     if (std::ranges::max(counts[slot]) == 0) continue;
@@ -157,26 +184,34 @@ void ProgressiveEncoder::append_to(FileSink& sink, bool is_first) {
   std::vector<uint8_t> header;
   write_scan_header(header, *frame_, *scan_, tables, is_first);
   sink.put_bytes(header);
+  return words;
+}
 
-  bytes_.resize(std::max(bytes_.size(), pieces_.size() * 4 + 16));
+void ProgressiveEncoder::write_pieces(const WordsByKind& words, FileSink& sink,
+                                      uint32_t& restarts) {
+  // A piece takes at most four bytes, and the packer writes eight at a time.
+  constexpr size_t kAtOnce = 16 << 10;
+  bytes_.resize(kAtOnce * 4 + 16);
   BitPacker packer = {bytes_.data()};
   const auto hand_over = [&] {
     sink.put_bits(bytes_.data(),
                   static_cast<size_t>(packer.out - bytes_.data()) * 8 + packer.count);
-    sink.end_segment();
     packer = {bytes_.data()};
   };
-  uint32_t restarts = 0;
-  for (const Piece& piece : pieces_) {
-    if (piece.kind == kRestart) {
-      hand_over();
-      sink.put_marker(static_cast<uint8_t>(marker::kFirstRestart + restarts++ % 8));
+  for (size_t first = 0; first < pieces_.size(); first += kAtOnce) {
+    stop_if_cancelled();
+    for (const Piece& piece :
+         std::span(pieces_).subspan(first, std::min(kAtOnce, pieces_.size() - first))) {
+      if (piece.kind == kRestart) {
+        hand_over();
+        sink.put_marker(static_cast<uint8_t>(marker::kFirstRestart + restarts++ % 8));
+      }
+      const uint32_t word = words[piece.kind][piece.symbol];
+      packer.add(uint64_t{word >> 5} << piece.length | piece.bits, (word & 31) + piece.length);
+      packer.flush();
     }
-    const uint32_t word = words[piece.kind][piece.symbol];
-    packer.add(uint64_t{word >> 5} << piece.length | piece.bits, (word & 31) + piece.length);
-    packer.flush();
+    hand_over();
   }
-  hand_over();
 }
 
 }  // namespace jetpeg

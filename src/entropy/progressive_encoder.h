@@ -9,9 +9,14 @@ namespace jetpeg {
 // One progressive scan (T.81 G.1.2), with tables made for it.
 class ProgressiveEncoder {
  public:
-  void encode(const Frame& frame, const Scan& scan, const CoefficientPlanes& planes);
+  // A scan with more symbols than this is coded twice, first only to count them, and not held.
+  static constexpr size_t kMostHeldPieces = size_t{1} << 23;
+  explicit ProgressiveEncoder(size_t most_held_pieces = kMostHeldPieces)
+      : most_held_pieces_(most_held_pieces) {}
+
   // Its header, tables included, and its data.
-  void append_to(FileSink& sink, bool is_first);
+  void encode(const Frame& frame, const Scan& scan, const CoefficientPlanes& planes, FileSink& sink,
+              bool is_first);
 
   [[nodiscard]] size_t scratch_bytes() const {
     return pieces_.capacity() * sizeof(Piece) + bytes_.size();
@@ -27,6 +32,13 @@ class ProgressiveEncoder {
     uint8_t kind : 3;
   };
 
+  using WordsByKind = std::array<CodeWords, kRestart + 1>;
+
+  template <class Take>
+  bool make_pieces(const CoefficientPlanes& planes, const Take& take);
+  WordsByKind write_header(std::span<const SymbolCounts> counts, FileSink& sink,
+                           bool is_first) const;
+  void write_pieces(const WordsByKind& words, FileSink& sink, uint32_t& restarts);
   void put(uint32_t kind, uint32_t symbol, uint32_t bits, uint32_t length);
   void put_value(uint32_t table, uint32_t zeros, int32_t value);
   void put_corrections(size_t count);
@@ -35,6 +47,7 @@ class ProgressiveEncoder {
   void code_first_ac(const int16_t* block, uint32_t table);
   void refine_ac(const int16_t* block, uint32_t table);
 
+  size_t most_held_pieces_;
   const Frame* frame_ = nullptr;
   const Scan* scan_ = nullptr;
   std::vector<Piece> pieces_;

@@ -20,7 +20,8 @@ void StepTable::build(const HuffmanSpec& spec, ScanKind kind, uint32_t shift) {
     const uint32_t length = match >> 8;
     if (length >= kIndexBits) break;
     const size_t count = size_t{1} << (kIndexBits - 1 - length);
-    std::fill_n(&steps_[index], count, (match & 15) > max_size ? Step{} : make_step(match, window));
+    const bool is_rare = (match & 15) > max_size || is_odd_dc_size(match);
+    std::fill_n(&steps_[index], count, is_rare ? Step{} : make_step(match, window));
     index += count;
   }
   std::fill_n(steps_.data() + index, steps_.size() - index, Step{});
@@ -28,6 +29,10 @@ void StepTable::build(const HuffmanSpec& spec, ScanKind kind, uint32_t shift) {
 
 Step StepTable::search(uint64_t window, uint32_t& warnings) const {
   const uint32_t match = jp_match_code(&code_, static_cast<uint32_t>(window >> 48));
+  if (is_odd_dc_size(match)) {
+    warnings |= kWarnBadCode;
+    return make_step(match & ~0xFFU, window);
+  }
   if (match >> 8 == kBadCodeBits || (kind_ == ScanKind::kAcRefinement && (match & 15) > 1)) {
     warnings |= kWarnBadCode;
   }

@@ -43,6 +43,9 @@ class StepTable {
   [[nodiscard]] Step search(uint64_t window, uint32_t& warnings) const;
 
  private:
+  [[nodiscard]] bool is_odd_dc_size(uint32_t match) const {
+    return kind_ == ScanKind::kDcFirst && (match & 0xFF) > 15;
+  }
   [[nodiscard]] Step make_step(uint32_t match, uint64_t window) const;
 
   std::array<Step, size_t{1} << kIndexBits> steps_;

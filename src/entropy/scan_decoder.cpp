@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/cancellation.h"
 #include "entropy/arithmetic.h"
 #include "entropy/bit_reader.h"
 #include "entropy/careful_decoder.h"
@@ -21,6 +22,7 @@ class PlaneFiller final : public McuSink {
       : scan_(scan), planes_(planes), overlays_(overlays) {}
 
   void take(const int16_t* blocks, uint32_t first, uint32_t count) override {
+    stop_if_cancelled();
     for_each_run(first, count, [&](int16_t* kept, size_t size) {
       std::copy_n(std::exchange(blocks, blocks + size), size, kept);
     });
@@ -86,9 +88,10 @@ ScanEnd with_data(const Parser& parser, Decode decode) {
 }  // namespace
 
 ScanEnd ScanDecoder::decode_sequential(const Parser& parser, uint32_t mcu_count, McuSink& sink,
-                                       ScanReport& report) {
+                                       ScanBudget& budget, ScanReport& report) {
   const bool is_arithmetic = parser.frame().coding == JETPEG_CODING_ARITHMETIC;
-  if (!is_arithmetic && !sink.overlays() && !parser.scan().starts_in_end_marker) {
+  if (!is_arithmetic && !sink.overlays() && !parser.scan().starts_in_end_marker &&
+      !parser.scan().has_odd_tables) {
     if (is_too_short_for_lanes(parser)) {
       const ScanEnd end = decode_carefully(parser.file(), parser.scan(), mcu_count, sink);
       if (end.warnings != 0) report.path = JETPEG_PATH_CPU_CAREFUL;
@@ -98,14 +101,17 @@ ScanEnd ScanDecoder::decode_sequential(const Parser& parser, uint32_t mcu_count,
   }
   report.path = is_arithmetic ? JETPEG_PATH_CPU_ARITHMETIC : JETPEG_PATH_CPU_CAREFUL;
   return with_data(parser, [&](Bytes file, const Scan& scan) {
-    return is_arithmetic ? decode_arithmetic(file, scan, mcu_count, sink)
+    return is_arithmetic ? decode_arithmetic(file, scan, mcu_count, sink, budget)
                          : decode_carefully(file, scan, mcu_count, sink);
   });
 }
 
-ScanReport ScanDecoder::decode_only_scan(Parser& parser, uint32_t mcu_rows, McuSink& sink) {
+ScanReport ScanDecoder::decode_only_scan(Parser& parser, uint32_t mcu_rows,
+                                         const ScanLimits& limits, McuSink& sink) {
   ScanReport report{.path = JETPEG_PATH_CPU_FAST};
-  const ScanEnd end = decode_sequential(parser, mcu_rows * parser.scan().mcus_across, sink, report);
+  ScanBudget budget(parser, limits);
+  const ScanEnd end =
+      decode_sequential(parser, mcu_rows * parser.scan().mcus_across, sink, budget, report);
   return end_only_scan(parser, mcu_rows, end, report);
 }
 
@@ -118,7 +124,8 @@ ScanReport end_only_scan(Parser& parser, uint32_t mcu_rows, const ScanEnd& end, 
   return report;
 }
 
-ScanReport ScanDecoder::decode_all_scans(Parser& parser, uint32_t mcu_rows, uint64_t max_scans) {
+ScanReport ScanDecoder::decode_all_scans(Parser& parser, uint32_t mcu_rows,
+                                         const ScanLimits& limits) {
   const Frame& frame = parser.frame();
   const bool is_progressive = frame.process == JETPEG_PROCESS_PROGRESSIVE;
   const uint32_t frame_rows =
@@ -130,16 +137,16 @@ ScanReport ScanDecoder::decode_all_scans(Parser& parser, uint32_t mcu_rows, uint
   ScanReport report{.path = is_progressive ? JETPEG_PATH_CPU_PROGRESSIVE : JETPEG_PATH_CPU_FAST};
   if (frame.coding == JETPEG_CODING_ARITHMETIC) report.path = JETPEG_PATH_CPU_ARITHMETIC;
   ScanEnd end;
-  ScanBudget budget(parser, max_scans);
+  ScanBudget budget(parser, limits);
   uint32_t scanned = 0;
   do {
     const Scan& scan = parser.scan();
     budget.spend(scan);
     PlaneFiller filler(scan, planes_, (scanned & component_bits(scan)) != 0);
     scanned |= component_bits(scan);
-    end = is_progressive
-              ? progressive_.decode_scan(parser, frame_rows)
-              : decode_sequential(parser, scan.mcus_across * scan.mcus_down, filler, report);
+    end = is_progressive ? progressive_.decode_scan(parser, frame_rows, budget)
+                         : decode_sequential(parser, scan.mcus_across * scan.mcus_down, filler,
+                                             budget, report);
     report.warnings |= end.warnings;
   } while (parser.next_scan(end.position));
 
@@ -149,23 +156,24 @@ ScanReport ScanDecoder::decode_all_scans(Parser& parser, uint32_t mcu_rows, uint
   return report;
 }
 
-ScanReport ScanDecoder::decode_into_planes(Parser& parser, uint32_t mcu_rows, uint64_t max_scans) {
-  if (!parser.has_one_scan()) return decode_all_scans(parser, mcu_rows, max_scans);
+ScanReport ScanDecoder::decode_into_planes(Parser& parser, uint32_t mcu_rows,
+                                           const ScanLimits& limits) {
+  if (!parser.has_one_scan()) return decode_all_scans(parser, mcu_rows, limits);
   clear_planes(parser.frame());
   PlaneFiller filler(parser.scan(), planes_, false);
-  return decode_only_scan(parser, mcu_rows, filler);
+  return decode_only_scan(parser, mcu_rows, limits, filler);
 }
 
-ScanReport ScanDecoder::decode_samples(Parser& parser, uint64_t max_scans) {
+ScanReport ScanDecoder::decode_samples(Parser& parser, const ScanLimits& limits) {
   const Frame& frame = parser.frame();
   place_samples(frame);
   for (uint32_t i = 0; i < frame.component_count && !parser.has_one_scan(); ++i) {
-    std::fill_n(samples_[i].samples, samples_[i].pitch * frame.components[i].height,
-                static_cast<uint16_t>(1U << (frame.precision - 1)));
+    fill_unless_cancelled(samples_[i].samples, samples_[i].pitch * frame.components[i].height,
+                          static_cast<uint16_t>(1U << (frame.precision - 1)));
   }
   ScanReport report{.path = JETPEG_PATH_CPU_LOSSLESS};
   ScanEnd end;
-  ScanBudget budget(parser, max_scans);
+  ScanBudget budget(parser, limits);
   do {
     budget.spend(parser.scan());
     end = with_data(parser, [&](Bytes file, const Scan& scan) {
@@ -202,7 +210,7 @@ void ScanDecoder::clear_planes(const Frame& frame) {
     total += size_t{planes_[i].blocks_across} * planes_[i].blocks_down * kBlockSize;
   }
   auto* memory = plane_memory_.reserve<int16_t>(total);
-  std::fill_n(memory, total, 0);
+  fill_unless_cancelled(memory, total, 0);
   for (uint32_t i = 0; i < frame.component_count; ++i) planes_[i].blocks = memory + offsets[i];
 }
 

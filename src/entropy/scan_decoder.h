@@ -26,13 +26,14 @@ class ScanDecoder {
   ScanDecoder(const EntropyKernels& kernels, bool allow_extensions)
       : fast_(kernels), progressive_(allow_extensions) {}
 
-  ScanReport decode_only_scan(Parser& parser, uint32_t mcu_rows, McuSink& sink);
+  ScanReport decode_only_scan(Parser& parser, uint32_t mcu_rows, const ScanLimits& limits,
+                              McuSink& sink);
 
   // Leaves any DCT image's coefficients in `planes()`, until the next call.
-  ScanReport decode_into_planes(Parser& parser, uint32_t mcu_rows, uint64_t max_scans);
+  ScanReport decode_into_planes(Parser& parser, uint32_t mcu_rows, const ScanLimits& limits);
 
   // Leaves all of a lossless image in `samples()`. A component that no scan brings is mid-grey.
-  ScanReport decode_samples(Parser& parser, uint64_t max_scans);
+  ScanReport decode_samples(Parser& parser, const ScanLimits& limits);
 
   [[nodiscard]] const CoefficientPlanes& planes() const { return planes_; }
   [[nodiscard]] const SamplePlanes& samples() const { return samples_; }
@@ -42,9 +43,9 @@ class ScanDecoder {
   }
 
  private:
-  ScanReport decode_all_scans(Parser& parser, uint32_t mcu_rows, uint64_t max_scans);
+  ScanReport decode_all_scans(Parser& parser, uint32_t mcu_rows, const ScanLimits& limits);
   ScanEnd decode_sequential(const Parser& parser, uint32_t mcu_count, McuSink& sink,
-                            ScanReport& report);
+                            ScanBudget& budget, ScanReport& report);
   void clear_planes(const Frame& frame);
   void place_samples(const Frame& frame);
 

@@ -4,7 +4,8 @@
 
 namespace jetpeg {
 
-// Throws unless the file starts as a JPEG does, naming what it is instead where that is known.
-void require_jpeg(Bytes file);
+// The position of the start marker, before which a few stray bytes may come if they are allowed.
+// Throws if there is none, naming what the file is instead where that is known.
+size_t find_start_marker(Bytes file, bool allows_stray_bytes);
 
 }  // namespace jetpeg

@@ -54,7 +54,7 @@ jetpeg_info describe(const Parser& parser, bool with_orientation) {
 
 jetpeg_metadata describe_metadata(Bytes file) {
   std::vector<Bytes> icc_chunks;
-  const Parser parser(file, &icc_chunks);
+  const Parser parser(file, {.icc_chunks = &icc_chunks});
   const auto& [exif, xmp, comment, density] = parser.metadata();
   const auto as_field = [](Bytes bytes) {
     return jetpeg_bytes{bytes.empty() ? nullptr : bytes.data(), bytes.size()};

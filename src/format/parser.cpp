@@ -30,16 +30,16 @@ template <class... Parts>
   broken("unexpected marker FF ", kDigits.substr(marker >> 4, 1), kDigits.substr(marker & 15, 1));
 }
 
-void check_prefix_code(const HuffmanSpec& spec, uint32_t largest_symbol) {
-  uint32_t free_words = 1;
-  for (const uint32_t count : spec.counts) {
-    if (count >= 2 * free_words) broken("a Huffman table has more codes than its lengths allow");
-    free_words = 2 * free_words - count;
-  }
-  if (std::ranges::max(spec.symbols) > largest_symbol) {
-    broken("a DC table has a size above ", largest_symbol);
-  }
+// The 16-bit patterns that start with none of its codes. Negative if the codes do not fit.
+int32_t count_free_words(const HuffmanSpec& spec) {
+  int32_t free_words = 1;
+  for (const int32_t count : spec.counts) free_words = 2 * free_words - count;
+  return free_words;
 }
+
+// Scanners that do not know a page's length yet write 0, or else 65535. Up to this height,
+// libjpeg-turbo believes the frame header whatever a DNL marker says.
+constexpr uint32_t kMostTrustedHeight = 65500;
 
 }  // namespace
 
@@ -87,26 +87,60 @@ class Parser::Segment {
   uint32_t& warnings_;
 };
 
-Parser::Parser(Bytes file, std::vector<Bytes>* icc_chunks)
-    : file_(file), position_(2), icc_chunks_(icc_chunks) {
-  require_jpeg(file);
-  if (!read_to_scan()) {
-    broken((warnings_ & JETPEG_WARNING_TRUNCATED) != 0 ? "the file is cut off before its first scan"
-                                                       : "the image ends before its first scan");
+Parser::Parser(Bytes file, const ParserOptions& options) : options_(options) {
+  const size_t start = find_start_marker(file, options.is_lenient);
+  if (!options.tables.empty()) read_separate_tables();
+  file_ = file;
+  position_ = start + 2;
+  if (start != 0) warnings_ |= JETPEG_WARNING_STRAY_BYTES;
+  while (!read_to_scan()) {
+    if ((warnings_ & JETPEG_WARNING_TRUNCATED) != 0)
+      broken("the file is cut off before its first scan");
+    // A stream of tables alone may come before the image (T.81 B.5).
+    if (frame_.component_count != 0 || !options.is_lenient || !pass_start_marker())
+      broken("the image ends before its first scan");
   }
   frame_.color_space = choose_color_space();
   has_one_scan_ = frame_.process != JETPEG_PROCESS_PROGRESSIVE &&
                   scan_.component_count == frame_.component_count;
 }
 
-bool Parser::next_scan(size_t position) {
+void Parser::read_separate_tables() {
+  file_ = options_.tables;
+  if (!pass_start_marker()) broken("the separate tables do not start with the bytes FF D8");
+  if (read_to_scan() || frame_.component_count != 0) broken("the separate tables hold an image");
+  if ((warnings_ & JETPEG_WARNING_TRUNCATED) != 0) broken("the separate tables are cut off");
+  start_stream();
+  metadata_ = {};
+}
+
+bool Parser::pass_start_marker() {
+  if (next_marker() != kStartOfImage) return false;
+  start_stream();
+  return true;
+}
+
+// Only quantisation and Huffman tables last from one stream to the next, as in libjpeg-turbo.
+void Parser::start_stream() {
+  restart_interval_ = 0;
+  conditioning_slots_ = {};
+  has_jfif_ = false;
+  adobe_transform_.reset();
+}
+
+bool Parser::next_scan(size_t position) try {
   position_ = position;
   return read_to_scan();
+} catch (const Failure&) {
+  if (!options_.is_lenient) throw;
+  warnings_ |= JETPEG_WARNING_BAD_MARKER;
+  return false;
 }
 
 void Parser::finish(size_t position) {
+  position_ = position;
   try {
-    if (!next_scan(position)) return;
+    if (!read_to_scan()) return;
   } catch (const Failure&) {
     // The picture is whole; the warning below covers it.
   }
@@ -137,6 +171,9 @@ bool Parser::read_to_scan() try {
       read_segment("skipped");
     } else if ((marker & 0xF4) == kFirstFrame && marker != 0xC8) {
       read_frame(marker);
+    } else if (marker == kStartOfImage && frame_.component_count == 0 && options_.is_lenient) {
+      warnings_ |= JETPEG_WARNING_STRAY_BYTES;
+      start_stream();
     } else if (marker != kTemporary && (marker < kFirstRestart || marker > kLastRestart)) {
       refuse_marker(marker);
     }
@@ -260,9 +297,9 @@ void Parser::read_application_segment(uint8_t marker) {
     if (metadata_.exif.empty()) metadata_.exif = after_name(segment.rest(), kExifName);
     const Bytes xmp = after_name(segment.rest(), kXmpName);
     if (!xmp.empty()) metadata_.xmp = xmp;
-  } else if (marker == kIcc && icc_chunks_ != nullptr) {
+  } else if (marker == kIcc && options_.icc_chunks != nullptr) {
     const Bytes chunk = after_name(segment.rest(), kIccName);
-    if (!chunk.empty()) icc_chunks_->push_back(chunk);
+    if (!chunk.empty()) options_.icc_chunks->push_back(chunk);
   } else if (marker == kSpiff) {
     constexpr size_t kColorAt = 12;
     const Bytes header = after_name(segment.rest(), "SPIFF\0"sv);
@@ -286,6 +323,7 @@ void Parser::read_comment() {
 void Parser::read_scan() {
   if (frame_.component_count == 0) broken("a scan comes before the frame header");
   Segment segment = read_segment("scan");
+  const bool is_first = scan_.data_offset == 0;
   scan_ = {};
   scan_.component_count = segment.byte();
   if (scan_.component_count < 1 || scan_.component_count > kMaxComponents) {
@@ -305,7 +343,8 @@ void Parser::read_scan() {
   scan_.restart_interval = restart_interval_;
   scan_.data_offset = position_;
   scan_.starts_in_end_marker = (segment.end() - position_) % 2 != 0;
-  if (frame_.height == 0) find_height();
+  const bool doubts_height = frame_.height > kMostTrustedHeight && options_.is_lenient;
+  if (is_first && (frame_.height == 0 || doubts_height)) find_height();
   lay_out_scan(frame_, scan_);
   if (scan_.blocks_per_mcu > kMaxBlocksPerMcu) {
     broken("an MCU has ", scan_.blocks_per_mcu, " blocks, and at most 10 are allowed");
@@ -325,16 +364,19 @@ void Parser::read_scan() {
 
 void Parser::find_height() {
   const Bytes dnl = file_.subspan(find_scan_end(file_, position_));
-  if (dnl.size() < 6 || dnl[1] != kNumberOfLines || dnl[2] != 0 || dnl[3] != 4) {
-    broken("the height is 0, and no DNL marker follows the first scan");
+  const bool is_there = dnl.size() >= 6 && dnl[1] == kNumberOfLines && dnl[2] == 0 && dnl[3] == 4;
+  const uint32_t height = is_there ? uint32_t{dnl[4]} << 8 | dnl[5] : 0;
+  if (height == 0) {
+    if (frame_.height != 0) return;
+    broken(is_there ? "the height in the DNL marker is 0"
+                    : "the height is 0, and no DNL marker follows the first scan");
   }
-  frame_.height = uint32_t{dnl[4]} << 8 | dnl[5];
-  if (frame_.height == 0) broken("the height in the DNL marker is 0");
+  frame_.height = height;
   frame_.has_dnl_height = true;
   lay_out_frame(frame_);
 }
 
-void Parser::choose_tables(ScanComponent& component, uint32_t dc_slot, uint32_t ac_slot) const {
+void Parser::choose_tables(ScanComponent& component, uint32_t dc_slot, uint32_t ac_slot) {
   if (frame_.coding == JETPEG_CODING_ARITHMETIC) {
     const Conditioning& dc = conditioning_slots_[dc_slot];
     component.conditioning = {static_cast<uint8_t>(dc_slot), static_cast<uint8_t>(ac_slot),
@@ -403,12 +445,17 @@ void Parser::latch_quant(uint32_t component) {
   quant_latched_[component] = true;
 }
 
-const HuffmanSpec* Parser::huffman_table(bool is_ac, uint32_t slot) const {
+const HuffmanSpec* Parser::huffman_table(bool is_ac, uint32_t slot) {
   const auto& slots = huffman_slots_[is_ac ? 1 : 0];
   if (slot >= slots.size()) broken("a scan names Huffman table ", slot);
   if (const std::optional<HuffmanSpec>& table = slots[slot]) {
     const uint32_t largest_size = frame_.process == JETPEG_PROCESS_LOSSLESS ? 16 : 15;
-    check_prefix_code(*table, is_ac ? UINT8_MAX : largest_size);
+    const int32_t free_words = count_free_words(*table);
+    const bool has_odd_size = !is_ac && std::ranges::max(table->symbols) > largest_size;
+    if (free_words < (options_.is_lenient ? 0 : 1))
+      broken("a Huffman table has more codes than its lengths allow");
+    if (has_odd_size && !options_.is_lenient) broken("a DC table has a size above ", largest_size);
+    if (free_words == 0 || has_odd_size) scan_.has_odd_tables = true;
     return &*table;
   }
   if (slot > 1) broken(is_ac ? "AC" : "DC", " Huffman table ", slot, " is missing");
@@ -465,9 +512,14 @@ Bytes as_file(const void* data, size_t size) {
   return {static_cast<const uint8_t*>(data), size};
 }
 
-std::vector<uint8_t> read_icc(Bytes file) {
+Bytes as_tables(jetpeg_bytes tables) {
+  refuse_if(tables.data == nullptr && tables.size != 0, "the tables are null");
+  return {static_cast<const uint8_t*>(tables.data), tables.size};
+}
+
+std::vector<uint8_t> read_icc(Bytes file, Bytes tables) {
   std::vector<Bytes> chunks;
-  const Parser parser(file, &chunks);
+  const Parser parser(file, {.tables = tables, .icc_chunks = &chunks});
   return join_icc_chunks(std::move(chunks));
 }
 

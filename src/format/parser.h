@@ -4,23 +4,34 @@
 #include <optional>
 
 #include "format/metadata.h"
+#include "jetpeg/jetpeg.h"
 
 namespace jetpeg {
 
 // A caller's pointer and size. Throws Failure if they cannot be a file.
 Bytes as_file(const void* data, size_t size);
+// The same for a request's tables.
+Bytes as_tables(jetpeg_bytes tables);
 
-// Walks a file's markers, scan by scan. It accepts and refuses what libjpeg-turbo does, allocates
-// nothing, and throws Failure.
+struct ParserOptions {
+  Bytes tables{};                            // a stream of tables alone, to read first
+  std::vector<Bytes>* icc_chunks = nullptr;  // gets the pieces of the profile
+  // Whether to read what libjpeg-turbo refuses but has one meaning: see docs/formats.md.
+  bool is_lenient = true;
+};
+
+// Walks a file's markers, scan by scan. What libjpeg-turbo accepts it reads in the same way. It
+// allocates nothing, and throws Failure.
 class Parser {
  public:
   // Reads up to the first scan's data.
-  explicit Parser(Bytes file, std::vector<Bytes>* icc_chunks = nullptr);
+  explicit Parser(Bytes file, const ParserOptions& options = {});
   Parser(const Parser&) = delete;
   Parser& operator=(const Parser&) = delete;
   ~Parser() = default;
 
-  // Reads on from where the last scan's data ended. False at the end of the image.
+  // Reads on from where the last scan's data ended. False at the end of the image, and at a marker
+  // that makes no sense, where the picture is what the scans so far have brought.
   bool next_scan(size_t position);
 
   // Reads on to the end marker of an image whose only scan is decoded. What follows that scan
@@ -28,6 +39,7 @@ class Parser {
   void finish(size_t position);
 
   [[nodiscard]] Bytes file() const { return file_; }
+  [[nodiscard]] const ParserOptions& options() const { return options_; }
   [[nodiscard]] const Frame& frame() const { return frame_; }
   [[nodiscard]] const Scan& scan() const { return scan_; }
   // Whether the first scan is sequential and holds every component.
@@ -45,6 +57,9 @@ class Parser {
  private:
   class Segment;
 
+  void read_separate_tables();
+  bool pass_start_marker();
+  void start_stream();
   bool read_to_scan();
   uint8_t next_marker();
   Segment read_segment(const char* name);
@@ -60,20 +75,20 @@ class Parser {
   void find_height();
   void check_scan_band();
   void check_lossless_scan() const;
-  void choose_tables(ScanComponent& component, uint32_t dc_slot, uint32_t ac_slot) const;
+  void choose_tables(ScanComponent& component, uint32_t dc_slot, uint32_t ac_slot);
   void latch_quant(uint32_t component);
-  const HuffmanSpec* huffman_table(bool is_ac, uint32_t slot) const;
+  const HuffmanSpec* huffman_table(bool is_ac, uint32_t slot);
   uint32_t choose_color_space();
   [[nodiscard]] uint32_t marked_color_space() const;
 
   Bytes file_;
+  ParserOptions options_;
   size_t position_ = 0;
   uint32_t warnings_ = 0;
   Frame frame_;
   Scan scan_;
   bool has_one_scan_ = false;
   mutable std::optional<uint32_t> scan_count_;
-  std::vector<Bytes>* icc_chunks_;
   Metadata metadata_;
   uint8_t spiff_color_ = 0;
   bool claims_bt601_ = false, is_from_gpujpeg_ = false;
@@ -88,6 +103,6 @@ class Parser {
 };
 
 // Empty if the file has no whole profile.
-std::vector<uint8_t> read_icc(Bytes file);
+std::vector<uint8_t> read_icc(Bytes file, Bytes tables = {});
 
 }  // namespace jetpeg

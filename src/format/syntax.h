@@ -18,7 +18,7 @@ inline constexpr size_t kBlockSize = 64;
 
 using QuantTable = std::array<uint16_t, kBlockSize>;  // in zigzag order
 
-// A DHT table. Those that a Scan points to are known to form a prefix code with no all-ones word.
+// A DHT table. Those that a Scan points to are known to form a prefix code.
 struct HuffmanSpec {
   std::array<uint8_t, 16> counts{};    // codes of 1 to 16 bits
   std::array<uint8_t, 256> symbols{};  // in code order; the unused rest is zero
@@ -76,6 +76,9 @@ struct Scan {
   // The file is cut inside the scan's header, which ends halfway through one of the end markers
   // that libjpeg-turbo supplies. The other half is then the scan's only data.
   bool starts_in_end_marker = false;
+  // A table uses the all-ones code that T.81 reserves, or lists DC sizes that cannot be. Only the
+  // serial decoders take those.
+  bool has_odd_tables = false;
 };
 
 }  // namespace jetpeg

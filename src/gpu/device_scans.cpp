@@ -24,7 +24,8 @@ Bytes without_trailer(Bytes data, const Scan& scan) {
 }
 
 bool add_scan(std::vector<DeviceScan>& scans, const Scan& scan, Bytes data, uint32_t mcu_rows) {
-  if (scan.starts_in_end_marker || data.size() > kMostScanBytes) return false;
+  if (scan.starts_in_end_marker || scan.has_odd_tables || data.size() > kMostScanBytes)
+    return false;
   DeviceScan& added = scans.emplace_back();
   added.scan = scan;
   added.data = data;
@@ -87,7 +88,7 @@ std::vector<DeviceScan> find_device_scans(Parser& parser, const Plan& plan) {
       parser.has_one_scan()
           ? add_scan(scans, first, without_trailer(parser.file().subspan(first.data_offset), first),
                      plan.rows_to_read)
-          : add_all_scans(scans, parser, plan.max_scans);
+          : add_all_scans(scans, parser, plan.limits.max_scans);
   const auto may_be_slow = [](const DeviceScan& only) {
     return only.scan.restart_interval != 0 && only.data.size() > kMostBytesToRepair &&
            !find_certain_end(only.data, only.scan);

@@ -181,6 +181,7 @@ size_t EncodeWork::encode_on_host(const Downloads& downloads, HostCoders& coders
   const Frame& frame = plan_.frame;
   const CoefficientPlanes planes = lay_out_blocks(frame, {frame.mcus_across, frame.mcus_down},
                                                   downloads.at<int16_t>(downloaded_));
+  coders.encoders.expect_input(uint64_t{frame.width} * frame.height);
   auto encoder = coders.encoders.borrow(coders.kernels);
   if (file_.memory == JETPEG_MEMORY_HOST)
     return encoder->encode_blocks(plan_, planes, host_room(file_), crew);

@@ -26,8 +26,9 @@ void FileWork::settle(const FileMemory& files) {
 
 void FileWork::decode_on_host(std::span<const Plan* const> plans, const Batch& batch,
                               HostCoders& coders) noexcept try {
-  batch.throw_if_cancelled();
-  Parser parser(parser_.file());
+  batch.cancellation().throw_if_requested();
+  coders.decoders.expect_input(parser_.file().size());
+  Parser parser(parser_.file(), parser_.options());
   host_report_ = coders.decoders.borrow(coders.kernels)->decode(parser, plans);
 } catch (...) {
   failure_ = failed_result(current_failure());
@@ -42,11 +43,11 @@ BlockSources FileWork::stage(ArenaWriter& arena, const Batch& batch, HostCoders&
   if (!scans_.empty()) return add_device_scans(arena, parser_, needs_, scans_, fetched_.bytes);
   try {
     const StageScope scope(JETPEG_STAGE_ENTROPY);
-    batch.throw_if_cancelled();
-    Parser parser(parser_.file());
+    batch.cancellation().throw_if_requested();
+    coders.decoders.expect_input(parser_.file().size());
+    Parser parser(parser_.file(), parser_.options());
     auto decoder = coders.decoders.borrow(coders.kernels);
-    host_report_ =
-        decoder->scans().decode_into_planes(parser, needs_.rows_to_read, needs_.max_scans);
+    host_report_ = decoder->scans().decode_into_planes(parser, needs_.rows_to_read, needs_.limits);
     return add_host_blocks(arena, parser, needs_, &decoder->scans().planes());
   } catch (...) {
     failure_ = failed_result(current_failure());
@@ -60,7 +61,7 @@ bool FileWork::is_sure_to_warn() const noexcept {
   const DeviceScan& only = scans_.front();
   const std::optional<size_t> end = find_certain_end(only.data, only.scan);
   if (!end) return true;
-  Parser parser(parser_.file());
+  Parser parser(parser_.file(), parser_.options());
   parser.finish(only.scan.data_offset + *end);
   return parser.warnings() != 0;
 }

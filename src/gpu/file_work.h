@@ -13,12 +13,13 @@ namespace jetpeg::gpu {
 class FileWork {
  public:
   // Throws if the header is bad.
-  explicit FileWork(Bytes file) : parser_(file) {}
+  explicit FileWork(const Batch::Image& image)
+      : parser_(image.checked_file(), image.parser_options()) {}
 
   // Until `settle`, it stands at the first scan.
   [[nodiscard]] const Parser& parser() const { return parser_; }
   void serve(const Plan& plan);
-  // After the last `serve`. Throws if a later scan's header is bad.
+  // After the last `serve`.
   void settle(const FileMemory& files);
   // What the device fetches itself, to the start of this file's share of the zone kFetched.
   [[nodiscard]] PinnedBytes fetched() const { return fetched_; }

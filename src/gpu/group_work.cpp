@@ -91,7 +91,7 @@ void GroupWork::plan(Output& output, const Planner& planner) {
 
 void GroupWork::plan_from_file(Output& output, const Planner& planner) {
   const Batch::Image& image = *output.image;
-  FileWork& file = file_ ? *file_ : file_.emplace(image.checked_file());
+  FileWork& file = file_ ? *file_ : file_.emplace(image);
   const auto* item = image.as<jetpeg_transcode_item>();
   Plan plan = make_plan(
       file.parser(),

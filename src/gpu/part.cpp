@@ -26,7 +26,7 @@ bool Part::ends_on_device_later() const {
 void Part::start(std::unique_ptr<Event>& order) noexcept {
   std::optional<BufferOrder::Turn> turn;  // after a failure, held until the queue is drained
   try {
-    batch_.throw_if_cancelled();
+    batch_.cancellation().throw_if_requested();
     const ArenaLayout layout(total_);
     slot_ = workshop_.slots.borrow(layout.arena_bytes, layout.staging_bytes());
     const std::vector<Ticket*> tickets = list_tickets();
@@ -194,6 +194,7 @@ void Part::add_device_times(Observer& observer) const {
 
 void Part::finish() noexcept {
   if (!slot_) return;
+  const Cancellation::Scope scope(&batch_.cancellation());
   try {
     done_->wait();
     if (Observer* observer = batch_.observer()) add_device_times(*observer);

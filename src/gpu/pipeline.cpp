@@ -37,6 +37,7 @@ class Pipeline::Run : public std::enable_shared_from_this<Run> {
   }
 
   void submit(bool caller_waits) noexcept {
+    const Cancellation::Scope scope(&batch_->cancellation());
     const std::span groups(batch_->groups());
     std::shared_ptr<Part> last;
     for (size_t first = 0; first < groups.size(); first += kMostFilesInPart) {
@@ -84,7 +85,7 @@ class Pipeline::Run : public std::enable_shared_from_this<Run> {
     };
     jetpeg_result failure;
     try {
-      batch_->throw_if_cancelled();
+      batch_->cancellation().throw_if_requested();
       add(nullptr);
       return true;
     } catch (...) {

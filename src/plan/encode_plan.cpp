@@ -287,7 +287,7 @@ EncodePlan plan_transcode(const Parser& parser, const jetpeg_request& request,
 
   Bytes icc = bytes_of(encoding.icc);
   const std::vector<uint8_t> old_icc = icc.empty() && (flags & JETPEG_DROP_ICC) == 0
-                                           ? read_icc(parser.file())
+                                           ? read_icc(parser.file(), parser.options().tables)
                                            : std::vector<uint8_t>();
   if (profile_fits(old_icc, plan.frame)) icc = old_icc;
   plan.header = write_file_header(plan.frame, plan.quant, metadata, icc);

@@ -55,16 +55,63 @@ bool resizes_height_first(Size cropped, Size resized) {
   return cropped.height > uint64_t{100} * cropped.width && resized.height < cropped.height;
 }
 
+// What the window needs along one axis.
+struct AxisBounds {
+  uint32_t count;
+  TapBounds taps;
+};
+
+AxisBounds bound_axis(uint32_t cropped, uint32_t resized, int32_t window_start, int32_t window_end,
+                      uint32_t filter) {
+  const auto first = static_cast<uint32_t>(std::max(window_start, 0));
+  const uint32_t count = std::min(static_cast<uint32_t>(window_end), resized) - first;
+  if (cropped == resized) return {count, {0, count, 0}};
+  return {count, bound_taps({filter, cropped, resized, first, count, false})};
+}
+
 // It can be far larger than both the source and the output.
-uint64_t check_picture_between_passes(Size cropped, Size resized, const jetpeg_request& request) {
-  const Size between = resizes_height_first(cropped, resized) ? Size{cropped.width, resized.height}
-                                                              : Size{resized.width, cropped.height};
+void check_picture_between_passes(Size cropped, Size resized, Size between,
+                                  const jetpeg_request& request) {
   const uint64_t limit =
       std::clamp(pixel_limit(request), JETPEG_DEFAULT_MAX_PIXELS, uint64_t{1} << 32);
-  if (between.area() <= limit) return between.area();
+  if (between.area() <= limit) return;
   fail(JETPEG_ERROR_BAD_SIZE, "cannot resize ", to_text(cropped), " to ", to_text(resized),
        ": between its two passes the picture would be ", between.width, "x", between.height,
        ", which is over ", limit, " pixels");
+}
+
+// As cpu/resize/ holds them, along the stored axes: bands of 32 rows, of up to three channels, and
+// half as many rows again as one output row weighs. A GPU's scratch has a cap of its own.
+uint64_t count_row_bytes(const AxisBounds& x, const AxisBounds& y, bool resizes_y_first) {
+  constexpr uint64_t kBandRows = 32, kChannels = 3;
+  uint64_t samples = 2 * kBandRows * x.count;
+  if (x.taps.width != 0) samples += kBandRows * (2 * uint64_t{x.taps.source_count} + x.count);
+  if (y.taps.width != 0) {
+    const uint64_t rows = std::min<uint64_t>(y.taps.width * 3 / 2 + kBandRows, y.taps.source_count);
+    samples += (rows + kBandRows + 1) * (resizes_y_first ? x.taps.source_count : x.count);
+  }
+  return kChannels * samples;
+}
+
+void bound_memory(Geometry& geometry, Size cropped, bool transposes,
+                  const jetpeg_request& request) {
+  const Size resized = geometry.resized;
+  const jetpeg_rect& window = geometry.window;
+  const AxisBounds across =
+      bound_axis(cropped.width, resized.width, window.left, window.right, request.filter);
+  const AxisBounds down =
+      bound_axis(cropped.height, resized.height, window.top, window.bottom, request.filter);
+  const bool height_first = resizes_height_first(cropped, resized);
+  const Size source = {across.taps.source_count, down.taps.source_count};
+  const Size between =
+      height_first ? Size{source.width, down.count} : Size{across.count, source.height};
+  check_picture_between_passes(cropped, resized, between, request);
+  geometry.largest_area =
+      std::max({source.area(), between.area(), Size{across.count, down.count}.area()});
+  if (request.fit == JETPEG_FIT_NONE) return;
+  geometry.working_bytes = across.taps.bytes + down.taps.bytes +
+                           (transposes ? count_row_bytes(down, across, !height_first)
+                                       : count_row_bytes(across, down, height_first));
 }
 
 uint32_t choose_draft(Size cropped, Size resized) {
@@ -121,8 +168,7 @@ Geometry plan_geometry(Size stored, uint32_t orientation, const jetpeg_request& 
   const uint32_t draft = has_flag(request, JETPEG_DRAFT) ? choose_draft(crop.size(), resized) : 1;
   geometry.reduce *= draft;
   const Size cropped = {divide_up(crop.width(), draft), divide_up(crop.height(), draft)};
-  geometry.largest_area = std::max(
-      {cropped.area(), check_picture_between_passes(cropped, resized, request), resized.area()});
+  bound_memory(geometry, cropped, turn.transposes, request);
   if (cache == nullptr) return geometry;
 
   const UprightAxis across = {

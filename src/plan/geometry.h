@@ -32,7 +32,9 @@ ResizePlan plain_copy(Size size);
 struct Geometry {
   uint32_t reduce = 1;
   Size resized;
-  uint64_t largest_area = 0;  // of the picture before, between and after the passes
+  // Both are upper bounds, for the part of the picture that the window needs.
+  uint64_t largest_area = 0;   // before, between and after the passes
+  uint64_t working_bytes = 0;  // of weights, and of the rows that the passes hold
   jetpeg_rect window{};
   Region source;                     // the pixels of the stored, reduced picture that are needed
   std::optional<ResizePlan> resize;  // none if those are the output

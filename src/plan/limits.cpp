@@ -4,6 +4,7 @@
 
 #include "base/scratch.h"
 #include "entropy/scan_budget.h"
+#include "plan/codings.h"
 #include "plan/request.h"
 
 namespace jetpeg {
@@ -36,21 +37,26 @@ uint64_t held_bytes(const jetpeg_info& info, const OutputPlan& output) {
   return bytes;
 }
 
+// Every thread has row buffers of about this size in any case.
+constexpr uint64_t kUncountedBytes = 4 << 20;
+
 // The wide route resizes whole pictures, between two buffers of four 16-bit channels.
 uint64_t resizing_bytes(const jetpeg_request& request, const OutputPlan& output) {
-  if (output.route != Route::kWide || request.fit == JETPEG_FIT_NONE) return 0;
-  return 2 * output.largest_area * kMaxComponents * sizeof(uint16_t);
+  const uint64_t bytes = output.working_bytes - std::min(output.working_bytes, kUncountedBytes);
+  if (output.route != Route::kWide || request.fit == JETPEG_FIT_NONE) return bytes;
+  return bytes + 2 * output.largest_area * kMaxComponents * sizeof(uint16_t);
 }
 
 }  // namespace
 
 void check_file_limits(const jetpeg_info& info, const jetpeg_request& request) {
+  check_coding(info, request.accept);
   const uint64_t limit = pixel_limit(request);
   if (uint64_t{info.width} * info.height > limit) {
     fail(JETPEG_ERROR_TOO_MANY_PIXELS, info.width, "x", info.height, " is over the limit of ",
          limit, " pixels");
   }
-  check_scan_count(info.scan_count, scan_limit(request));
+  check_scan_count(info.scan_count, scan_limits(request).max_scans);
 }
 
 void check_memory_limit(const jetpeg_info& info, const jetpeg_request& request,

@@ -227,6 +227,7 @@ OutputPlan plan_output(const jetpeg_info& info, const jetpeg_request& request, T
   if (keeps_depth(request)) plan.shape.bits_per_sample = info.bits_per_sample;
   plan.resize = std::move(geometry.resize);
   plan.largest_area = geometry.largest_area;
+  plan.working_bytes = geometry.working_bytes;
   plan.crop =
       cache != nullptr ? geometry.source : Region{0, 0, plan.shape.width, plan.shape.height};
   // One channel is enough to resize a grey picture.

@@ -32,8 +32,8 @@ struct OutputPlan {
   std::optional<ResizePlan> resize;
   // What is decoded: the output itself, or else what is resized, as RGB or as Y.
   Region crop;
-  uint64_t largest_area = 0;       // see Geometry
-  uint32_t yuv_channel_count = 0;  // 0 for RGB
+  uint64_t largest_area = 0, working_bytes = 0;  // see Geometry
+  uint32_t yuv_channel_count = 0;                // 0 for RGB
   std::array<YuvChannel, 3> yuv{};
   // From the file's colours to those; none if they are the same, or YCbCr and RGB.
   std::optional<ColorMatrix> mix;

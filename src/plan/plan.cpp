@@ -94,7 +94,7 @@ Plan make_plan(const Parser& parser, const jetpeg_request& request, TapCache& ca
   plan.source = source_pixels(plan);
   plan.window = choose_window(plan);
   plan.strict = has_flag(request, JETPEG_STRICT);
-  plan.max_scans = scan_limit(request);
+  plan.limits = scan_limits(request);
   plan.rows_to_read = plan.strict ? plan.mcus_down : plan.window.bottom;
   return plan;
 }

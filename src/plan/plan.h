@@ -4,6 +4,7 @@
 #include <array>
 #include <span>
 
+#include "entropy/scan_budget.h"
 #include "format/parser.h"
 #include "jetpeg/jetpeg.h"
 #include "plan/output.h"
@@ -33,7 +34,7 @@ struct Plan {
   Region window;  // the MCUs that those need
 
   bool strict = false;
-  uint64_t max_scans = 0;
+  ScanLimits limits;
   // The MCU rows whose entropy data is read. Damage below them goes unseen.
   uint32_t rows_to_read = 0;
 };

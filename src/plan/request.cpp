@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "plan/codings.h"
 #include "plan/color.h"
 
 namespace jetpeg {
@@ -20,6 +21,8 @@ void check_numbers(const jetpeg_request& request) {
             ", hold an unknown bit");
   refuse_if(request.reduce > 8 || (request.reduce & (request.reduce - 1)) != 0,
             "reduce is 1, 2, 4 or 8, not ", request.reduce);
+  refuse_if((request.accept & ~kAllCodings) != 0, "the request's codings, ", request.accept,
+            ", hold an unknown bit");
   refuse_if(request.fit > JETPEG_FIT_PIXELS, "there is no fit ", request.fit);
   refuse_if(request.filter > JETPEG_FILTER_NEAREST, "there is no filter ", request.filter);
   refuse_if(request.sample_type > JETPEG_SAMPLE_STORED, "there is no sample type ",
@@ -118,6 +121,8 @@ void check_request_for_pixels(const jetpeg_request& request) {
                 request.max_scans != 0 || request.max_memory != 0 || request.yuv_color_space != 0,
             "strict, orient, draft, reduce, max_scans, max_memory and yuv_color_space need a file, "
             "not pixels");
+  refuse_if(request.max_work != 0 || request.accept != 0 || request.tables.size != 0,
+            "max_work, accept and tables need a file, not pixels");
   refuse_if(request.sample_type >= JETPEG_SAMPLE_UINT16,
             "pixels are resized to uint8 or a float type");
 }

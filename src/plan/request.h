@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "entropy/scan_budget.h"
 #include "plan/region.h"
 
 namespace jetpeg {
@@ -21,8 +22,9 @@ inline uint64_t pixel_limit(const jetpeg_request& request) {
   return request.max_pixels != 0 ? request.max_pixels : JETPEG_DEFAULT_MAX_PIXELS;
 }
 
-inline uint64_t scan_limit(const jetpeg_request& request) {
-  return request.max_scans != 0 ? request.max_scans : JETPEG_DEFAULT_MAX_SCANS;
+inline ScanLimits scan_limits(const jetpeg_request& request) {
+  return {request.max_scans != 0 ? request.max_scans : JETPEG_DEFAULT_MAX_SCANS,
+          request.max_work != 0 ? request.max_work : JETPEG_DEFAULT_MAX_WORK};
 }
 
 inline bool has_chroma(uint32_t layout) {

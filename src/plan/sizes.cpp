@@ -10,6 +10,9 @@ namespace {
 
 // Kernels count an output's pixels in 32 bits, whatever the request allows.
 constexpr uint64_t kMostResizedPixels = uint64_t{1} << 31;
+// Of a resized picture that is never made whole. Pillow's nearest filter must count up to the
+// window.
+constexpr int64_t kMostSideAroundWindow = int64_t{1} << 26;
 
 using Sides = std::pair<int64_t, int64_t>;
 
@@ -117,7 +120,11 @@ Size resized_size(Size cropped, const jetpeg_request& request) {
   const auto [width, height] = fitted_sides(cropped, request);
   const bool enlarges = width > cropped.width || height > cropped.height;
   if (enlarges && has_flag(request, JETPEG_NEVER_ENLARGE)) return cropped;
-  return check_size(width, height, cropped, request);
+  if (!is_given(request.window)) return check_size(width, height, cropped, request);
+  // A thin picture can get a very long side, of which the window takes little.
+  if (request.fit == JETPEG_FIT_EXACT || std::max(width, height) > kMostSideAroundWindow)
+    check_sides(width, height, cropped);
+  return {static_cast<uint32_t>(width), static_cast<uint32_t>(height)};
 }
 
 jetpeg_rect place_window(Size resized, const jetpeg_request& request) {

@@ -6,6 +6,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "base/cancellation.h"
 #include "base/scratch.h"
 #include "jetpeg/jetpeg.h"
 #include "math/resample.h"
@@ -65,6 +66,7 @@ Runs weigh_samples(const TapSpec& spec, double step) {
   Runs result;
   std::vector<double> raw;
   for (uint32_t output = spec.first; output < spec.first + spec.count; ++output) {
+    stop_if_cancelled();
     const double centre = (output + 0.5) * step;
     const auto start = static_cast<uint32_t>(std::max(centre - reach + 0.5, 0.0));
     const uint32_t end =
@@ -143,6 +145,20 @@ Taps::Taps(const TapSpec& spec, bool is_for_gpu) {
     }
   }
   if (is_for_gpu) align_quartets(*this);
+}
+
+TapBounds bound_taps(const TapSpec& spec) {
+  // Each output's start and run, and each weight in its five forms.
+  constexpr uint64_t kBytesPerOutput = 48, kBytesPerWeight = 20;
+  const double step = static_cast<double>(spec.source_size) / spec.resized_size;
+  const double reach =
+      spec.filter == JETPEG_FILTER_NEAREST ? 0 : kFilters[spec.filter].reach * std::max(step, 1.0);
+  const auto samples = [&](double length) {
+    return static_cast<uint32_t>(std::min<double>(std::ceil(length) + 1, spec.source_size));
+  };
+  const uint32_t width = samples(2 * reach);
+  return {width, samples(spec.count * step + 2 * reach),
+          spec.count * (kBytesPerOutput + kBytesPerWeight * width)};
 }
 
 size_t Taps::bytes() const {

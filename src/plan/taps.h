@@ -49,6 +49,13 @@ struct Taps {
   uint32_t aligned_quartets = 0;  // of each output
 };
 
+// Upper bounds on what Taps would hold, without making them.
+struct TapBounds {
+  uint32_t width, source_count;
+  uint64_t bytes;
+};
+TapBounds bound_taps(const TapSpec& spec);
+
 // Thread-safe. Random crops come back to the same few hundred sizes.
 class TapCache {
  public:

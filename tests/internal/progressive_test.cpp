@@ -42,7 +42,8 @@ struct Decoded {
     decoder.start(frame, planes);
     ScanEnd end;
     do {
-      end = decoder.decode_scan(parser, mcu_rows);
+      ScanBudget budget(parser, {});
+      end = decoder.decode_scan(parser, mcu_rows, budget);
       warnings |= end.warnings;
     } while (parser.next_scan(end.position));
     decoder.finish(parser, mcu_rows);

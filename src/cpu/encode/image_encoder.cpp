@@ -1,5 +1,6 @@
 #include "cpu/encode/image_encoder.h"
 
+#include "base/cancellation.h"
 #include "base/stage_clock.h"
 #include "batch/work_span.h"
 #include "cpu/tasks.h"
@@ -64,6 +65,7 @@ void ImageEncoder::stream_band(const EncodePlan& plan, Band& band, uint32_t firs
     band.bits.follow(tile, 0, 0);
   }
   for (uint32_t y = first_row; y < end_row; ++y) {
+    stop_if_cancelled();
     band.blocks.load(y);
     for (uint32_t x = 0; x < frame.mcus_across; x += mcus.width) {
       const uint32_t count = std::min(mcus.width, frame.mcus_across - x);
@@ -118,6 +120,7 @@ size_t ImageEncoder::encode(const EncodePlan& plan, const PixelSource& source,
   for_each_band(frame, mcus.height, crew, [&](Band& band, uint32_t first, uint32_t end) {
     band.blocks.start(plan, source);
     for (uint32_t y = first; y < end; ++y) {
+      stop_if_cancelled();
       band.blocks.load(y);
       band.blocks.transform(0, mcus.width, planes, 0, y);
     }
@@ -134,15 +137,17 @@ size_t ImageEncoder::encode_blocks(const EncodePlan& plan, const CoefficientPlan
     if (frame.process == JETPEG_PROCESS_PROGRESSIVE) {
       const StageScope scope(JETPEG_STAGE_ENTROPY);
       if (i == 0) sink.put_bytes(plan.header);
-      progressive_.encode(frame, scan, planes);
-      progressive_.append_to(sink, i == 0);
+      progressive_.encode(frame, scan, planes, sink, i == 0);
       continue;
     }
     const size_t bands =
         for_each_band(frame, scan.mcus_down, crew, [&](Band& band, uint32_t first, uint32_t end) {
           band.bits.start(frame, scan, first * scan.mcus_across, codes_if_known(plan));
           if (first != 0) band.bits.follow(planes, scan.mcus_across - 1, first - 1);
-          for (uint32_t y = first; y < end; ++y) band.bits.add(planes, 0, y, scan.mcus_across);
+          for (uint32_t y = first; y < end; ++y) {
+            stop_if_cancelled();
+            band.bits.add(planes, 0, y, scan.mcus_across);
+          }
         });
     append_scan(plan, i, bands, sink, crew);
   }

@@ -4,6 +4,8 @@
 #include <cstring>
 #include <utility>
 
+#include "base/cancellation.h"
+
 namespace jetpeg {
 
 void PassAcross::start(const Taps& taps, uint32_t height, uint32_t channels, Stage& next) {
@@ -21,6 +23,7 @@ void PassAcross::take(uint32_t count) {
   waiting_ += count;
   rows_to_come_ -= count;
   if (waiting_ < kBandRows && rows_to_come_ != 0) return;
+  stop_if_cancelled();
   transpose_band(taps_->source_count, columns_);
   const size_t pitch = column_bytes();
   for (size_t x = 0; x < taps_->count(); ++x) {
@@ -48,6 +51,7 @@ void PassDown::take(uint32_t count) {
   for (; next_output_ < taps.count(); ++next_output_) {
     const uint32_t start = taps.starts[next_output_] - first_held_;
     if (start + taps.width > waiting_) break;
+    stop_if_cancelled();
     kernels_.blend({rows_.row(start), rows_.pitch}, channels_ * channel_bytes_, taps, next_output_,
                    next_->room().data);
     next_->take(1);

@@ -3,6 +3,8 @@
 #include <cstring>
 #include <utility>
 
+#include "base/cancellation.h"
+
 namespace jetpeg {
 namespace {
 
@@ -60,6 +62,7 @@ void Placer::pad(const jetpeg_output& shape) {
   const Axis& down = plan_->transposes ? plan_->x : plan_->y;
   const uint32_t right = across.place + across.count;
   for (uint32_t y = 0; y < shape.height; ++y) {
+    stop_if_cancelled();
     const bool has_picture = y >= down.place && y < down.place + down.count;
     write_run(fill, has_picture ? across.place : shape.width, 0, y);
     if (has_picture) write_run(fill, shape.width - right, right, y);

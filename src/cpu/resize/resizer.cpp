@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "base/cancellation.h"
+
 namespace jetpeg {
 
 void Resizer::start(const ResizePlan& plan, uint32_t channels, const jetpeg_output& shape,
@@ -27,6 +29,7 @@ void Resizer::resize(const PixelPlan& plan) {
   const uint32_t width = plan.resize.x.source_count;
   start(plan.resize, source.channels, plan.shape, plan.planes);
   for (uint32_t y = 0; y < plan.resize.y.source_count; ++y) {
+    stop_if_cancelled();
     OutputRows rows{};
     for (uint32_t i = 0; i < source.channels; ++i) rows[i] = next_row(source.color_of(i));
     if (source.pixel_bytes == 1) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/cancellation.h"
+
 namespace jetpeg {
 
 void SharedRows::start(const Parser& parser, const Plan& plan, uint32_t mcu_rows) {
@@ -23,6 +25,7 @@ void SharedRows::prepare(RowWriter& writer) const {
 }
 
 void SharedRows::take(const int16_t* blocks, uint32_t first, uint32_t count, RowWriter& writer) {
+  stop_if_cancelled();
   for_each_part_in_window(*plan_, parser_->scan(), {blocks, first, count},
                           [&](const RowPart& part) {
                             const uint32_t row = part.y - plan_->window.top;

@@ -32,8 +32,8 @@ uint32_t TeamDecoder::useful_threads(const Parser& parser, const Plan& plan,
       std::min<uint64_t>(threads, blocks / piece_blocks_ / kLeastPiecesPerThread));
   const bool suits = threads > 1 && plan.output.route == Route::kUsual && parser.has_one_scan() &&
                      parser.frame().coding == JETPEG_CODING_HUFFMAN && !scan.starts_in_end_marker &&
-                     scan.data_offset < parser.file().size() && LaneTables::have_room_for(scan) &&
-                     LaneTables::repeat_only_with_mcus(scan);
+                     !scan.has_odd_tables && scan.data_offset < parser.file().size() &&
+                     LaneTables::have_room_for(scan) && LaneTables::repeat_only_with_mcus(scan);
   return suits ? threads : 1;
 }
 

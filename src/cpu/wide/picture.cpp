@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "base/cancellation.h"
 #include "base/stage_clock.h"
 #include "cpu/wide/idct.h"
 #include "math/chroma.h"
@@ -37,6 +38,7 @@ void WidePicture::transform(const Parser& parser, const Plan& plan,
     const ComponentPlan& part = plan.components[i];
     planes_[i] = {out, size_t{window.width()} * part.h * part.side};
     for (uint32_t y = window.top * part.v; y < window.bottom * part.v; ++y) {
+      stop_if_cancelled();
       transform_row(coefficients[i].block(window.left * part.h, y), i, parser.quant(i), out);
       out += planes_[i].pitch * part.side;
     }
@@ -116,6 +118,7 @@ void WidePicture::enlarge(uint32_t component, uint32_t y, uint16_t* out) const {
 }
 
 WideRows WidePicture::color_row(uint32_t y) {
+  stop_if_cancelled();
   for (uint32_t i = 0; i < plan_->component_count; ++i) enlarge(i, y, rows_[i]);
   const OutputPlan& output = plan_->output;
   if (output.shape.layout == JETPEG_LAYOUT_COMPONENTS) return rows_;

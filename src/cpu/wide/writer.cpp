@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "base/cancellation.h"
 #include "base/stage_clock.h"
 #include "math/resample.h"
 
@@ -99,6 +100,7 @@ WideWriter::Pixels WideWriter::resize(const Pixels& source, const Taps* taps, bo
   const int64_t highest = (1 << bits_) - 1;
   const size_t pitch = size_t{source.size.width} * channels_;
   for (size_t y = 0; y < out.size.height; ++y) {
+    stop_if_cancelled();
     const WideRows from = row_of(source, is_down ? 0 : y);
     const WideRows to = row_of(out, y);
     for (size_t i = 0; i < channels_; ++i) {
@@ -116,6 +118,7 @@ void WideWriter::pad(const ResizePlan& steps) const {
   for (uint32_t i = 0; i < channels_; ++i) {
     const uint16_t fill = rescale(steps.fill[i], 8, shape.bits_per_sample);
     for (size_t y = 0; y < shape.height; ++y) {
+      stop_if_cancelled();
       store(place_of(i, 0, y), static_cast<ptrdiff_t>(pixel_bytes_), shape.width,
             [fill](size_t) { return fill; });
     }
@@ -124,6 +127,7 @@ void WideWriter::pad(const ResizePlan& steps) const {
 
 void WideWriter::place_row(const WideRows& row, uint32_t y, const ResizePlan& steps) const {
   const uint32_t bits = plan_->output.shape.bits_per_sample;
+  stop_if_cancelled();
   const size_t line = position(steps.y, y);
   const size_t first = position(steps.x, 0);
   for (uint32_t i = 0; i < channels_; ++i) {

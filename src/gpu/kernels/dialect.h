@@ -65,8 +65,8 @@ constexpr bool same_name(const char* a, const char* b) {
   return *a == *b && (*a == 0 || same_name(a + 1, b + 1));
 }
 constexpr int groups_at_once(const char* kernel) {
-  if (same_name(kernel, "jp_forward_dct")) return 5;
-  for (const char* name : {"jp_stitch", "jp_decode_blocks", "jp_first_pass", "jp_last_pass"}) {
+  if (same_name(kernel, "jp_forward_dct") || same_name(kernel, "jp_last_pass")) return 5;
+  for (const char* name : {"jp_stitch", "jp_decode_blocks", "jp_first_pass", "jp_write_planes"}) {
     if (same_name(kernel, name)) return 6;
   }
   return 8;

@@ -1,0 +1,79 @@
+// Stops a batch's work on the host. Long loops call stop_if_cancelled(), which finds the batch
+// through the thread, so that it need not be passed to every decoder.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <thread>
+#include <utility>
+
+namespace jetpeg {
+
+class Cancellation {
+ public:
+  using Clock = std::chrono::steady_clock;
+  using Question = int (*)(void* user_data);
+  static constexpr std::chrono::milliseconds kAskEvery{50};
+
+  // `should_cancel` may be null. Only the thread that makes this object ever calls it.
+  Cancellation(Question should_cancel, void* user_data);
+
+  void request() noexcept { is_requested_ = true; }
+  // Both first ask `should_cancel`, if that is due.
+  bool is_requested() noexcept;
+  void throw_if_requested();
+
+  // Waits until `is_done`, and keeps asking meanwhile.
+  template <class Condition, class Lock, class Predicate>
+  void wait(Condition& condition, Lock& lock, const Predicate& is_done) {
+    if (!asks_on_this_thread()) return condition.wait(lock, is_done);
+    while (!condition.wait_for(lock, kAskEvery, is_done)) {
+      lock.unlock();
+      is_requested();
+      lock.lock();
+    }
+  }
+
+  // Names the batch that this thread works for during its life. Null is none.
+  class Scope {
+   public:
+    explicit Scope(Cancellation* cancellation) : outer_(std::exchange(current_, cancellation)) {}
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope() { current_ = outer_; }
+
+   private:
+    Cancellation* outer_;
+  };
+  static Cancellation* current() { return current_; }
+
+ private:
+  friend void stop_if_cancelled();
+  [[nodiscard]] bool asks_on_this_thread() const {
+    return should_cancel_ != nullptr && std::this_thread::get_id() == caller_;
+  }
+
+  static inline thread_local Cancellation* current_ = nullptr;
+
+  std::atomic<bool> is_requested_ = false;
+  Question should_cancel_;
+  void* user_data_;
+  std::thread::id caller_;
+  Clock::time_point next_question_;
+};
+
+// Throws Failure if this thread's batch is cancelled. Call it every millisecond or more often.
+void stop_if_cancelled();
+
+// For whole pictures, whose fresh memory takes the system up to a second to map.
+template <class Value>
+void fill_unless_cancelled(Value* first, size_t count, std::type_identity_t<Value> value) {
+  constexpr size_t kAtOnce = (size_t{1} << 20) / sizeof(Value);
+  for (size_t done = 0; done < count; done += kAtOnce) {
+    stop_if_cancelled();
+    std::fill_n(first + done, std::min(kAtOnce, count - done), value);
+  }
+}
+
+}  // namespace jetpeg
