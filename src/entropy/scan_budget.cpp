@@ -14,7 +14,7 @@ constexpr uint64_t kBlocksPerByte = 64;
 // A blank page has next to no bytes, and as a progressive arithmetic file takes about 20 steps for
 // each block.
 constexpr uint64_t kFreeStepsPerBlock = 32, kFreeStepsPerLosslessSample = 4;
-// So that no small picture is ever refused, however regular or damaged.
+// About a tenth of a second, for pictures that are very regular or were cut off early.
 constexpr uint64_t kFreeSteps = uint64_t{1} << 25;
 
 // For going over a block, whether or not the scan has data for it.

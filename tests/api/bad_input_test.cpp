@@ -67,6 +67,31 @@ TEST(BadFile, OtherTypesAreNamed) {
   expect_bad_file({0xFF}, JETPEG_ERROR_NOT_JPEG, "not a JPEG");
 }
 
+TEST(BadFile, AJpegInsideAnotherFileIsNotTakenForIt) {
+  const auto expect = [](const File& start, const char* cause) {
+    expect_bad_file(with_inserted(sample_file(), 0, start), JETPEG_ERROR_NOT_JPEG, cause);
+  };
+  expect(text_file("\n%PDF-1.4\nstream\n"), "PDF");
+  expect(text_file("II*\0\10\0\0\0"), "TIFF");
+  expect(text_file("FUJIFILMCCD-RAW 0201"), "camera raw");
+  expect(text_file("RIFF\0\0\0\0AVI LIST"), "AVI");
+  expect(text_file("ID3\3\0\0\0\0\0\0APIC"), "MP3");
+  expect(text_file("\0\0\xFF\xE1\x10\0Exif\0\0MM\0*"), "not a JPEG");  // its preview
+  expect(File(129, 0x81), "not a JPEG");
+  expect(File(4097, ' '), "not a JPEG");
+}
+
+TEST(BadFile, SeparateTablesThatAreNone) {
+  const auto expect = [](const File& tables, const char* cause) {
+    auto request = make<jetpeg_request>();
+    request.tables = {tables.data(), tables.size()};
+    EXPECT_TRUE(failed(decode_between(sample_file(), request), JETPEG_ERROR_BAD_HEADER, cause));
+  };
+  expect({1, 2, 3}, "do not start");
+  expect({0xFF, marker::kStart, 0xFF, marker::kQuantTables, 0}, "cut off");
+  expect(sample_file(), "hold an image");
+}
+
 TEST(BadFile, CutOffInTheHeader) {
   const FileView file = sample_file();
   for (size_t size = 2; size <= find_segment(file, marker::kScan).begin; size += 7) {
@@ -192,6 +217,31 @@ TEST(Limits, Scans) {
     EXPECT_TRUE(failed(decode_between(make_jpeg(spec), request), JETPEG_ERROR_TOO_MANY_SCANS,
                        std::to_string(count - 1)));
   }
+}
+
+TEST(Limits, EachFileHasOneCodingThatARequestMayAccept) {
+  const std::pair<const char*, JpegSpec> codings[] = {
+      {"baseline", {}},
+      {"extended", {.quality = 5, .wide_quant = true}},
+      {"progressive", {.progressive = true}},
+      {"arithmetic", {.arithmetic = true}},
+      {"arithmetic", {.progressive = true, .arithmetic = true}}};
+  for (const auto& [own, spec] : codings) {
+    for (const std::string other : {"baseline", "extended", "progressive", "arithmetic"}) {
+      auto request = make<jetpeg_request>();
+      ASSERT_EQ(jetpeg_request_set_accept(&request, ("lossless, " + other).c_str()), JETPEG_OK);
+      EXPECT_TRUE(failed(decode_between(make_jpeg(spec), request),
+                         other == own ? JETPEG_OK : JETPEG_ERROR_NOT_ACCEPTED,
+                         other == own ? "" : std::string("coding is ") + own));
+    }
+  }
+  auto request = make<jetpeg_request>();
+  for (const char* names : {"", "huffman", "baseline,"}) {
+    EXPECT_TRUE(refused(jetpeg_request_set_accept(&request, names), JETPEG_ERROR_INVALID_ARGUMENT,
+                        "the codings are baseline, extended"));
+  }
+  request.accept = 2 * JETPEG_ACCEPT_ARITHMETIC;
+  expect_bad_request(request, JETPEG_ERROR_INVALID_ARGUMENT, "codings");
 }
 
 TEST(Limits, DefaultScans) {

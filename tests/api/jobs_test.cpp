@@ -74,6 +74,14 @@ TEST(Jobs, CallbackMaySubmitMoreAndNeedsNoHandle) {
   EXPECT_TRUE(batch.all_right());
 }
 
+TEST(Jobs, HaveNoCallerToAskAboutCancelling) {
+  auto options = make<jetpeg_batch_options>();
+  options.should_cancel = [](void*) { return 0; };
+  Batch batch = Batch::of(1);
+  EXPECT_EQ(batch.submit(Context(), &options), nullptr);
+  EXPECT_THAT(jetpeg_last_error(), HasSubstr("should_cancel"));
+}
+
 TEST(Jobs, EmptyBatchCompletes) {
   const Context context;
   int calls = 0;

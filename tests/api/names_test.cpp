@@ -37,6 +37,8 @@ TEST(Names, Statuses) {
                           {JETPEG_ERROR_TOO_MANY_PIXELS, 40, "too_many_pixels"},
                           {JETPEG_ERROR_TOO_MANY_SCANS, 41, "too_many_scans"},
                           {JETPEG_ERROR_TOO_MUCH_MEMORY, 42, "too_much_memory"},
+                          {JETPEG_ERROR_TOO_MUCH_WORK, 43, "too_much_work"},
+                          {JETPEG_ERROR_NOT_ACCEPTED, 44, "not_accepted"},
                           {JETPEG_ERROR_DEVICE_UNAVAILABLE, 50, "device_unavailable"},
                           {JETPEG_ERROR_DEVICE_FAILED, 51, "device_failed"}}) {
     EXPECT_EQ(constant, number);
@@ -54,7 +56,8 @@ TEST(Names, Warnings) {
                           {JETPEG_WARNING_BAD_RESTART, 8, "bad_restart"},
                           {JETPEG_WARNING_STRAY_BYTES, 16, "stray_bytes"},
                           {JETPEG_WARNING_BAD_PROGRESSION, 32, "bad_progression"},
-                          {JETPEG_WARNING_ODD_HEADER, 64, "odd_header"}}) {
+                          {JETPEG_WARNING_ODD_HEADER, 64, "odd_header"},
+                          {JETPEG_WARNING_BAD_MARKER, 128, "bad_marker"}}) {
     EXPECT_EQ(constant, number);
     EXPECT_STREQ(jetpeg_warning_name(constant), name);
   }

@@ -40,6 +40,12 @@ uint32_t essential(uint32_t oracle_warnings) {
   return oracle_warnings & ~uint32_t{JETPEG_WARNING_STRAY_BYTES};
 }
 
+// What libjpeg-turbo refuses and jetpeg may open. odd_files_test.cpp checks those pictures.
+bool may_have_a_twin(const OracleResult& verdict) {
+  return verdict.has_several_scans || verdict.error.starts_with("Bogus Huffman table") ||
+         verdict.error.ends_with("two SOI markers");
+}
+
 std::string describe(const Case& test) {
   const jetpeg_request& request = test.request;
   std::ostringstream text;
@@ -57,7 +63,8 @@ std::string describe(const Case& test) {
 jetpeg_output output_of(const Case& test) {
   auto info = make<jetpeg_info>();
   auto output = make<jetpeg_output>();
-  if (jetpeg_read_info(test.file->data(), test.file->size(), &info) != JETPEG_OK ||
+  if (jetpeg_read_info_with_tables(test.file->data(), test.file->size(), test.request.tables,
+                                   &info) != JETPEG_OK ||
       jetpeg_get_output(&info, &test.request, &output) != JETPEG_OK) {
     return make<jetpeg_output>();
   }
@@ -183,7 +190,8 @@ Case Source::make_case(const jetpeg_request& request, Spacing spacing) {
   test.spacing = spacing;
   if (!is_intact_ && !model_.verdict().has_picture()) {
     test.statuses = {JETPEG_ERROR_BAD_HEADER, JETPEG_ERROR_UNSUPPORTED, JETPEG_ERROR_NOT_JPEG};
-    if (!oracle_is_current() || (is_rare(info()) && is_fractional())) {
+    if (!oracle_is_current() || (is_rare(info()) && is_fractional()) ||
+        may_have_a_twin(model_.verdict())) {
       test.statuses.insert(test.statuses.end(), {JETPEG_OK, JETPEG_ERROR_DAMAGED});
       test.allowed_warnings = UINT32_MAX;
     }

@@ -67,7 +67,8 @@ void require_oracles_pixels(const File& file) {
     refusal = error.what();
   }
   // The oracle is given a height from any DNL marker, even a misplaced one.
-  if (status == JETPEG_ERROR_TOO_MANY_SCANS || refusal.find("DNL") != std::string::npos) return;
+  if (status == JETPEG_ERROR_TOO_MANY_SCANS || status == JETPEG_ERROR_TOO_MUCH_WORK) return;
+  if (refusal.find("DNL") != std::string::npos) return;
   const test::OracleResult oracle = test::oracle_decode(
       file, is_usual ? test::OracleOutput::kRgb : test::OracleOutput::kDeepComponents);
   if (!oracle.has_picture()) return;

@@ -60,6 +60,8 @@ const std::map<std::string, void (*)(Valid&)> kCases = {
     SPOIL(jetpeg_read_icc, v.file.data(), v.file.size(), v.pixels.data(), v.pixels.size()),
     SPOIL(jetpeg_read_metadata, v.file.data(), v.file.size(), &v.metadata),
     SPOIL(jetpeg_read_info, v.file.data(), v.file.size(), &v.info),
+    SPOIL(jetpeg_read_info_with_tables, v.file.data(), v.file.size(), jetpeg_bytes{}, &v.info),
+    SPOIL(jetpeg_request_set_accept, &v.request, "baseline"),
     SPOIL(jetpeg_request_set_format, &v.request, "rgb"),
 
     // Those that return no status, or start and end a trace.

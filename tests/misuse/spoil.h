@@ -60,6 +60,8 @@ void spoil(Parameter valid, jetpeg_status for_null,
            const std::function<jetpeg_status(Parameter)>& call) {
   if constexpr (std::is_pointer_v<Parameter>) {
     expect_status(call(nullptr), for_null);
+  } else if constexpr (std::is_same_v<Parameter, jetpeg_bytes>) {
+    expect_status(call({nullptr, 1}), JETPEG_ERROR_INVALID_ARGUMENT);
   } else {
     expect_answer(call(0));
   }

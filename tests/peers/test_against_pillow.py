@@ -52,6 +52,14 @@ def shorter_side_then_centre(image, side=256, window=224, resample=Image.Resampl
     return resized.crop((left, top, left + window, top + window))
 
 
+@pytest.mark.parametrize("name", ["bilinear", "nearest"])
+def test_a_window_of_a_picture_that_is_too_long_to_make(name):
+    put_sizes([(65000, 1)])
+    flags = ["--shorter-side", "17", "--center", "16x16", "--filter", name]
+    resample = Image.Resampling[name.upper()]
+    check("in", flags, lambda image: shorter_side_then_centre(image, 17, 16, resample))
+
+
 @pytest.mark.parametrize("name", FILTERS)
 def test_a_sweep_of_size_pairs(name):
     pick = random.Random(name).randint

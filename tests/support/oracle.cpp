@@ -228,6 +228,7 @@ OracleResult oracle_decode(FileView file, OracleOutput output, uint32_t reduce) 
   try {
     read_header(codec, file, copy);
     result.info = describe(codec, file);
+    result.has_several_scans = jpeg_has_multiple_scans(&codec) != FALSE;
     if (output != OracleOutput::kHeader) {
       codec.scale_denom = reduce;
       if (output >= OracleOutput::kDeepComponents) {

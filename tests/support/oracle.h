@@ -28,6 +28,7 @@ struct OracleResult {
   WidePlanes samples;
   uint32_t warnings = 0;  // its warnings, as JETPEG_WARNING_* bits
   std::string error;
+  bool has_several_scans = false;
 
   [[nodiscard]] bool has_picture() const { return !planes.empty() || !samples.empty(); }
 };
