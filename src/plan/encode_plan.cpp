@@ -1,11 +1,12 @@
 #include "plan/encode_plan.h"
 
+#include "format/info.h"
 #include "format/layout.h"
 #include "format/orientation.h"
 #include "format/standard_tables.h"
 #include "format/writer.h"
 #include "math/zigzag.h"
-#include "plan/output.h"
+#include "plan/limits.h"
 #include "plan/request.h"
 
 namespace jetpeg {
@@ -275,6 +276,14 @@ EncodePlan plan_transcode(const Parser& parser, const jetpeg_request& request,
   EncodePlan plan =
       plan_coding(check_encoded_size(pixels.width, pixels.height), JETPEG_COLOR_RGB, false,
                   stays_gray ? JETPEG_SUBSAMPLING_GRAY : JETPEG_SUBSAMPLING_DEFAULT, encoding);
+  if (plan.optimizes || plan.scans.size() > 1) {
+    // Then the new file's coefficients are held whole, in two bytes each.
+    uint64_t samples = 0;
+    for (uint32_t i = 0; i < plan.frame.component_count; ++i)
+      samples += uint64_t{plan.frame.components[i].width} * plan.frame.components[i].height;
+    const jetpeg_info info = describe(parser, true);
+    check_memory_limit(info, request, plan_output(info, request), 2 * samples);
+  }
   const Metadata old = (flags & JETPEG_KEEP_METADATA) != 0 ? parser.metadata() : Metadata{};
   std::vector exif(old.exif.begin(), old.exif.end());
   std::vector xmp(old.xmp.begin(), old.xmp.end());

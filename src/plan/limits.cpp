@@ -60,10 +60,10 @@ void check_file_limits(const jetpeg_info& info, const jetpeg_request& request) {
 }
 
 void check_memory_limit(const jetpeg_info& info, const jetpeg_request& request,
-                        const OutputPlan& output) {
+                        const OutputPlan& output, uint64_t more_bytes) {
   const uint64_t limit = request.max_memory != 0 ? request.max_memory : JETPEG_DEFAULT_MAX_MEMORY;
-  const uint64_t bytes =
-      output.shape.total_bytes + held_bytes(info, output) + resizing_bytes(request, output);
+  const uint64_t bytes = output.shape.total_bytes + held_bytes(info, output) +
+                         resizing_bytes(request, output) + more_bytes;
   if (bytes > limit) {
     fail(JETPEG_ERROR_TOO_MUCH_MEMORY, "decoding needs ", bytes,
          " bytes of memory, which is over the limit of ", limit);

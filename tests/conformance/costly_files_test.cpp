@@ -174,5 +174,23 @@ TEST(MemoryLimit, CoversWhatResizingHolds) {
   }
 }
 
+TEST(MemoryLimit, CoversTheCoefficientsOfANewFile) {
+  const File file = make_jpeg({});
+  auto request = make<jetpeg_request>();
+  auto encoding = make<jetpeg_encoding>();
+  auto item = make<jetpeg_transcode_item>();
+  item.data = file.data();
+  item.size = file.size();
+  item.request = &request;
+  item.encoding = &encoding;
+  size_t bound = 0;
+  request.max_memory = 64 * 48 * (3 + 3) - 1;
+  EXPECT_EQ(jetpeg_get_transcode_bound(&item, &bound), JETPEG_OK);
+  encoding.flags = JETPEG_PROGRESSIVE;
+  EXPECT_EQ(jetpeg_get_transcode_bound(&item, &bound), JETPEG_ERROR_TOO_MUCH_MEMORY);
+  ++request.max_memory;
+  EXPECT_EQ(jetpeg_get_transcode_bound(&item, &bound), JETPEG_OK);
+}
+
 }  // namespace
 }  // namespace jetpeg::test
