@@ -78,8 +78,10 @@ TEST(Jobs, HaveNoCallerToAskAboutCancelling) {
   auto options = make<jetpeg_batch_options>();
   options.should_cancel = [](void*) { return 0; };
   Batch batch = Batch::of(1);
-  EXPECT_EQ(batch.submit(Context(), &options), nullptr);
-  EXPECT_THAT(jetpeg_last_error(), HasSubstr("should_cancel"));
+  const Context context;
+  EXPECT_TRUE(refused(jetpeg_decode_async(context.get(), batch.items.data(), batch.results.data(),
+                                          1, &options, nullptr),
+                      JETPEG_ERROR_INVALID_ARGUMENT, "should_cancel"));
 }
 
 TEST(Jobs, EmptyBatchCompletes) {

@@ -13,6 +13,8 @@ namespace {
 constexpr uint32_t kLeastPiecesPerThread = 2;
 // Only fill bytes take more. Each piece would read ahead through them anew, in quadratic time.
 constexpr size_t kMostBytesPerBlock = 512;
+// After damage the serial decoder starts anew with its own resizer, which max_memory counts once.
+constexpr uint64_t kMostResizingBytes = 8 << 20;
 
 }  // namespace
 
@@ -30,7 +32,8 @@ uint32_t TeamDecoder::useful_threads(const Parser& parser, const Plan& plan,
   const uint64_t blocks = uint64_t{plan.rows_to_read} * scan.mcus_across * scan.blocks_per_mcu;
   threads = static_cast<uint32_t>(
       std::min<uint64_t>(threads, blocks / piece_blocks_ / kLeastPiecesPerThread));
-  const bool suits = threads > 1 && plan.output.route == Route::kUsual && parser.has_one_scan() &&
+  const bool suits = threads > 1 && plan.output.route == Route::kUsual &&
+                     plan.output.working_bytes <= kMostResizingBytes && parser.has_one_scan() &&
                      parser.frame().coding == JETPEG_CODING_HUFFMAN && !scan.starts_in_end_marker &&
                      !scan.has_odd_tables && scan.data_offset < parser.file().size() &&
                      LaneTables::have_room_for(scan) && LaneTables::repeat_only_with_mcus(scan);
