@@ -44,9 +44,12 @@ std::optional<uint32_t> quota_processors(const fs::path& root) {
                                               std::getline(groups, path);) {
     if (!controllers.empty() && ("," + controllers + ",").find(",cpu,") == std::string::npos)
       continue;
+    // Some systems list "cpuacct,cpu" and mount "cpu,cpuacct", with a link named "cpu".
+    fs::path mount = root / "sys/fs/cgroup" / controllers;
+    if (std::error_code ignored; !fs::exists(mount, ignored)) mount = root / "sys/fs/cgroup/cpu";
     // Every ancestor's quota binds too, and in a container only the mount's root may exist.
     for (fs::path group = fs::path(path).relative_path();; group = group.parent_path()) {
-      if (const auto quota = read_quota(root / "sys/fs/cgroup" / controllers / group)) {
+      if (const auto quota = read_quota(mount / group)) {
         lowest = std::min(*quota, lowest.value_or(*quota));
       }
       if (group.empty()) break;

@@ -21,6 +21,10 @@ class Quota : public testing::Test {
     std::ofstream(root_ / path) << text;
   }
 
+  void link(const std::string& path, const std::string& target) const {
+    fs::create_symlink(target, root_ / path);
+  }
+
   [[nodiscard]] std::optional<uint32_t> processors() const { return quota_processors(root_); }
 
  private:
@@ -55,6 +59,14 @@ TEST_F(Quota, IsFoundAtTheMountsRootInAVersion1Container) {
   write("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "50000\n");
   write("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "100000\n");
   EXPECT_EQ(processors(), 1);
+}
+
+TEST_F(Quota, IsFoundWhereVersion1ListsTheControllersInAnotherOrder) {
+  write("proc/self/cgroup", "3:cpuacct,cpu:/app\n");
+  write("sys/fs/cgroup/cpu,cpuacct/app/cpu.cfs_quota_us", "200000\n");
+  write("sys/fs/cgroup/cpu,cpuacct/app/cpu.cfs_period_us", "100000\n");
+  link("sys/fs/cgroup/cpu", "cpu,cpuacct");
+  EXPECT_EQ(processors(), 2);
 }
 
 TEST(UsableProcessors, FollowTheAffinity) {
