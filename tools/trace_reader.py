@@ -8,6 +8,7 @@ from typing import Any
 from perfetto.protos.perfetto.trace import perfetto_trace_pb2 as schema
 
 Event = schema.TrackEvent
+FILLER = schema.TracePacket(sequence_flags=0)
 
 
 @dataclass
@@ -44,7 +45,7 @@ class Trace:
                 track = packet.track_descriptor
                 assert not track.parent_uuid or track.parent_uuid in tracks
                 tracks[track.uuid] = track
-            elif not packet.HasField("synchronization_marker"):
+            elif packet != FILLER:
                 assert packet.trusted_packet_sequence_id != 0
                 events.append(
                     (packet.timestamp, packet.track_event, tracks[packet.track_event.track_uuid])

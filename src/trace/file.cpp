@@ -26,19 +26,19 @@ std::string with_process_id(std::filesystem::path path) {
 // Linux may cut the write of a process that is being killed, but only at the end of a page. So a
 // packet never crosses one unless it is longer, and a filler takes up the rest of the page.
 constexpr size_t kPageBytes = 4096;
-constexpr size_t kFillerHeadBytes = 7;
+constexpr size_t kLeastFillerBytes = 5;
 
-// A packet with only a synchronization_marker, which means nothing to readers. Its lengths take two
-// bytes whatever they are.
+// A packet that only says that it has no sequence_flags, as many times as it takes. Protobuf lets a
+// field come again, and a number take more bytes than it needs.
 void append_filler(std::string& out, size_t bytes) {
-  const auto append_length = [&out](size_t length) {
-    out += {static_cast<char>(length | 0x80), static_cast<char>(length >> 7)};
-  };
-  out += '\x0A';
-  append_length(bytes - 3);
-  out += "\xA2\x02";
-  append_length(bytes - kFillerHeadBytes);
-  out.append(bytes - kFillerHeadBytes, '\0');
+  constexpr char kPacketTag = 1 << 3 | 2;
+  constexpr char kSequenceFlagsTag = 13 << 3;
+  const size_t length = bytes - 3;
+  out += {kPacketTag, static_cast<char>(length | 0x80), static_cast<char>(length >> 7)};
+  for (size_t i = 1; i < length / 2; ++i) out += {kSequenceFlagsTag, '\0'};
+  out += kSequenceFlagsTag;
+  if (length % 2 != 0) out += '\x80';
+  out += '\0';
 }
 
 // `out` begins at byte `offset` of the file.
@@ -48,7 +48,7 @@ void append_packets(std::string& out, uint64_t offset, std::string_view packets)
     const protozero::data_view body = reader.get_view();
     const char* end = body.data() + body.size();
     const size_t room = kPageBytes - (offset + out.size()) % kPageBytes;
-    if (room >= kFillerHeadBytes && static_cast<size_t>(end - start) + kFillerHeadBytes > room) {
+    if (room >= kLeastFillerBytes && static_cast<size_t>(end - start) + kLeastFillerBytes > room) {
       append_filler(out, room);
     }
     out.append(std::exchange(start, end), end);
