@@ -14,6 +14,7 @@ set_source_files_properties(profiler.cpp PROPERTIES
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(jetpeg_cli ${sources})
 set_target_properties(jetpeg_cli PROPERTIES OUTPUT_NAME jetpeg)
+target_include_directories(jetpeg_cli SYSTEM PRIVATE ${JETPEG_UTFCPP_INCLUDE_DIR})
 target_link_libraries(jetpeg_cli PRIVATE
   jetpeg_static CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json PkgConfig::spng Threads::Threads
   ${JETPEG_BACKTRACE_LIBRARY} ${CMAKE_DL_LIBS})

@@ -1,6 +1,7 @@
 #include "batch.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "terminal.h"
 
@@ -12,6 +13,7 @@ constexpr size_t kBytesPerThread = size_t{32} << 20U;
 constexpr size_t kImagesOnDevice = 256;
 constexpr size_t kBytesOnDevice = size_t{256} << 20U;
 constexpr size_t kBytesForChosenBatch = size_t{1} << 30U;
+constexpr uint64_t kLeastLargeBytes = uint64_t{2} << 30U;
 
 jetpeg_request unchecked_request(const WorkOptions& work, const std::string& format) {
   jetpeg_request request = work.request;
@@ -34,6 +36,36 @@ bool crop_fits(const jetpeg_info& info, const jetpeg_request& request) {
   only_crop.max_scans = request.max_scans;
   auto output = make<jetpeg_output>();
   return jetpeg_get_output(&info, &only_crop, &output) != JETPEG_ERROR_BAD_REGION;
+}
+
+uint64_t memory_limit(const jetpeg_request& request) {
+  return request.max_memory != 0 ? request.max_memory : JETPEG_DEFAULT_MAX_MEMORY;
+}
+
+// Fills in all that follows from the header. The library tells only whether a picture fits a limit.
+void plan(Picture& picture, const Loading& loading, const jetpeg_info& info, uint64_t file_bytes) {
+  picture.info = info;
+  picture.request = loading.request;
+  if (loading.misfit == CropMisfit::kGivesWholeImage && !crop_fits(info, loading.request)) {
+    picture.request.crop = {};
+  }
+  const auto fits = [&](uint64_t bytes) {
+    jetpeg_request request = picture.request;
+    request.max_memory = bytes;
+    return jetpeg_get_output(&info, &request, &picture.output) == JETPEG_OK;
+  };
+  const uint64_t limit = memory_limit(loading.request);
+  picture.output = make<jetpeg_output>();
+  picture.memory = std::min(kLargePictureBytes, (limit - std::min(file_bytes, limit)) / 8);
+  if (picture.memory != 0 && fits(picture.memory)) return;
+
+  picture.output = get_output(info, picture.request);
+  uint64_t too_little = picture.memory;
+  for (picture.memory = limit; picture.memory - too_little > 1;) {
+    const uint64_t middle = std::midpoint(too_little, picture.memory);
+    (fits(middle) ? picture.memory : too_little) = middle;
+  }
+  InputLimits{.memory = limit}.require_memory(file_bytes + picture.memory);
 }
 
 }  // namespace
@@ -68,18 +100,22 @@ BatchLimits::BatchLimits(const WorkOptions& work, const Context& context) {
     images = work.batch;
     bytes = std::max(bytes, kBytesForChosenBatch);
   }
+  large_bytes = std::max<uint64_t>(kLeastLargeBytes, 3 * bytes);
 }
 
-Picture load_picture(const std::string& path, const jetpeg_request& request, CropMisfit misfit,
-                     Extent extent, Buffer& files) {
-  Picture picture{path, files.size(), 0, {}, request, {}};
+uint64_t Picture::spare_memory() const { return memory_limit(request) - size - memory; }
+
+Picture load_picture(const std::string& path, const Loading& loading, Extent extent,
+                     Buffer& files) {
+  Picture picture{path, files.size(), 0, {}, {}, {}, 0};
+  const Admit admit = [&](const jetpeg_info& info, uint64_t file_bytes) {
+    plan(picture, loading, info, file_bytes);
+  };
   try {
-    picture.info = read_jpeg(path, extent, files);
+    const InputLimits limits = {loading.max_input_bytes, memory_limit(loading.request)};
+    const jetpeg_info info = read_jpeg(path, extent, limits, files, admit);
     picture.size = files.size() - picture.offset;
-    if (misfit == CropMisfit::kGivesWholeImage && !crop_fits(picture.info, request)) {
-      picture.request.crop = {};
-    }
-    picture.output = get_output(picture.info, picture.request);
+    admit(info, picture.size);
     return picture;
   } catch (...) {
     files.resize(picture.offset);
@@ -105,8 +141,8 @@ std::vector<const char*> names_of(std::span<const Picture> pictures) {
   return names;
 }
 
-std::span<const uint8_t> pixels_of(const jetpeg_decode_item& item) {
-  return {static_cast<const uint8_t*>(item.planes[0].data), item.planes[0].capacity};
+std::span<uint8_t> pixels_of(const jetpeg_decode_item& item) {
+  return {static_cast<uint8_t*>(item.planes[0].data), item.planes[0].capacity};
 }
 
 void require_working_device(const jetpeg_result& result) {

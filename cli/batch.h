@@ -7,7 +7,7 @@
 
 #include "buffer.h"
 #include "commands.h"
-#include "input_file.h"
+#include "jpeg_file.h"
 
 namespace jetpeg::cli {
 
@@ -20,6 +20,10 @@ jetpeg_request request_for(const WorkOptions& work, const std::string& format);
 // Whether they leave the YUV formats open.
 bool only_crops(const WorkOptions& work);
 
+// A picture that needs more memory than this is large. The others are left to the limits of a
+// batch.
+constexpr uint64_t kLargePictureBytes = uint64_t{256} << 20U;
+
 // A batch ends with the image that reaches either limit.
 struct BatchLimits {
   BatchLimits(const WorkOptions& work, const Context& context);
@@ -30,6 +34,8 @@ struct BatchLimits {
 
   size_t images;
   size_t bytes;
+  // For the large pictures of all batches in flight. One that needs more is worked on alone.
+  uint64_t large_bytes;
 };
 
 // A file that is ready to be decoded.
@@ -39,13 +45,27 @@ struct Picture {
   jetpeg_info info;
   jetpeg_request request;
   jetpeg_output output;
+  // That the library needs for it, the output included. For a picture that is neither large nor
+  // near the limit, only an upper bound.
+  uint64_t memory;
+
+  [[nodiscard]] uint64_t large_bytes() const { return memory > kLargePictureBytes ? memory : 0; }
+  // What the request's limit leaves.
+  [[nodiscard]] uint64_t spare_memory() const;
 };
 
 enum class CropMisfit { kFails, kGivesWholeImage };
 
-// Appends the file to `files`, or throws the reason why it cannot be decoded.
-Picture load_picture(const std::string& path, const jetpeg_request& request, CropMisfit misfit,
-                     Extent extent, Buffer& files);
+// What to make of each JPEG file.
+struct Loading {
+  jetpeg_request request;
+  uint64_t max_input_bytes;
+  CropMisfit misfit = CropMisfit::kFails;
+};
+
+// Appends the file to `files`, or throws the reason why it cannot be decoded. Its bytes count
+// towards the request's max_memory.
+Picture load_picture(const std::string& path, const Loading& loading, Extent extent, Buffer& files);
 
 // Items whose pixels follow one another in `pixels`. They refer to all three arguments.
 std::vector<jetpeg_decode_item> make_items(std::span<const Picture> pictures, const Buffer& files,
@@ -54,7 +74,7 @@ std::vector<jetpeg_decode_item> make_items(std::span<const Picture> pictures, co
 std::vector<const char*> names_of(std::span<const Picture> pictures);
 
 // The part of the pixels that make_items gave to this item.
-std::span<const uint8_t> pixels_of(const jetpeg_decode_item& item);
+std::span<uint8_t> pixels_of(const jetpeg_decode_item& item);
 
 // Throws if the device has failed, since no later image would fare better.
 void require_working_device(const jetpeg_result& result);

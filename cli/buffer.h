@@ -2,34 +2,33 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 #include <jetpeg/jetpeg.hpp>
 #include <memory>
 #include <span>
+#include <string_view>
 
 namespace jetpeg::cli {
 
-// Bytes that, unlike a vector's, are not zeroed when it grows. It keeps its memory for reuse.
+// Bytes that, unlike a vector's, are not zeroed when it grows. It keeps its memory for reuse, and
+// stays as it was if it cannot grow.
 class Buffer {
  public:
   Buffer() = default;
   // For JPEG files, where the context's device can fetch them. The context must outlive it.
-  explicit Buffer(const Context& context) : context_(&context) {}
+  explicit Buffer(const Context& context)
+      : context_(context.device().backend == JETPEG_BACKEND_CPU ? nullptr : &context) {}
 
   [[nodiscard]] size_t size() const { return size_; }
   [[nodiscard]] std::span<uint8_t> bytes() const { return {data_.get(), size_}; }
-
-  void reserve(size_t capacity) {
-    if (capacity <= capacity_) return;
-    FileMemory larger = context_ != nullptr
-                            ? context_->allocate_for_files(capacity)
-                            : FileMemory(std::make_unique_for_overwrite<Bytes>(capacity));
-    std::ranges::copy(bytes(), larger.get());
-    data_ = std::move(larger);
-    capacity_ = capacity;
+  [[nodiscard]] std::string_view text() const {
+    return {reinterpret_cast<const char*>(data_.get()), size_};
   }
 
   void resize(size_t size) {
-    if (size > capacity_) reserve(std::max(size, capacity_ + capacity_ / 2));
+    if (size > capacity_ && !grow(std::max(size, capacity_ + capacity_ / 2)) && !grow(size)) {
+      throw std::bad_alloc();
+    }
     size_ = size;
   }
 
@@ -40,7 +39,21 @@ class Buffer {
   }
 
  private:
-  using Bytes = uint8_t[];
+  bool grow(size_t capacity) {
+    if (context_ != nullptr) {
+      FileMemory larger = context_->allocate_for_files(capacity);
+      std::ranges::copy(bytes(), larger.get());
+      data_ = std::move(larger);
+    } else {
+      // realloc moves a large block's pages, where a copy would hold them twice.
+      uint8_t* old = data_.release();
+      auto* larger = static_cast<uint8_t*>(std::realloc(old, capacity));
+      data_ = FileMemory(larger != nullptr ? larger : old, [](uint8_t* data) { std::free(data); });
+      if (larger == nullptr) return false;
+    }
+    capacity_ = capacity;
+    return true;
+  }
 
   const Context* context_ = nullptr;
   FileMemory data_;

@@ -7,8 +7,8 @@
 #include "findings.h"
 #include "json.h"
 #include "observation.h"
+#include "survey.h"
 #include "terminal.h"
-#include "walk.h"
 
 namespace jetpeg::cli {
 namespace {
@@ -30,6 +30,7 @@ struct Batch {
   std::vector<Entry> entries;
   std::vector<Picture> pictures;
   Buffer files, pixels;
+  uint64_t large_bytes = 0;
   ObservedCall call;
   std::optional<Job> job;  // last, so that it ends before its memory goes
 };
@@ -39,7 +40,7 @@ class CheckRun {
  public:
   CheckRun(const CheckOptions& options, const Context& context)
       : json_(options.json),
-        request_(probe_for(options.work.request)),
+        loading_{probe_for(options.work.request), options.work.max_input_bytes},
         context_(context),
         limits_(options.work, context) {}
 
@@ -50,7 +51,9 @@ class CheckRun {
     } else if (!input.trouble.empty()) {
       batch.entries.push_back({input.path, {{Verdict::kFailed, {"unreadable"}, input.trouble}}});
     }
-    if (limits_.reached_by(batch.entries.size(), batch.files.size())) rotate();
+    if (limits_.reached_by(batch.entries.size(), batch.files.size()) ||
+        batch.large_bytes >= limits_.large_bytes / batches_.size())
+      rotate();
   }
 
   int finish() {
@@ -73,8 +76,8 @@ class CheckRun {
   std::optional<Finding> load(const std::string& path, Batch& batch) const {
     try {
       const FileStage reading(JETPEG_STAGE_READ, path);
-      batch.pictures.push_back(
-          load_picture(path, request_, CropMisfit::kFails, Extent::kWholeFile, batch.files));
+      batch.pictures.push_back(load_picture(path, loading_, Extent::kWholeFile, batch.files));
+      batch.large_bytes += batch.pictures.back().large_bytes();
       return {};
     } catch (const std::exception& error) {
       std::error_code unknown;
@@ -84,13 +87,24 @@ class CheckRun {
 
   void rotate() {
     Batch& batch = batches_.at(filling_);
+    filling_ = (filling_ + 1) % batches_.size();
+    Batch& older = batches_.at(filling_);
+    if (batch.large_bytes + older.large_bytes > limits_.large_bytes) judge(older);
     batch.pixels.reset(3 * batch.pictures.size());
     auto options = make<jetpeg_batch_options>();
     batch.call.prepare(options, names_of(batch.pictures));
     batch.job = context_.decode_async(make_items(batch.pictures, batch.files, batch.pixels.bytes()),
                                       &options);
-    filling_ = (filling_ + 1) % batches_.size();
-    judge(batches_.at(filling_));
+    judge(older);
+  }
+
+  // For a picture that ran out of memory, which the others may have been holding.
+  jetpeg_result decode_alone(const Picture& picture, const Batch& batch) {
+    for (Batch& any : batches_) {
+      if (any.job) any.job->wait();
+    }
+    jetpeg_context_trim(context_.get());
+    return context_.decode(make_items({&picture, 1}, batch.files, batch.pixels.bytes())).front();
   }
 
   void judge(Batch& batch) {
@@ -104,7 +118,8 @@ class CheckRun {
         continue;
       }
       const Picture& picture = batch.pictures[next];
-      const jetpeg_result& result = results[next++];
+      jetpeg_result result = results[next++];
+      if (result.status == JETPEG_ERROR_OUT_OF_MEMORY) result = decode_alone(picture, batch);
       require_working_device(result);
       list(path, find_in_decoded(path, batch.files.bytes().subspan(picture.offset, picture.size),
                                  picture.info, result));
@@ -113,6 +128,7 @@ class CheckRun {
     batch.entries.clear();
     batch.pictures.clear();
     batch.files.reset();
+    batch.large_bytes = 0;
   }
 
   void list(const std::string& path, const Findings& findings) {
@@ -136,7 +152,7 @@ class CheckRun {
   }
 
   bool json_;
-  jetpeg_request request_;
+  Loading loading_;
   const Context& context_;
   BatchLimits limits_;
   Progress progress_{"Checked", 0};
@@ -150,6 +166,8 @@ class CheckRun {
 
 int run_check(const CheckOptions& options) {
   const WorkOptions& work = options.work;
+  if (!report_files(work.observation).empty()) survey({options.inputs}, work.observation);
+  begin_observing(work.observation);
   const Context context = open_device(work.device, work.threads, work.max_scratch_bytes);
   CheckRun run(options, context);
   walk(options.inputs, [&](const Input& input) { run.visit(input); });

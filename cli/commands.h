@@ -38,6 +38,7 @@ struct WorkOptions {
   uint32_t threads = 0;
   uint32_t batch = 0;
   size_t max_scratch_bytes = 0;
+  uint64_t max_input_bytes = UINT64_MAX;
   ObservationOptions observation;
 };
 
@@ -77,6 +78,7 @@ struct InfoOptions {
   std::vector<std::string> inputs;
   bool json = false;
   std::string dump;  // "exif", "xmp" or "icc"; empty to describe
+  uint64_t max_input_bytes = UINT64_MAX;
 };
 
 struct CheckOptions {

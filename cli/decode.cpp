@@ -7,17 +7,22 @@ namespace {
 
 class DecodeBatch final : public BatchWork {
  public:
-  DecodeBatch(const jetpeg_request& request, FileType type) : request_(request), type_(type) {}
+  DecodeBatch(const Loading& loading, FileType type) : loading_(loading), type_(type) {}
 
-  size_t load(const std::string& path) override {
-    const Picture& picture = pictures_.emplace_back(
-        load_picture(path, request_, CropMisfit::kFails, Extent::kWholeFile, files_));
-    pixel_bytes_ += picture.output.total_bytes;
-    return picture.size + picture.output.total_bytes;
+  Cost load(const std::string& path) override {
+    Picture picture = load_picture(path, loading_, Extent::kWholeFile, files_);
+    try {
+      pixels_.resize(pixels_.size() + picture.output.total_bytes);
+    } catch (...) {
+      files_.resize(picture.offset);
+      throw;
+    }
+    const Cost cost = {picture.size + picture.output.total_bytes, picture.large_bytes()};
+    pictures_.push_back(std::move(picture));
+    return cost;
   }
 
   Job start(const Context& context, const jetpeg_batch_options& options) override {
-    pixels_.reset(pixel_bytes_);
     items_ = make_items(pictures_, files_, pixels_.bytes());
     return context.decode_async(items_, &options);
   }
@@ -28,16 +33,15 @@ class DecodeBatch final : public BatchWork {
 
   void clear() override {
     pictures_.clear();
-    pixel_bytes_ = 0;
+    pixels_.reset();
     files_.reset();
   }
 
  private:
-  jetpeg_request request_;
+  Loading loading_;
   FileType type_;
   std::vector<Picture> pictures_;
   std::vector<jetpeg_decode_item> items_;
-  size_t pixel_bytes_ = 0;
   Buffer files_, pixels_;
 };
 
@@ -59,10 +63,10 @@ int run_decode(const DecodeOptions& options) {
   const WorkOptions work = keeping_depth(options.work);
   const Saving saving = choose_saving(work.format, sample_type_of(work), options.save,
                                       is_file ? lowercase_extension(options.files.output) : "");
-  const jetpeg_request request = request_for(work, saving.format);
+  const Loading loading = {request_for(work, saving.format), work.max_input_bytes};
   return convert(options.files, work,
                  {"Decoding", Sought::kJpeg, is_file ? "" : saving.extension,
-                  [&] { return std::make_unique<DecodeBatch>(request, saving.type); }});
+                  [&] { return std::make_unique<DecodeBatch>(loading, saving.type); }});
 }
 
 }  // namespace jetpeg::cli

@@ -6,13 +6,33 @@
 namespace jetpeg::cli {
 namespace {
 
+// Two bytes for each sample, unless the file is made in one pass.
+uint64_t coefficient_bytes(const Pixels& pixels, const jetpeg_encoding& encoding) {
+  if ((encoding.flags & (JETPEG_OPTIMIZE | JETPEG_PROGRESSIVE | JETPEG_SCAN_PER_COMPONENT)) == 0)
+    return 0;
+  constexpr std::array<uint64_t, 7> kBytesPerPixel = {3, 6, 4, 3, 4, 3, 2};  // by subsampling
+  const uint32_t subsampling = encoding.color_space == JETPEG_COLOR_RGB
+                                   ? uint32_t{JETPEG_SUBSAMPLING_444}
+                                   : encoding.subsampling;
+  const bool keeps_own = subsampling == 0 && pixels.format.layout >= JETPEG_LAYOUT_Y;
+  return keeps_own ? 2 * pixels.shape.total_bytes
+                   : kBytesPerPixel.at(subsampling) * pixels.shape.width * pixels.shape.height;
+}
+
+PixelLimits limits_of(const WorkOptions& work) {
+  PixelLimits limits = {{work.max_input_bytes}};
+  if (work.request.max_memory != 0) limits.input.memory = work.request.max_memory;
+  if (work.request.max_pixels != 0) limits.pixels = work.request.max_pixels;
+  return limits;
+}
+
 class EncodeBatch final : public BatchWork {
  public:
-  EncodeBatch(const PixelHints& hints, const jetpeg_encoding& encoding)
-      : hints_(hints), encoding_(encoding) {}
+  EncodeBatch(const PixelHints& hints, const PixelLimits& limits, const jetpeg_encoding& encoding)
+      : hints_(hints), limits_(limits), encoding_(encoding) {}
 
-  size_t load(const std::string& path) override {
-    Entry entry = {read_pixels(path, hints_), encoding_};
+  Cost load(const std::string& path) override {
+    Entry entry = {read_pixels(path, hints_, limits_), encoding_};
     const std::vector<uint8_t>& icc = entry.pixels.icc;
     const bool turns_gray = encoding_.subsampling == JETPEG_SUBSAMPLING_GRAY;
     const bool turns_color = encoding_.subsampling != 0 || encoding_.color_space != 0;
@@ -22,9 +42,12 @@ class EncodeBatch final : public BatchWork {
     if (encoding_.exif.size == 0)
       entry.encoding.exif = {entry.pixels.exif.data(), entry.pixels.exif.size()};
     check_hints(path, entry.pixels);
-    const size_t bytes = entry.pixels.bytes.size() + files_.add(encode_bound(make_item(entry)));
+    const uint64_t memory = entry.pixels.memory + coefficient_bytes(entry.pixels, encoding_);
+    limits_.input.require_memory(memory);
+    const size_t bytes = entry.pixels.bytes.size() +
+                         files_.add(encode_bound(make_item(entry)), limits_.input.memory - memory);
     entries_.push_back(std::move(entry));
-    return bytes;
+    return {bytes, memory > kLargePictureBytes ? memory : 0};
   }
 
   Job start(const Context& context, const jetpeg_batch_options& options) override {
@@ -37,7 +60,7 @@ class EncodeBatch final : public BatchWork {
   }
 
   void save(size_t index, const jetpeg_result& result, const std::string& path) const override {
-    files_.save(index, result, path);
+    save_bytes(path, files_.bytes(index, result));
   }
 
   void clear() override {
@@ -68,6 +91,7 @@ class EncodeBatch final : public BatchWork {
   }
 
   const PixelHints& hints_;
+  PixelLimits limits_;
   const jetpeg_encoding& encoding_;
   std::vector<Entry> entries_;
   NewFiles files_;
@@ -83,11 +107,14 @@ int run_encode(const EncodeOptions& options) {
   const ChosenEncoding encoding(options.encoding);
   const PixelHints hints = {options.size, options.work.format,
                             options.work.request.yuv_color_space};
-  return convert(
-      options.files, options.work,
-      {"Encoding", options.size ? Sought::kPixelsOrRaw : Sought::kPixels,
-       jpeg_extension(options.files),
-       [&] { return std::make_unique<EncodeBatch>(hints, encoding.get()); }, encoding.paths()});
+  return convert(options.files, options.work,
+                 {"Encoding", options.size ? Sought::kPixelsOrRaw : Sought::kPixels,
+                  jpeg_extension(options.files),
+                  [&] {
+                    return std::make_unique<EncodeBatch>(hints, limits_of(options.work),
+                                                         encoding.get());
+                  },
+                  files_named_by(options.encoding)});
 }
 
 }  // namespace jetpeg::cli

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "input_file.h"
 #include "terminal.h"
 #include "walk.h"
 
@@ -51,6 +52,9 @@ void add_oddities(Findings& findings, const jetpeg_info& info, const jetpeg_meta
 }  // namespace
 
 Finding find_in_refusal(const std::exception& error, bool is_empty) {
+  if (dynamic_cast<const InputTooLarge*>(&error) != nullptr) {
+    return {Verdict::kFailed, {"too_many_bytes"}, error.what()};
+  }
   const auto* refusal = dynamic_cast<const Error*>(&error);
   if (refusal == nullptr) return {Verdict::kFailed, {"unreadable"}, cause_of(error)};
   const bool is_misnamed = refusal->status() == JETPEG_ERROR_NOT_JPEG && !is_empty;

@@ -91,22 +91,21 @@ size_t channels_of(const jetpeg_output& output) {
 uint32_t highest_sample(const jetpeg_output& output) { return (1U << output.bits_per_sample) - 1; }
 
 // PNG and Netpbm take one byte for up to 8 bits, else two with the high one first.
-std::vector<uint8_t> repack(const jetpeg_output& output, std::span<const uint8_t> pixels,
-                            bool fills_range) {
+std::span<uint8_t> repack(const jetpeg_output& output, std::span<uint8_t> pixels,
+                          bool fills_range) {
   const size_t step = output.sample_type == JETPEG_SAMPLE_UINT16 ? 2 : 1;
   const bool is_deep = output.bits_per_sample > 8;
   const uint32_t highest = highest_sample(output);
-  std::vector<uint8_t> packed;
-  packed.reserve(pixels.size());
+  size_t size = 0;
   for (size_t at = 0; at < pixels.size(); at += step) {
     uint16_t stored = pixels[at];
     if (step == 2) std::memcpy(&stored, &pixels[at], step);
     const uint32_t sample =
         fills_range ? (stored * (is_deep ? 65535U : 255U) + highest / 2) / highest : stored;
-    if (is_deep) packed.push_back(static_cast<uint8_t>(sample >> 8U));
-    packed.push_back(static_cast<uint8_t>(sample));
+    if (is_deep) pixels[size++] = static_cast<uint8_t>(sample >> 8U);
+    pixels[size++] = static_cast<uint8_t>(sample);
   }
-  return packed;
+  return pixels.first(size);
 }
 
 std::string pnm_header(const jetpeg_output& output) {
@@ -199,11 +198,10 @@ Saving choose_saving(const std::string& format, uint32_t sample_type, const std:
 }
 
 void save_image(const std::string& path, FileType type, const jetpeg_output& output,
-                std::span<const uint8_t> pixels) {
-  std::vector<uint8_t> packed;
+                std::span<uint8_t> pixels) {
   if (type != FileType::kNpy && type != FileType::kRaw &&
       (output.bits_per_sample != 8 || output.sample_type == JETPEG_SAMPLE_UINT16)) {
-    pixels = packed = repack(output, pixels, type == FileType::kPng);
+    pixels = repack(output, pixels, type == FileType::kPng);
   }
   OutputFile file(path);
   if (type == FileType::kPng) {

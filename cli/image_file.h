@@ -29,8 +29,8 @@ bool is_image_extension(const std::string& extension);
 Saving choose_saving(const std::string& format, uint32_t sample_type, const std::string& save,
                      const std::string& extension);
 
-// `pixels` are the output's planes in order, without padding.
+// `pixels` are the output's planes in order, without padding. They may be changed.
 void save_image(const std::string& path, FileType type, const jetpeg_output& output,
-                std::span<const uint8_t> pixels);
+                std::span<uint8_t> pixels);
 
 }  // namespace jetpeg::cli

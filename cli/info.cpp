@@ -6,7 +6,7 @@
 #include <span>
 
 #include "commands.h"
-#include "input_file.h"
+#include "jpeg_file.h"
 #include "json.h"
 #include "terminal.h"
 #include "walk.h"
@@ -104,7 +104,8 @@ std::string as_line(const std::string& path, const jetpeg_info& info,
 // Prints each file as it comes, so that memory does not grow with their number.
 class InfoRun {
  public:
-  explicit InfoRun(bool json) : json_(json) {}
+  explicit InfoRun(const InfoOptions& options)
+      : json_(options.json), limits_{options.max_input_bytes} {}
 
   void visit(const Input& input) {
     report_trouble(input);
@@ -124,7 +125,7 @@ class InfoRun {
     jetpeg_info info{};
     try {
       header_.reset();
-      info = read_jpeg(path, Extent::kHeader, header_);
+      info = read_jpeg(path, Extent::kHeader, limits_, header_);
     } catch (const std::exception& error) {
       report(path, cause_of(error));
       fail(path, cause_of(error));
@@ -146,15 +147,17 @@ class InfoRun {
   }
 
   bool json_;
+  InputLimits limits_;
   bool failed_ = false;
   uint64_t entries_ = 0;
   Buffer header_;
   Progress progress_{"Read", 0};
 };
 
-std::vector<uint8_t> read_part(const std::string& path, const std::string& part) {
+std::vector<uint8_t> read_part(const std::string& path, const InfoOptions& options) {
+  const std::string& part = options.dump;
   Buffer header;
-  read_jpeg(path, Extent::kHeader, header);
+  read_jpeg(path, Extent::kHeader, {options.max_input_bytes}, header);
   if (part == "icc") return read_icc_profile(header.bytes());
   const jetpeg_metadata metadata = read_metadata(header.bytes());
   const auto [data, size] = part == "exif" ? metadata.exif : metadata.xmp;
@@ -169,7 +172,7 @@ int dump(const InfoOptions& options) {
   }
   std::vector<uint8_t> bytes;
   try {
-    bytes = read_part(path, options.dump);
+    bytes = read_part(path, options);
     if (bytes.empty()) throw std::runtime_error(fmt::format("there is no {} data", options.dump));
   } catch (const std::exception& error) {
     report(path, cause_of(error));
@@ -183,7 +186,7 @@ int dump(const InfoOptions& options) {
 
 int run_info(const InfoOptions& options) {
   if (!options.dump.empty()) return dump(options);
-  InfoRun run(options.json);
+  InfoRun run(options);
   walk(options.inputs, [&](const Input& input) { run.visit(input); });
   return run.finish();
 }

@@ -1,71 +1,63 @@
 #include "input_file.h"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <jetpeg/jetpeg.hpp>
 
-#include <array>
-#include <stdexcept>
+#include <filesystem>
 
 #include "terminal.h"
 
 namespace jetpeg::cli {
-namespace {
 
-constexpr size_t kBlockBytes = size_t{64} << 10U;  // holds nearly every header
-constexpr uint64_t kMaxFileBytes = uint64_t{4} << 30U;
+void InputLimits::require_memory(uint64_t needed) const {
+  if (needed <= memory) return;
+  throw Error(JETPEG_ERROR_TOO_MUCH_MEMORY,
+              fmt::format("the file and its picture need at least {} bytes of memory, which is "
+                          "over the limit of {}",
+                          needed, memory));
+}
 
-class InputFile {
- public:
-  explicit InputFile(const std::string& path)
-      : descriptor_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
-    if (descriptor_ < 0) throw_errno("cannot open");
-  }
-  InputFile(const InputFile&) = delete;
-  InputFile& operator=(const InputFile&) = delete;
-  ~InputFile() { close(descriptor_); }
+InputFile::InputFile(const std::string& path, uint64_t max_bytes)
+    : descriptor_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)),
+      max_bytes_(std::min(max_bytes, kMaxInputBytes)) {
+  if (descriptor_ < 0) throw_errno("cannot open");
+  struct stat status {};
+  if (fstat(descriptor_, &status) != 0 || !S_ISREG(status.st_mode)) return;
+  // Another program may have read part of a redirected file.
+  const off_t start = path == "-" ? lseek(descriptor_, 0, SEEK_CUR) : 0;
+  stated_size_ = static_cast<uint64_t>(std::max<off_t>(status.st_size - start, 0));
+}
 
-  // Fills `bytes` unless the file ends, and returns how many it read.
-  size_t read_into(std::span<uint8_t> bytes) {
-    size_t count = 0;
-    while (count < bytes.size() && !ended_) {
-      const ssize_t step = read(descriptor_, &bytes[count], bytes.size() - count);
-      if (step < 0) throw_errno("cannot read");
-      ended_ = step == 0;
-      count += static_cast<size_t>(step);
+InputFile::~InputFile() { close(descriptor_); }
+
+void InputFile::append_to(Buffer& buffer, uint64_t most) {
+  // Asking for one byte more tells whether the file ends there.
+  most = std::min(most, max_bytes_ + 1 - bytes_read_);
+  size_t at = buffer.size();
+  while (most != 0 && !has_ended_) {
+    if (at == buffer.size()) {
+      buffer.resize(at + (knows_size() ? std::min(most, size() + 1 - bytes_read_) : most));
     }
-    position_ += count;
-    return count;
+    const ssize_t step = read(descriptor_, &buffer.bytes()[at], buffer.size() - at);
+    if (step < 0) throw_errno("cannot read");
+    has_ended_ = step == 0;
+    at += static_cast<size_t>(step);
+    bytes_read_ += static_cast<size_t>(step);
+    most -= static_cast<size_t>(step);
   }
+  buffer.resize(at);
+  if (has_ended_) stated_size_ = bytes_read_;
+  if (bytes_read_ > max_bytes_) require_allowed_size();
+}
 
-  void append_to(Buffer& buffer, size_t most) {
-    const size_t start = buffer.size();
-    buffer.resize(start + most);
-    buffer.resize(start + read_into(buffer.bytes().subspan(start)));
-  }
-
-  void append_rest_to(Buffer& buffer) {
-    while (!ended_) {
-      const uint64_t expected = std::max(stated_size(), position_);
-      if (expected > kMaxFileBytes) throw std::runtime_error("the file is larger than 4 GiB");
-      append_to(buffer, expected - position_ + kBlockBytes);
-    }
-  }
-
- private:
-  // Zero for a pipe.
-  [[nodiscard]] uint64_t stated_size() const {
-    struct stat status {};
-    return fstat(descriptor_, &status) == 0 ? static_cast<uint64_t>(status.st_size) : 0;
-  }
-
-  int descriptor_;
-  uint64_t position_ = 0;
-  bool ended_ = false;
-};
-
-}  // namespace
+void InputFile::require_allowed_size() const {
+  if (size() <= max_bytes_) return;
+  throw InputTooLarge(max_bytes_ == kMaxInputBytes
+                          ? "the file is larger than 4 GiB"
+                          : fmt::format("the file is over the limit of {} MiB", max_bytes_ >> 20U));
+}
 
 Signature signature_of(std::string_view start) {
   if (start.starts_with("\xFF\xD8\xFF")) return Signature::kJpeg;
@@ -78,26 +70,20 @@ Signature signature_of(std::string_view start) {
 }
 
 Signature read_signature(const std::string& path) {
-  std::array<uint8_t, 8> start{};
-  const size_t count = InputFile(path).read_into(start);
-  return signature_of({reinterpret_cast<const char*>(start.data()), count});
+  Buffer start;
+  InputFile(path, kMaxInputBytes).append_to(start, 8);
+  return signature_of(start.text());
 }
 
-void read_whole(const std::string& path, Buffer& buffer) { InputFile(path).append_rest_to(buffer); }
+void read_whole(const std::string& path, uint64_t max_bytes, Buffer& buffer) {
+  InputFile file(path, max_bytes);
+  file.require_allowed_size();
+  file.append_to(buffer, UINT64_MAX);
+}
 
-jetpeg_info read_jpeg(const std::string& path, Extent extent, Buffer& buffer) {
-  const size_t start = buffer.size();
-  InputFile file(path);
-  file.append_to(buffer, kBlockBytes);
-  const auto block = buffer.bytes().subspan(start);
-  auto info = make<jetpeg_info>();
-  const jetpeg_status status = jetpeg_read_info(block.data(), block.size(), &info);
-  if (status == JETPEG_ERROR_NOT_JPEG) check(status);
-  // Only the whole file tells how many scans there are.
-  const bool is_settled =
-      status == JETPEG_OK && info.is_interleaved != 0 && info.process != JETPEG_PROCESS_PROGRESSIVE;
-  if (!is_settled || extent == Extent::kWholeFile) file.append_rest_to(buffer);
-  return is_settled ? info : read_info(buffer.bytes().subspan(start));
+bool can_be_read_again(const std::string& path) {
+  std::error_code ignored;
+  return path != "-" && std::filesystem::is_regular_file(path, ignored);
 }
 
 }  // namespace jetpeg::cli

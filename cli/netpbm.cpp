@@ -10,19 +10,21 @@ namespace jetpeg::cli {
 namespace {
 
 constexpr std::string_view kSpaceOrComment = "# \t\r\n\v\f";
+constexpr size_t kMostHeaderBytes = 16 << 20;
 
 class Words {
  public:
-  explicit Words(std::string_view text) : rest_(text) {}
+  Words(PixelFile& file, size_t at) : file_(file), at_(at) {}
 
-  // Empty at the end.
+  // Empty at the end. It lasts until the next call.
   std::string_view next(size_t most_letters = std::string_view::npos) {
-    while (!rest_.empty() && kSpaceOrComment.find(rest_.front()) != std::string_view::npos) {
-      skip(rest_.front() == '#' ? rest_.find_first_of("\r\n") : 1);
+    while (!peek(1).empty() && kSpaceOrComment.find(peek(1)[0]) != std::string_view::npos) {
+      if (!skip_comment()) ++at_;
     }
+    const std::string_view rest = peek(32);
     const std::string_view word =
-        rest_.substr(0, std::min(most_letters, rest_.substr(0, 32).find_first_of(kSpaceOrComment)));
-    skip(word.size());
+        rest.substr(0, std::min(most_letters, rest.find_first_of(kSpaceOrComment)));
+    at_ += word.size();
     return word;
   }
 
@@ -39,19 +41,26 @@ class Words {
   }
 
   // One space ends a header. A program that writes text on Windows makes two of it.
-  std::string_view binary(uint64_t bytes) {
-    if (rest_.starts_with('#')) skip(rest_.find_first_of("\r\n"));
-    skip(rest_.starts_with("\r\n") && rest_.size() >= bytes + 2 ? 2 : 1);
-    require_bytes(rest_.size(), bytes);
-    return rest_;
+  const uint8_t* binary(uint64_t bytes) {
+    skip_comment();
+    file_.read_pixels(at_ + 1, bytes);
+    const bool has_two = peek(2) == "\r\n" && peek(bytes + 2).size() == bytes + 2;
+    return file_.bytes().bytes().subspan(at_ + (has_two ? 2 : 1)).data();
   }
 
-  [[nodiscard]] size_t left() const { return rest_.size(); }
+  [[nodiscard]] size_t offset() const { return at_; }
 
  private:
-  void skip(size_t count) { rest_.remove_prefix(std::min(count, rest_.size())); }
+  std::string_view peek(size_t count) { return file_.start(at_ + count).substr(at_, count); }
 
-  std::string_view rest_;
+  bool skip_comment() {
+    if (peek(1) != "#") return false;
+    while (!peek(1).empty() && peek(1) != "\r" && peek(1) != "\n") ++at_;
+    return true;
+  }
+
+  PixelFile& file_;
+  size_t at_;
 };
 
 struct Header {
@@ -67,8 +76,8 @@ Header read_header(Words& words, char kind) {
     if (kind != '1' && kind != '4') header.most = words.number();
     return header;
   }
-  for (std::string_view word = words.next(); word != "ENDHDR" && !word.empty();
-       word = words.next()) {
+  for (std::string word(words.next()); word != "ENDHDR" && !word.empty(); word = words.next()) {
+    if (words.offset() > kMostHeaderBytes) throw std::runtime_error("the PAM header has no ENDHDR");
     if (word == "WIDTH") header.width = words.number();
     if (word == "HEIGHT") header.height = words.number();
     if (word == "DEPTH") header.depth = words.number();
@@ -96,9 +105,9 @@ void fill(Pixels& pixels, const Header& header, const Sample& sample) {
 
 }  // namespace
 
-Pixels parse_netpbm(std::string_view file) {
-  const char kind = file[1];
-  Words words(file.substr(2));
+Pixels parse_netpbm(PixelFile& file) {
+  const char kind = file.start(2)[1];
+  Words words(file, 2);
   const Header header = read_header(words, kind);
   if (header.depth - 1 > 3 || header.most - 1 >= UINT16_MAX) {
     throw std::runtime_error(fmt::format(
@@ -107,24 +116,26 @@ Pixels parse_netpbm(std::string_view file) {
   }
   Pixels pixels(header.width, header.height, header.depth < 3 ? "y" : "rgb");
   const uint64_t samples = uint64_t{header.width} * header.height * header.depth;
+  const bool is_as_wanted = kind > '4' && header.most == UINT8_MAX && header.depth % 2 == 1;
+  file.admit(pixels, is_as_wanted ? 0 : pixels.shape.total_bytes);
   if (kind <= '3') {
-    require_bytes(words.left(), samples);
+    file.read_pixels(words.offset(), samples);  // each has a digit at least
     fill(pixels, header,
          [&](size_t) { return kind == '1' ? 1 - words.number(1) : words.number(); });
     return pixels;
   }
   const size_t bitmap_row = (header.width + 7) / 8;
   const size_t each = header.most > UINT8_MAX ? 2 : 1;
-  const auto* in = reinterpret_cast<const uint8_t*>(
-      words.binary(kind == '4' ? bitmap_row * header.height : samples * each).data());
+  const uint8_t* in = words.binary(kind == '4' ? bitmap_row * header.height : samples * each);
   if (kind == '4') {
     fill(pixels, header, [&](size_t i) {
       const size_t x = i % header.width;
       return ~in[i / header.width * bitmap_row + x / 8] >> (7 - x % 8) & 1;
     });
-  } else if (header.most == UINT8_MAX && header.depth % 2 == 1) {
-    pixels.bytes.reset(samples);
-    std::memcpy(pixels.bytes.bytes().data(), in, samples);
+  } else if (is_as_wanted) {
+    pixels.bytes = std::move(file.bytes());
+    pixels.bytes.resize(samples);
+    std::memmove(pixels.bytes.bytes().data(), in, samples);
   } else {
     fill(pixels, header,
          [&](size_t i) { return each == 2 ? in[2 * i] << 8 | in[2 * i + 1] : in[i]; });

@@ -2,42 +2,17 @@
 
 #include <fmt/core.h>
 
-#include <sstream>
-
 #include "conversion.h"
 #include "image_file.h"
 #include "input_file.h"
 #include "output_file.h"
+#include "quant_tables.h"
 #include "terminal.h"
-#include "values.h"
 
 namespace jetpeg::cli {
 namespace {
 
-// As cjpeg's -qtables: numbers between spaces or commas, and comments after #.
-void read_quant_tables(const jetpeg_bytes& file, jetpeg_encoding& encoding) {
-  std::string text(static_cast<const char*>(file.data), file.size);
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  std::vector<uint8_t> values;
-  bool is_comment = false;
-  for (char& letter : text) {
-    is_comment = letter == '#' || (is_comment && letter != '\n' && letter != '\r');
-    if (is_comment || letter == ',') letter = ' ';
-  }
-  std::istringstream words(text);
-  try {
-    for (std::string word; words >> word;)
-      values.push_back(static_cast<uint8_t>(parse_number(word, 1, UINT8_MAX)));
-  } catch (const std::invalid_argument& error) {
-    throw UsageError("--qtables: " + printable(error.what()));
-  }
-  if (values.size() != 64 && values.size() != 128) {
-    throw UsageError(
-        fmt::format("--qtables: the file has {} numbers, not 64 or 128", values.size()));
-  }
-  std::copy_n(values.begin(), 64, encoding.quant_tables[0]);
-  std::copy_n(values.end() - 64, 64, encoding.quant_tables[1]);
-}
+constexpr uint64_t kMostMetadataBytes = 16 << 20;  // more than a JPEG file holds of any kind
 
 std::string_view as_text(const jetpeg_bytes& bytes) {
   return {static_cast<const char*>(bytes.data), bytes.size};
@@ -67,7 +42,8 @@ ChosenEncoding::ChosenEncoding(const EncodingOptions& options) : encoding_(optio
   encoding_.icc = hold(options.icc);
   check_metadata(options, encoding_);
   encoding_.comment = {options.comment.data(), options.comment.size()};
-  if (!options.quant_tables.empty()) read_quant_tables(hold(options.quant_tables), encoding_);
+  if (!options.quant_tables.empty())
+    read_quant_tables(as_text(hold(options.quant_tables)), encoding_);
   // An encoding that is wrong is so for any picture.
   auto pixel = make<jetpeg_encode_item>();
   pixel.width = pixel.height = 1;
@@ -78,14 +54,19 @@ ChosenEncoding::ChosenEncoding(const EncodingOptions& options) : encoding_(optio
 
 jetpeg_bytes ChosenEncoding::hold(const std::string& path) {
   if (path.empty()) return {};
-  paths_.push_back(path);
   Buffer& buffer = held_.emplace_back();
   try {
-    read_whole(path, buffer);
+    read_whole(path, kMostMetadataBytes, buffer);
   } catch (const std::exception& error) {
     throw UsageError(fmt::format("{}: {}", printable(path), cause_of(error)));
   }
   return {buffer.bytes().data(), buffer.size()};
+}
+
+std::vector<std::string> files_named_by(const EncodingOptions& options) {
+  std::vector paths = {options.quant_tables, options.exif, options.xmp, options.icc};
+  std::erase(paths, "");
+  return paths;
 }
 
 bool can_be_encoded(const std::string& format) {
@@ -102,18 +83,20 @@ std::string jpeg_extension(const Files& files) {
   return "";
 }
 
-size_t NewFiles::add(size_t bound) {
-  ends_.push_back(ends_.back() + bound);
-  return bound / 4;
+size_t NewFiles::add(size_t bound, uint64_t spare_memory) {
+  // The encoder holds the file's bits once more.
+  const size_t room = std::clamp<uint64_t>(spare_memory / 2, 1, bound);
+  memory_.resize(ends_.back() + room);
+  ends_.push_back(memory_.size());
+  return std::min(room, bound / 4);
 }
 
-jetpeg_file_buffer NewFiles::buffer(size_t index) {
-  if (index == 0) memory_.reset(ends_.back());
+jetpeg_file_buffer NewFiles::buffer(size_t index) const {
   return {JETPEG_MEMORY_HOST, memory_.bytes().data(), ends_[index], ends_[index + 1], nullptr, 0};
 }
 
-void NewFiles::save(size_t index, const jetpeg_result& result, const std::string& path) const {
-  save_bytes(path, memory_.bytes().subspan(ends_[index], result.file_size));
+std::span<const uint8_t> NewFiles::bytes(size_t index, const jetpeg_result& result) const {
+  return memory_.bytes().subspan(ends_[index], result.file_size);
 }
 
 void save_bytes(const std::string& path, std::span<const uint8_t> bytes) {

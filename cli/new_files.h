@@ -14,15 +14,15 @@ class ChosenEncoding {
   explicit ChosenEncoding(const EncodingOptions& options);
 
   [[nodiscard]] const jetpeg_encoding& get() const { return encoding_; }
-  [[nodiscard]] const std::vector<std::string>& paths() const { return paths_; }
 
  private:
   jetpeg_bytes hold(const std::string& path);
 
   jetpeg_encoding encoding_;
   std::deque<Buffer> held_;
-  std::vector<std::string> paths_;
 };
+
+std::vector<std::string> files_named_by(const EncodingOptions& options);
 
 bool can_be_encoded(const std::string& format);
 
@@ -32,11 +32,12 @@ std::string jpeg_extension(const Files& files);
 // Room for a batch's files. Most of it is never touched.
 class NewFiles {
  public:
-  // Returns roughly the memory that the file will take.
-  size_t add(size_t bound);
+  // For a file of up to `bound` bytes, or as many as `spare_memory` allows. Returns roughly the
+  // memory that it will take.
+  size_t add(size_t bound, uint64_t spare_memory);
   // After the last `add`.
-  jetpeg_file_buffer buffer(size_t index);
-  void save(size_t index, const jetpeg_result& result, const std::string& path) const;
+  [[nodiscard]] jetpeg_file_buffer buffer(size_t index) const;
+  [[nodiscard]] std::span<const uint8_t> bytes(size_t index, const jetpeg_result& result) const;
   void clear() { ends_ = {0}; }
 
  private:

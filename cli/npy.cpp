@@ -10,6 +10,8 @@
 namespace jetpeg::cli {
 namespace {
 
+constexpr uint32_t kMostHeaderBytes = 1 << 20;  // NumPy's own reader stops at 10,000
+
 // From after a key of the header's dictionary up to one of `ends`.
 std::string value_of(std::string_view header, std::string_view key, std::string_view ends) {
   const size_t at = header.find(key);
@@ -57,14 +59,17 @@ Pixels describe(std::vector<int64_t> shape, const std::string& text, std::string
 
 }  // namespace
 
-Pixels parse_npy(std::string_view file, const std::string& format) {
-  require_bytes(file.size(), 12);
-  const size_t start = file[6] == 1 ? 10 : 12;
+Pixels parse_npy(PixelFile& file, const std::string& format) {
+  const std::string_view preamble = file.start(12);
+  require_bytes(preamble.size(), 12);
+  const size_t start = preamble[6] == 1 ? 10 : 12;
   uint32_t length = 0;
-  std::memcpy(&length, &file[8], start - 8);
-  require_bytes(file.size(), start + length);
-  const std::string_view header = file.substr(start, length);
-  const std::string_view data = file.substr(start + length);
+  std::memcpy(&length, &preamble[8], start - 8);
+  if (length > kMostHeaderBytes) {
+    throw std::runtime_error(fmt::format("the NPY header claims to have {} bytes", length));
+  }
+  require_bytes(file.start(start + length).size(), start + length);
+  const std::string header(file.bytes().text().substr(start, length));
   if (const std::string type = value_of(header, "descr", "'\""); !type.ends_with("u1")) {
     throw std::runtime_error(
         fmt::format("the array holds {}, and only uint8 is encoded", printable(type)));
@@ -72,11 +77,16 @@ Pixels parse_npy(std::string_view file, const std::string& format) {
   const std::string text = value_of(header, "shape", ")");
   std::vector<int64_t> shape = parse_shape(text);
   Pixels pixels = describe(shape, text, format);
-  require_bytes(data.size(), pixels.shape.total_bytes);
-  pixels.bytes.reset(pixels.shape.total_bytes);
+  const size_t bytes = pixels.shape.total_bytes;
+  const bool is_transposed = value_of(header, "fortran_order", ", }") == "True";
+  file.admit(pixels, is_transposed ? bytes : 0);
+  file.read_pixels(start + length, bytes);
+  const std::string_view data = file.bytes().text().substr(start + length);
+  if (!is_transposed) pixels.bytes = std::move(file.bytes());
+  pixels.bytes.resize(bytes);
   uint8_t* out = pixels.bytes.bytes().data();
-  if (value_of(header, "fortran_order", ", }") != "True") {
-    std::memcpy(out, data.data(), pixels.shape.total_bytes);
+  if (!is_transposed) {
+    std::memmove(out, data.data(), bytes);
     return pixels;
   }
   shape.resize(3, 1);

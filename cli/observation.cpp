@@ -7,9 +7,9 @@
 #include <numeric>
 
 #include "input_file.h"
+#include "output_guard.h"
 #include "profiler.h"
 #include "terminal.h"
-#include "walk.h"
 
 namespace jetpeg::cli {
 namespace {
@@ -63,37 +63,66 @@ std::string describe(const Totals& run) {
 }
 
 // A forgotten name makes the flag take the first input.
-void check_target(const char* flag, const std::string& path) {
-  std::error_code ignored;
+void check_target(const ReportFile& report) {
+  const auto& [flag, path] = report;
   if (path == "-") throw UsageError(fmt::format("{} takes a file, not standard output", flag));
-  if (fs::is_regular_file(path, ignored) && read_signature(path) != Signature::kNone) {
+  if (can_be_read_again(path) && read_signature(path) != Signature::kNone) {
     throw UsageError(fmt::format("{} would overwrite the image {}", flag, printable(path)));
   }
 }
 
-void save_profile(const std::string& path, const std::string& text) {
-  if (!(std::ofstream(path) << text << std::flush))
-    throw_errno("cannot write the profile " + printable(path));
+// Open for the whole run, since its name may lead elsewhere by the end.
+std::ofstream& profile_file() {
+  static std::ofstream file;
+  return file;
+}
+
+void check_profile(const std::string& path) {
+  if (!profile_file()) throw_errno("cannot write the profile " + printable(path));
+}
+
+void open_report(const std::string& path, const std::function<void()>& open) {
+  if (struct stat old{}; stat(path.c_str(), &old) == 0) require_unprotected(old, path);
+  open();
+  if (can_be_read_again(path)) protect_result(id_of(path).value());
 }
 
 }  // namespace
 
-int observe(const ObservationOptions& options, const std::function<int()>& run) {
-  const bool profiles = !options.profile.empty();
-  const bool traces = !options.trace.empty();
-  if (profiles) check_target("--profile", options.profile);
-  if (traces) check_target("--trace", options.trace);
-  if (profiles && options.profile == options.trace)
-    throw UsageError("--trace and --profile need a file each");
-  if (profiles) save_profile(options.profile, "");
-  if (traces) check(jetpeg_trace_start(options.trace.c_str(), options.max_trace_bytes));
-  if (profiles) start_profile();
-  totals().are_wanted = options.is_verbose;
+std::vector<ReportFile> report_files(const ObservationOptions& options) {
+  std::vector<ReportFile> files;
+  const char* variable = std::getenv("JETPEG_TRACE");
+  if (!options.trace.empty()) {
+    files.push_back({"--trace", options.trace});
+  } else if (variable != nullptr && *variable != '\0') {
+    files.push_back({"JETPEG_TRACE", variable});
+  }
+  if (!options.profile.empty()) files.push_back({"--profile", options.profile});
+  return files;
+}
 
+void begin_observing(const ObservationOptions& options) {
+  if (!options.profile.empty()) {
+    open_report(options.profile, [&] {
+      profile_file().open(options.profile);
+      check_profile(options.profile);
+    });
+  }
+  if (!options.trace.empty()) {
+    open_report(options.trace,
+                [&] { check(jetpeg_trace_start(options.trace.c_str(), options.max_trace_bytes)); });
+  }
+  if (!options.profile.empty()) start_profile();
+  totals().are_wanted = options.is_verbose;
+}
+
+int observe(const ObservationOptions& options, const std::function<int()>& run) {
+  std::ranges::for_each(report_files(options), check_target);
   const int status = run();
-  if (profiles) {
+  if (!options.profile.empty()) {
     const Profile profile = stop_profile();
-    save_profile(options.profile, profile.folded());
+    profile_file() << profile.folded() << std::flush;
+    check_profile(options.profile);
     print_to_stderr(profile.top_functions());
   }
   if (options.is_verbose) print_to_stderr(describe(totals()));

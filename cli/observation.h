@@ -8,7 +8,17 @@
 
 namespace jetpeg::cli {
 
-// Fails before `run` if a file cannot be written.
+struct ReportFile {
+  std::string flag, path;
+};
+
+// The trace and the profile, if they are wanted.
+std::vector<ReportFile> report_files(const ObservationOptions& options);
+
+// Opens those files, or throws. It belongs after the survey, and before any device is opened.
+void begin_observing(const ObservationOptions& options);
+
+// Runs a command that calls begin_observing, and reports on it.
 int observe(const ObservationOptions& options, const std::function<int()>& run);
 
 // One call of the library. It stays in place until that is done.

@@ -14,6 +14,7 @@
 #include <thread>
 #include <utility>
 
+#include "output_guard.h"
 #include "terminal.h"
 
 namespace jetpeg::cli {
@@ -21,6 +22,7 @@ namespace {
 
 constexpr mode_t kNewFileMode = 0666;
 constexpr mode_t kPermissionBits = 0777;
+constexpr std::string_view kTemporaryStart = ".jetpeg-", kTemporaryEnd = ".tmp";
 
 // The temporary files that exist now.
 class Temporaries {
@@ -36,7 +38,7 @@ class Temporaries {
     const std::shared_lock running(gate_);
     {
       const std::lock_guard lock(mutex_);
-      path = folder / fmt::format(".jetpeg-{:016x}.tmp", random_());
+      path = folder / fmt::format("{}{:016x}{}", kTemporaryStart, random_(), kTemporaryEnd);
       paths_.insert(path);
     }
     return open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
@@ -70,6 +72,20 @@ void clean_up_and_die_on(sigset_t signals) {
   _exit(128 + received);  // a container's first process is immune to its own signals
 }
 
+// Returns the name that writing to `path` replaces: its link's target if it is a link, existing or
+// not. Makes the folders on the way, and `error` tells of the last of them.
+fs::path make_way_to(fs::path path, std::error_code& error) {
+  constexpr int kMaxLinks = 40;
+  for (int i = 0; i < kMaxLinks; ++i) {
+    if (path.has_parent_path()) fs::create_directories(path.parent_path(), error);
+    std::error_code not_a_link;
+    const fs::path target = fs::read_symlink(path, not_a_link);
+    if (not_a_link) break;
+    path = path.parent_path() / target;
+  }
+  return path;
+}
+
 }  // namespace
 
 void guard_outputs_against_signals() {
@@ -86,15 +102,8 @@ void guard_outputs_against_signals() {
   std::thread(clean_up_and_die_on, signals).detach();
 }
 
-fs::path follow_links(fs::path path) {
-  constexpr int kMaxLinks = 40;
-  for (int i = 0; i < kMaxLinks; ++i) {
-    std::error_code not_a_link;
-    const fs::path target = fs::read_symlink(path, not_a_link);
-    if (not_a_link) break;
-    path = path.parent_path() / target;
-  }
-  return path;
+bool is_temporary_name(std::string_view name) {
+  return name.starts_with(kTemporaryStart) && name.ends_with(kTemporaryEnd);
 }
 
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
@@ -114,27 +123,25 @@ OutputFile::~OutputFile() {
 }
 
 int OutputFile::open_descriptor() {
-  if (path_ == "-") return dup(STDOUT_FILENO);
-  struct stat old {};
-  const bool exists = stat(path_.c_str(), &old) == 0;
-  if (!exists && errno != ENOENT) return -1;
-  // /dev/stdout may lead to a regular file, which the shell has open and may be appending to.
-  if (exists && FileId(old) == id_of_descriptor(STDOUT_FILENO)) return dup(STDOUT_FILENO);
-  if (exists && !S_ISREG(old.st_mode)) return open(path_.c_str(), O_WRONLY | O_CLOEXEC);
-  target_ = follow_links(path_);
-  // A private file stays private when it is replaced.
-  return create_temporary(exists ? old.st_mode & kPermissionBits : kNewFileMode);
-}
-
-int OutputFile::create_temporary(mode_t mode) {
-  const fs::path folder = target_.parent_path();
-  const int descriptor = Temporaries::instance().create(folder, mode, temporary_);
-  if (descriptor >= 0 || errno != ENOENT) return descriptor;
-  discard_temporary();
+  // The folders come first, since what a path with `..` leads to depends on them.
   std::error_code error;
-  fs::create_directories(folder, error);
-  errno = error.value();
-  return error ? -1 : Temporaries::instance().create(folder, mode, temporary_);
+  if (path_ != "-") target_ = make_way_to(path_, error);
+  struct stat old {};
+  const bool exists = (path_ == "-" ? fstat(STDOUT_FILENO, &old) : stat(path_.c_str(), &old)) == 0;
+  if (!exists && errno != ENOENT) return -1;
+  if (!exists && error) {
+    errno = error.value();
+    return -1;
+  }
+  // /dev/stdout may lead to a regular file, which the shell has open and may be appending to.
+  const bool is_stdout = exists && FileId(old) == id_of_descriptor(STDOUT_FILENO);
+  if (is_stdout || (exists && !S_ISREG(old.st_mode))) {
+    require_unprotected(old, path_ == "-" ? "standard output" : path_);
+    return is_stdout ? dup(STDOUT_FILENO) : open(path_.c_str(), O_WRONLY | O_CLOEXEC);
+  }
+  // A private file stays private when it is replaced.
+  return Temporaries::instance().create(
+      target_.parent_path(), exists ? old.st_mode & kPermissionBits : kNewFileMode, temporary_);
 }
 
 void OutputFile::discard_temporary() {
@@ -148,9 +155,10 @@ void OutputFile::write(const void* data, size_t size) {
 }
 
 void OutputFile::commit() {
+  const std::optional<FileId> id = id_of_descriptor(fileno(stream_));
   if (std::fclose(std::exchange(stream_, nullptr)) != 0) fail();
   if (temporary_.empty()) return;
-  if (std::rename(temporary_.c_str(), target_.c_str()) != 0) fail();
+  if (!id || !rename_result(*id, temporary_, target_, path_)) fail();
   Temporaries::instance().forget(std::exchange(temporary_, {}));
 }
 

@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <string>
 
-#include "walk.h"
+#include "file_id.h"
 
 namespace jetpeg::cli {
 
@@ -12,11 +12,12 @@ namespace jetpeg::cli {
 // error. Call it before any thread starts, since threads inherit the signal mask.
 void guard_outputs_against_signals();
 
-// The name that writing to `path` replaces: its link's target if it is a link, existing or not.
-fs::path follow_links(fs::path path);
+// Whether it is the name of an unfinished file, which a killed run leaves behind.
+bool is_temporary_name(std::string_view name);
 
 // Written under a temporary name, in a folder that is made if need be, until commit(). Standard
-// output ("-"), devices and FIFOs are written directly. Failures throw std::system_error.
+// output ("-"), devices and FIFOs are written directly. Failures throw std::system_error, and a
+// file that output_guard.h protects std::runtime_error.
 class OutputFile {
  public:
   explicit OutputFile(std::string path);
@@ -32,9 +33,8 @@ class OutputFile {
   [[noreturn]] void fail() const;
 
  private:
-  // These two return -1 with errno set if they fail.
+  // Returns -1 with errno set if it fails.
   int open_descriptor();
-  int create_temporary(mode_t mode);
   void discard_temporary();
 
   std::string path_;

@@ -48,13 +48,40 @@ uint32_t number_in(const std::string& id) {
   return colon == std::string::npos ? 0 : std::stoul(id.substr(colon + 1));
 }
 
+Loading loading_for(const PerfOptions& options, const std::string& format) {
+  return {request_for(options.work, format), options.work.max_input_bytes,
+          CropMisfit::kGivesWholeImage};
+}
+
+std::string output_path(const PerfOptions& options, const Picture& picture) {
+  return fs::path(options.output) / perf_file_name(picture, options.encodes);
+}
+
+Survey survey_files(const PerfOptions& options) {
+  const Loading loading = loading_for(options, choose_format(options));
+  Buffer header;
+  // A pipe's result has no name until it is read.
+  const auto planned_output = [&](const Input& input) -> std::string {
+    if (options.output.empty() || !can_be_read_again(input.path)) return "";
+    try {
+      header.reset();
+      return output_path(options, load_picture(input.path, loading, Extent::kHeader, header));
+    } catch (const std::exception&) {
+      return "";  // reported when it is read for decoding
+    }
+  };
+  RunFiles files = {{&options.input, 1}, planned_output};
+  files.other_inputs = files_named_by(options.encoding);
+  return survey(files, options.work.observation);
+}
+
 class PerfRun {
  public:
   explicit PerfRun(const PerfOptions& options)
       : options_(options),
         context_(open(options, totals_)),
         format_(choose_format(options)),
-        request_(request_for(options.work, format_)),
+        loading_(loading_for(options, format_)),
         limits_(options.work, context_),
         encoding_(options.encoding),
         runner_(context_, limits_, options.encodes ? &encoding_.get() : nullptr) {}
@@ -69,20 +96,6 @@ class PerfRun {
             .batches_in_flight = runner_.depth(),
             .passes = options_.passes,
             .encodes = options_.encodes};
-  }
-
-  // Where -o would put this input; empty if nowhere, or if looking would use up a pipe's bytes.
-  [[nodiscard]] std::string planned_output(const Input& input) {
-    std::error_code ignored;
-    if (options_.output.empty() || input.path == "-" || !fs::is_regular_file(input.path, ignored)) {
-      return "";
-    }
-    try {
-      files_.reset();
-      return output_path(load(input, Extent::kHeader));
-    } catch (const std::exception&) {
-      return "";  // reported when it is read for decoding
-    }
   }
 
   PerfTotals measure(Progress& progress) {
@@ -108,14 +121,6 @@ class PerfRun {
     return context;
   }
 
-  Picture load(const Input& input, Extent extent) {
-    return load_picture(input.path, request_, CropMisfit::kGivesWholeImage, extent, files_);
-  }
-
-  [[nodiscard]] std::string output_path(const Picture& picture) const {
-    return fs::path(options_.output) / perf_file_name(picture, options_.encodes);
-  }
-
   void clear_window() {
     pictures_.clear();
     held_pixel_bytes_ = 0;
@@ -133,15 +138,16 @@ class PerfRun {
     }
     try {
       const FileStage reading(JETPEG_STAGE_READ, input.path);
-      pictures_.push_back(load(input, Extent::kWholeFile));
+      pictures_.push_back(load_picture(input.path, loading_, Extent::kWholeFile, files_));
       if (options_.encodes) held_pixel_bytes_ += pictures_.back().output.total_bytes;
     } catch (const std::exception& error) {
       if (pass_ != 0) return;
       report(input.path, cause_of(error));
       const auto* refusal = dynamic_cast<const Error*>(&error);
       const bool too_large =
-          refusal != nullptr && (refusal->status() == JETPEG_ERROR_TOO_MANY_PIXELS ||
-                                 refusal->status() == JETPEG_ERROR_TOO_MUCH_MEMORY);
+          dynamic_cast<const InputTooLarge*>(&error) != nullptr ||
+          (refusal != nullptr && (refusal->status() == JETPEG_ERROR_TOO_MANY_PIXELS ||
+                                  refusal->status() == JETPEG_ERROR_TOO_MUCH_MEMORY));
       ++(too_large ? totals_.too_large : totals_.unusable);
     }
   }
@@ -205,14 +211,14 @@ class PerfRun {
   void save(const Picture& picture, const Memory& memory, size_t offset, size_t bytes) {
     saved_pixels_.reset(bytes);
     memory.read(offset, saved_pixels_.bytes());
-    save_bytes(output_path(picture), saved_pixels_.bytes());
+    save_bytes(output_path(options_, picture), saved_pixels_.bytes());
   }
 
   const PerfOptions& options_;
   PerfTotals totals_;
   Context context_;
   std::string format_;
-  jetpeg_request request_;
+  Loading loading_;
   BatchLimits limits_;
   ChosenEncoding encoding_;
   BatchRunner runner_;
@@ -233,10 +239,10 @@ int run_perf(const PerfOptions& options) {
   }
   if (options.output == "-") throw UsageError("perf's -o takes a folder");
   if (!options.output.empty()) guard_outputs_against_signals();
+  const Survey found = survey_files(options);
+  begin_observing(options.work.observation);
   if (options.sweeps) return run_sweep(options, choose_format(options));
   PerfRun run(options);
-  const Survey found =
-      survey({&options.input, 1}, [&](const Input& input) { return run.planned_output(input); });
   if (found.images == 0) {
     walk({&options.input, 1}, report_trouble);
     throw std::runtime_error("found no JPEG file");

@@ -3,8 +3,8 @@
 
 #include <string_view>
 
-#include "buffer.h"
 #include "commands.h"
+#include "input_file.h"
 
 namespace jetpeg::cli {
 
@@ -16,6 +16,7 @@ struct Pixels {
   Buffer bytes;  // plane after plane, without padding
   std::vector<uint8_t> icc, exif;
   std::vector<std::string> warnings;
+  uint64_t memory = 0;  // the most that reading them took
 };
 
 // What a file does not say by itself.
@@ -26,14 +27,57 @@ struct PixelHints {
   bool is_raw = false;  // whatever it starts with
 };
 
-// PNG, PNM, PAM and NPY files are known by their content. Any other is raw.
-Pixels read_pixels(const std::string& path, const PixelHints& hints);
+struct PixelLimits {
+  InputLimits input;
+  uint64_t pixels = UINT64_MAX;
+};
 
-// These take the whole file.
-Pixels parse_netpbm(std::string_view file);
-Pixels parse_npy(std::string_view file, const std::string& format);
+// PNG, PNM, PAM and NPY files are known by their content. Any other is raw.
+Pixels read_pixels(const std::string& path, const PixelHints& hints, const PixelLimits& limits);
+
+// A file that is read only as far as its parser asks, and within the limits.
+class PixelFile {
+ public:
+  PixelFile(const std::string& path, const PixelLimits& limits)
+      : file_(path, limits.input.bytes), limits_(limits) {}
+
+  // Its first `count` bytes or more, unless it ends before. The view lasts until the next call.
+  std::string_view start(uint64_t count) {
+    if (count > bytes_.size() && !file_.has_ended()) read_up_to(count);
+    return bytes_.text();
+  }
+
+  // Throws if the picture is over a limit. The parser will allocate `own_bytes` beside the file's.
+  void admit(const Pixels& pixels, uint64_t own_bytes);
+  // Reads the pixels, which take `count` bytes from `offset` on. Throws if the file ends before.
+  void read_pixels(uint64_t offset, uint64_t count);
+
+  // Empty for a pipe that has not ended.
+  [[nodiscard]] std::optional<uint64_t> size() const {
+    return file_.knows_size() ? std::optional(file_.size()) : std::nullopt;
+  }
+  [[nodiscard]] uint64_t memory() const { return memory_; }
+  [[nodiscard]] uint64_t spare_memory() const {
+    return limits_.input.memory - std::min(memory_, limits_.input.memory);
+  }
+  // What has been read, which the parser may change or take.
+  Buffer& bytes() { return bytes_; }
+
+ private:
+  void read_up_to(uint64_t count);
+
+  InputFile file_;
+  PixelLimits limits_;
+  Buffer bytes_;
+  uint64_t own_bytes_ = 0;
+  uint64_t memory_ = 0;
+};
+
+Pixels parse_png(PixelFile& file);
+Pixels parse_netpbm(PixelFile& file);
+Pixels parse_npy(PixelFile& file, const std::string& format);
 
 // Throws unless the file has that many bytes left for its pixels.
-void require_bytes(size_t left, uint64_t needed);
+void require_bytes(uint64_t left, uint64_t needed);
 
 }  // namespace jetpeg::cli

@@ -9,22 +9,22 @@
 #include <optional>
 #include <system_error>
 
-#include "commands.h"
-#include "output_file.h"
+#include "observation.h"
+#include "output_guard.h"
 #include "terminal.h"
 
 namespace jetpeg::cli {
 namespace {
 
-// What an image does to a file (by its identity) or to a name (by its path without links). In this
-// order, any two uses that conflict are neighbours once sorted.
-enum Use : uint64_t { kReadsFile, kReplacesFile, kWritesName, kNeedsFolder };
-constexpr uint64_t kUseBits = 3;
+// What a run does to a file or to a name, each by its identity. In this order, if any two uses of
+// one subject conflict, two neighbours do once they are sorted.
+enum Use : uint64_t { kReadsFile, kReplacesFile, kWritesIntoFile, kWritesName, kNeedsFolder };
+constexpr uint64_t kUseBits = 7;
 
 bool conflict(Use first, Use second) {
   const auto [low, high] = std::minmax(first, second);
-  return (low == kReadsFile && high == kReplacesFile) ||
-         (low == kWritesName && high >= kWritesName);
+  return (low == kReadsFile && high == kReplacesFile) || high == kWritesIntoFile ||
+         low == kWritesName;
 }
 
 struct Claim {
@@ -47,7 +47,7 @@ uint64_t subject_hash(const Claim& claim) {
     refuse(fmt::format("the output {} would overwrite the input {}", printable(high.output),
                        printable(low.input)));
   }
-  if (high.use == kWritesName) {
+  if (high.use != kNeedsFolder) {
     refuse(fmt::format("{} and {} would both be written to {}", printable(low.input),
                        printable(high.input), printable(high.output)));
   }
@@ -55,59 +55,80 @@ uint64_t subject_hash(const Claim& claim) {
                      printable(low.output), printable(high.input)));
 }
 
-fs::path without_links(const fs::path& path) {
-  std::error_code error;
-  const fs::path absolute = fs::absolute(path.empty() ? "." : path, error);
-  const fs::path real = fs::weakly_canonical(absolute, error);
-  const fs::path& best = error ? absolute : real;
-  return best.has_filename() ? best : best.parent_path();
-}
-
-// Lists what each image would do to the file system.
+// Lists what a run would do to the file system.
 class ClaimLister {
  public:
   explicit ClaimLister(std::function<void(const Claim&)> take) : take_(std::move(take)) {}
 
-  void list(const std::string& input, const std::string& output) {
-    claim_ = {kReadsFile, {}, input, output};
-    claim_file(kReadsFile, input == "-" ? id_of_descriptor(STDIN_FILENO) : id_of(input));
-    if (output.empty()) return;
-    struct stat old {};
-    const bool exists =
-        (output == "-" ? fstat(STDOUT_FILENO, &old) : stat(output.c_str(), &old)) == 0;
-    if (exists && S_ISDIR(old.st_mode)) {
+  void list_input(const std::string& input) {
+    claim_ = {kReadsFile, {}, input, {}};
+    const auto id = id_of_input(input);
+    if (!id) return;
+    protect_input(*id);
+    claim_file(kReadsFile, *id);
+  }
+
+  void list_result(const std::string& input, const std::string& output) {
+    claim_ = {kReplacesFile, {}, input, output};
+    if (S_ISDIR(list_output(kReplacesFile))) {
       refuse(fmt::format("{} would be written to {}, which is a folder", printable(input),
                          printable(output)));
     }
-    if (exists && S_ISREG(old.st_mode)) claim_file(kReplacesFile, FileId(old));
-    if (output == "-" || (exists && !S_ISREG(old.st_mode))) return;
-    const fs::path target = follow_links(output);
-    if (target.parent_path() != folder_) enter_folder(target.parent_path());
-    claim(kWritesName, real_folder_ / target.filename());
+  }
+
+  void list_report(const ReportFile& report) {
+    claim_ = {kWritesIntoFile, {}, report.flag, report.path};
+    list_output(kWritesIntoFile);
   }
 
  private:
+  // Returns the mode of what is there now, or 0.
+  mode_t list_output(Use use) {
+    const std::string& output = claim_.output;
+    struct stat old {};
+    if (output == "-") {
+      if (fstat(STDOUT_FILENO, &old) == 0 && S_ISREG(old.st_mode))
+        claim_file(kWritesIntoFile, FileId(old));
+      return old.st_mode;
+    }
+    fs::path target = output;
+    std::error_code ignored;
+    if (target.parent_path() != folder_) enter_folder(target.parent_path());
+    target = real_folder_ / target.filename();
+    const bool is_indirect = target.filename() == ".." || fs::is_symlink(target, ignored);
+    if (is_indirect) target = resolve(target);
+    // Only the system can follow a link such as /dev/stdout.
+    const bool exists =
+        (is_indirect && stat(output.c_str(), &old) == 0) || stat(target.c_str(), &old) == 0;
+    if (exists && !S_ISREG(old.st_mode)) return old.st_mode;
+    if (exists) claim_file(use, FileId(old));
+    if (is_indirect) enter_folder(target.parent_path());
+    claim(kWritesName, folder_id_ + target.filename().native());
+    return old.st_mode;
+  }
+
   void claim(Use use, std::string subject) {
     claim_.use = use;
     claim_.subject = std::move(subject);
     take_(claim_);
   }
 
-  void claim_file(Use use, const std::optional<FileId>& id) {
-    if (id) claim(use, fmt::format("{}:{}", id->device, id->inode));
+  void claim_file(Use use, const FileId& id) {
+    claim(use, fmt::format("{}:{}", id.device, id.inode));
   }
 
   // Claims the folders that have yet to be made.
   void enter_folder(const fs::path& folder) {
     folder_ = folder;
-    real_folder_ = without_links(folder);
+    real_folder_ = resolve(folder);
+    folder_id_ = name_id(real_folder_ / "");
     for (fs::path up = real_folder_; up.has_relative_path() && !is_folder(up);
          up = up.parent_path()) {
       if (id_of(up)) {
-        refuse(fmt::format("{} is not a folder, so it cannot hold {}", printable(up.native()),
-                           printable(claim_.output)));
+        refuse(fmt::format("{} is not a folder, so it cannot hold {}",
+                           printable(up.lexically_normal().native()), printable(claim_.output)));
       }
-      claim(kNeedsFolder, up);
+      claim(kNeedsFolder, name_id(up));
     }
   }
 
@@ -115,32 +136,42 @@ class ClaimLister {
   Claim claim_{};
   std::optional<fs::path> folder_;
   fs::path real_folder_;
+  std::string folder_id_;  // the start of the id of each name in it
 };
 
-Survey list_claims(std::span<const std::string> inputs, Sought sought,
-                   const OutputPath& output_path, const std::function<void(const Claim&)>& take) {
+// An input that is spelt by way of a missing folder is there once a result has made that folder.
+std::string as_it_will_be(const std::string& input) {
+  return id_of_input(input) || !id_of(resolve(input)) ? input : resolve(input).native();
+}
+
+Survey list_claims(const RunFiles& files, const ObservationOptions& observation,
+                   const std::function<void(const Claim&)>& take) {
   Survey counts;
   ClaimLister lister(take);
   Progress progress("Checked", 0);
-  walk(
-      inputs,
-      [&](const Input& input) {
-        if (input.kind == Input::Kind::kOther) ++counts.passed_over;
-        if (input.kind == Input::Kind::kImage) {
-          ++counts.images;
-          lister.list(input.path, output_path(input));
-        }
-        progress.advance();
-      },
-      sought);
+  const auto visit = [&](const Input& input) {
+    if (input.kind == Input::Kind::kOther) ++counts.passed_over;
+    if (input.kind == Input::Kind::kOutputFolder) counts.has_output_folder = true;
+    if (input.kind == Input::Kind::kImage) {
+      ++counts.images;
+      lister.list_input(input.path);
+      if (const std::string output = files.output_path(input); !output.empty())
+        lister.list_result(input.path, output);
+    }
+    progress.advance();
+  };
+  for (const std::string& input : files.inputs) {
+    walk(std::array{as_it_will_be(input)}, visit, files.search);
+  }
+  for (const std::string& input : files.other_inputs) lister.list_input(input);
+  for (const ReportFile& report : report_files(observation)) lister.list_report(report);
   return counts;
 }
 
 // Walks again for the names behind a suspect hash. Returns if it was only the hash that they share.
-void examine(uint64_t hash, std::span<const std::string> inputs, Sought sought,
-             const OutputPath& output_path) {
+void examine(uint64_t hash, const RunFiles& files, const ObservationOptions& observation) {
   std::map<std::pair<std::string, Use>, Claim> seen;
-  list_claims(inputs, sought, output_path, [&](const Claim& claim) {
+  list_claims(files, observation, [&](const Claim& claim) {
     if (subject_hash(claim) != hash) return;
     for (const auto& [key, earlier] : seen) {
       if (earlier.subject == claim.subject && conflict(earlier.use, claim.use)) {
@@ -153,9 +184,9 @@ void examine(uint64_t hash, std::span<const std::string> inputs, Sought sought,
 
 }  // namespace
 
-Survey survey(std::span<const std::string> inputs, const OutputPath& output_path, Sought sought) {
+Survey survey(const RunFiles& files, const ObservationOptions& observation) {
   std::deque<uint64_t> claims;  // grows without a vector's spare room and copies
-  const Survey counts = list_claims(inputs, sought, output_path, [&](const Claim& claim) {
+  const Survey counts = list_claims(files, observation, [&](const Claim& claim) {
     claims.push_back(subject_hash(claim) | claim.use);
   });
   std::sort(claims.begin(), claims.end());
@@ -163,7 +194,7 @@ Survey survey(std::span<const std::string> inputs, const OutputPath& output_path
     const uint64_t hash = claims[i] & ~kUseBits;
     if (hash == (claims[i - 1] & ~kUseBits) &&
         conflict(Use{claims[i - 1] & kUseBits}, Use{claims[i] & kUseBits})) {
-      examine(hash, inputs, sought, output_path);
+      examine(hash, files, observation);
     }
   }
   return counts;

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 
+#include "commands.h"
 #include "walk.h"
 
 namespace jetpeg::cli {
@@ -13,14 +14,23 @@ namespace jetpeg::cli {
 struct Survey {
   uint64_t images = 0;
   uint64_t passed_over = 0;
+  bool has_output_folder = false;  // the search's, inside an input
 };
 
 // Where an image's result goes; empty for nowhere.
 using OutputPath = std::function<std::string(const Input&)>;
 
-// Counts the inputs. Throws UsageError if a result would overwrite an input, share its name with
-// another result or a folder, or need a folder where a file is. Keeps three hashes a file at most.
-Survey survey(std::span<const std::string> inputs, const OutputPath& output_path,
-              Sought sought = Sought::kJpeg);
+// The files that a run reads and writes, besides those that report on it.
+struct RunFiles {
+  std::span<const std::string> inputs;
+  OutputPath output_path = [](const Input&) { return ""; };
+  Search search{};
+  std::vector<std::string> other_inputs{};  // such as --qtables
+};
+
+// Counts the inputs, and protects them from then on. Throws UsageError if a result, the trace or
+// the profile would overwrite an input, share its name with another or with a folder, or need a
+// folder where a file is. Keeps three hashes a file at most.
+Survey survey(const RunFiles& files, const ObservationOptions& observation);
 
 }  // namespace jetpeg::cli

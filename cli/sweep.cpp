@@ -33,7 +33,8 @@ struct Setting {
 };
 
 Sample read_sample(const PerfOptions& options, const std::string& format) {
-  const jetpeg_request request = request_for(options.work, format);
+  const Loading loading = {request_for(options.work, format), options.work.max_input_bytes,
+                           CropMisfit::kGivesWholeImage};
   Sample sample;
   size_t pixel_bytes = 0;
   double seconds = 0;
@@ -45,8 +46,7 @@ Sample read_sample(const PerfOptions& options, const std::string& format) {
     try {
       pixel_bytes +=
           sample.pictures
-              .emplace_back(load_picture(input.path, request, CropMisfit::kGivesWholeImage,
-                                         Extent::kWholeFile, sample.files))
+              .emplace_back(load_picture(input.path, loading, Extent::kWholeFile, sample.files))
               .output.total_bytes;
     } catch (const std::exception& error) {
       report(input.path, cause_of(error));

@@ -12,12 +12,14 @@ namespace jetpeg::cli {
 // Threads that start tasks in the order of their posting. Destroying it finishes them all.
 class TaskQueue {
  public:
-  explicit TaskQueue(size_t max_threads) : max_threads_(max_threads) {}
+  explicit TaskQueue(size_t max_threads) : max_threads_(max_threads) { add_thread(); }
 
   // Only one thread may post.
   std::future<void> post(std::packaged_task<void()> task) {
-    if (threads_.size() < max_threads_) {
-      threads_.emplace_back([this](const std::stop_token& stop) { work(stop); });
+    try {
+      if (posted_++ != 0 && threads_.size() < max_threads_) add_thread();
+    } catch (const std::system_error&) {
+      max_threads_ = threads_.size();  // memory is short, and those that run will do
     }
     auto done = task.get_future();
     {
@@ -29,6 +31,10 @@ class TaskQueue {
   }
 
  private:
+  void add_thread() {
+    threads_.emplace_back([this](const std::stop_token& stop) { work(stop); });
+  }
+
   void work(const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
     while (wake_.wait(lock, stop, [this] { return !tasks_.empty(); })) {
@@ -41,6 +47,7 @@ class TaskQueue {
   }
 
   size_t max_threads_;
+  size_t posted_ = 0;
   std::mutex mutex_;
   std::condition_variable_any wake_;
   std::deque<std::packaged_task<void()>> tasks_;

@@ -1,5 +1,6 @@
 #include "batch.h"
 #include "conversion.h"
+#include "device_choice.h"
 #include "new_files.h"
 
 namespace jetpeg::cli {
@@ -9,20 +10,23 @@ constexpr int32_t kDefaultSide = 512;
 
 class ThumbnailBatch final : public BatchWork {
  public:
-  explicit ThumbnailBatch(const jetpeg_transcode_item& pattern) : pattern_(pattern) {}
+  ThumbnailBatch(const jetpeg_transcode_item& pattern, uint64_t max_input_bytes)
+      : pattern_(pattern), loading_{*pattern.request, max_input_bytes} {}
 
-  size_t load(const std::string& path) override {
-    Picture picture =
-        load_picture(path, *pattern_.request, CropMisfit::kFails, Extent::kWholeFile, old_files_);
-    const jetpeg_transcode_item item = make_item(picture);
-    size_t bound = 0;
-    if (const jetpeg_status status = jetpeg_get_transcode_bound(&item, &bound);
-        status != JETPEG_OK) {
+  Cost load(const std::string& path) override {
+    Picture picture = load_picture(path, loading_, Extent::kWholeFile, old_files_);
+    try {
+      const jetpeg_transcode_item item = make_item(picture);
+      size_t bound = 0;
+      check(jetpeg_get_transcode_bound(&item, &bound));
+      const Cost cost = {item.size + new_files_.add(bound, picture.spare_memory()),
+                         picture.large_bytes()};
+      pictures_.push_back(std::move(picture));
+      return cost;
+    } catch (...) {
       old_files_.resize(picture.offset);
-      check(status);
+      throw;
     }
-    pictures_.push_back(std::move(picture));
-    return item.size + new_files_.add(bound);
   }
 
   Job start(const Context& context, const jetpeg_batch_options& options) override {
@@ -35,13 +39,25 @@ class ThumbnailBatch final : public BatchWork {
   }
 
   void save(size_t index, const jetpeg_result& result, const std::string& path) const override {
-    new_files_.save(index, result, path);
+    save_bytes(path, new_files_.bytes(index, result));
   }
 
   void clear() override {
     pictures_.clear();
     old_files_.reset();
     new_files_.clear();
+  }
+
+  // Whether the thumbnail of `input` is what `file` holds. The batch must be empty.
+  bool gives_file(const Context& context, const std::string& input, const std::string& file) try {
+    load(input);
+    const jetpeg_result result = start(context, make<jetpeg_batch_options>()).wait().front();
+    if (result.status != JETPEG_OK) return false;
+    Buffer old;
+    read_whole(file, result.file_size, old);
+    return std::ranges::equal(old.bytes(), new_files_.bytes(0, result));
+  } catch (const std::exception&) {
+    return false;
   }
 
  private:
@@ -53,6 +69,7 @@ class ThumbnailBatch final : public BatchWork {
   }
 
   jetpeg_transcode_item pattern_;
+  Loading loading_;
   std::vector<Picture> pictures_;
   Buffer old_files_;
   NewFiles new_files_;
@@ -80,9 +97,16 @@ int run_thumbnail(const ThumbnailOptions& options) {
   pattern.request = &request;
   pattern.encoding = &encoding.get();
   pattern.flags = options.flags;
+  const auto make_batch = [&] {
+    return std::make_unique<ThumbnailBatch>(pattern, options.work.max_input_bytes);
+  };
+  // Every device gives the same bytes, and the chosen one is not opened for a run that is refused.
+  const auto gives_file = [&](const std::string& input, const std::string& file) {
+    return make_batch()->gives_file(open_device("cpu", options.work.threads), input, file);
+  };
   return convert(options.files, options.work,
-                 {"Resizing", Sought::kJpeg, jpeg_extension(options.files),
-                  [&] { return std::make_unique<ThumbnailBatch>(pattern); }, encoding.paths()});
+                 {"Resizing", Sought::kJpeg, jpeg_extension(options.files), make_batch,
+                  files_named_by(options.encoding), gives_file});
 }
 
 }  // namespace jetpeg::cli

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "input_file.h"
+#include "output_file.h"
 #include "terminal.h"
 
 namespace jetpeg::cli {
@@ -62,15 +63,15 @@ void recognise_by_content(Input& input, Sought sought) {
     if (sought == Sought::kJpeg ? signature == Signature::kJpeg : signature > Signature::kJpeg)
       input.kind = Kind::kImage;
   } catch (const std::system_error& error) {
-    // Temporary files, this program's included, vanish between the listing and now.
+    // Other programs' temporary files vanish between the listing and now.
     if (error.code() != std::errc::no_such_file_or_directory) input.trouble = error.what();
   }
 }
 
 class Walker {
  public:
-  Walker(const std::function<void(const Input&)>& visit, Sought sought)
-      : visit_(visit), sought_(sought) {}
+  Walker(const std::function<void(const Input&)>& visit, const Search& search)
+      : visit_(visit), search_(search) {}
 
   void walk_folder(const std::string& path, const std::string& name) {
     std::error_code error;
@@ -84,10 +85,13 @@ class Walker {
       Input input{Kind::kOther, join(path, base), join(name, base), {}};
       const fs::file_type type =
           entry.is_plain_file != 0 ? fs::file_type::regular : fs::status(input.path, error).type();
-      if (type == fs::file_type::directory) {
-        walk_folder(input.path, input.name);
-      } else {
+      if (type != fs::file_type::directory) {
         visit_file(input, base, type);
+      } else if (is_output_folder(input.path)) {
+        input.kind = Kind::kOutputFolder;
+        visit_(input);
+      } else {
+        walk_folder(input.path, input.name);
       }
     }
     open_folders_.pop_back();
@@ -100,40 +104,32 @@ class Walker {
                                [&](const std::string& open) { return open.starts_with(prefix); });
   }
 
+  // It may have been made since the walk began.
+  [[nodiscard]] bool is_output_folder(const std::string& path) const {
+    const auto id = search_.output_folder.empty() ? std::nullopt : id_of(search_.output_folder);
+    return id && id == id_of(path);
+  }
+
   // Never opens a FIFO, socket or device. A broken link with a sought name fails when it is read.
   void visit_file(Input& input, std::string_view base, fs::file_type type) const {
+    if (is_temporary_name(base)) return;
     if (type == fs::file_type::regular || type == fs::file_type::not_found ||
         type == fs::file_type::none) {
-      if (has_sought_name(base, sought_)) {
+      if (has_sought_name(base, search_.sought)) {
         input.kind = Kind::kImage;
       } else {
-        recognise_by_content(input, sought_);
+        recognise_by_content(input, search_.sought);
       }
     }
     visit_(input);
   }
 
   const std::function<void(const Input&)>& visit_;
-  Sought sought_;
+  const Search& search_;
   std::vector<std::string> open_folders_;  // without links, each ending in a slash
 };
 
 }  // namespace
-
-std::optional<FileId> id_of(const std::string& path) {
-  struct stat status {};
-  return stat(path.c_str(), &status) == 0 ? std::optional(FileId(status)) : std::nullopt;
-}
-
-std::optional<FileId> id_of_descriptor(int descriptor) {
-  struct stat status {};
-  return fstat(descriptor, &status) == 0 ? std::optional(FileId(status)) : std::nullopt;
-}
-
-bool is_folder(const std::string& path) {
-  std::error_code ignored;
-  return path != "-" && fs::is_directory(path, ignored);
-}
 
 std::string lowercase_extension(const fs::path& path) {
   std::string extension = path.extension();
@@ -154,10 +150,10 @@ std::optional<std::string> raw_format_of(const fs::path& path) {
 }
 
 void walk(std::span<const std::string> inputs, const std::function<void(const Input&)>& visit,
-          Sought sought) {
+          const Search& search) {
   for (const std::string& path : inputs) {
     if (is_folder(path)) {
-      Walker(visit, sought).walk_folder(path, "");
+      Walker(visit, search).walk_folder(path, "");
     } else {
       visit({Kind::kImage, path, path == "-" ? "stdin" : fs::path(path).filename(), {}});
     }

@@ -1,32 +1,15 @@
 // From the names on the command line to the files that they stand for.
 #pragma once
 
-#include <sys/stat.h>
-
-#include <filesystem>
 #include <functional>
 #include <optional>
 #include <span>
 #include <string>
 
+#include "file_id.h"
+
 namespace jetpeg::cli {
 
-namespace fs = std::filesystem;
-
-// The same for every name and link of one file.
-struct FileId {
-  explicit FileId(const struct stat& status) : device(status.st_dev), inode(status.st_ino) {}
-  bool operator==(const FileId&) const = default;
-
-  dev_t device;
-  ino_t inode;
-};
-
-// Follows links. Empty if there is no such file.
-std::optional<FileId> id_of(const std::string& path);
-std::optional<FileId> id_of_descriptor(int descriptor);
-
-bool is_folder(const std::string& path);
 std::string lowercase_extension(const fs::path& path);
 
 // What a raw file's extension says of its pixels, if it is a raw file's.
@@ -34,11 +17,17 @@ std::optional<std::string> raw_format_of(const fs::path& path);
 
 enum class Sought : uint8_t { kJpeg, kPixels, kPixelsOrRaw };
 
+struct Search {
+  Sought sought = Sought::kJpeg;
+  std::string output_folder{};  // if any; not entered where it turns up inside an input
+};
+
 struct Input {
   enum class Kind {
     kImage,      // named by the user, or has the extension or the start of what is sought
     kOther,      // passed over
     kBadFolder,  // could not be listed
+    kOutputFolder,
   };
 
   Kind kind;
@@ -50,7 +39,7 @@ struct Input {
 // Visits the inputs in turn, and each folder's entries depth first in the byte order of their
 // names. Follows links, except those that lead back up. Holds only the open folders' names.
 void walk(std::span<const std::string> inputs, const std::function<void(const Input&)>& visit,
-          Sought sought = Sought::kJpeg);
+          const Search& search = {});
 
 // Tells the user about an input that is not an image, if there is something to tell.
 void report_trouble(const Input& input);

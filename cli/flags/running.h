@@ -10,19 +10,34 @@ namespace jetpeg::cli {
 
 constexpr int64_t kMaxThreads = 1024;
 
-inline void add_limit_flags(CLI::App& app, jetpeg_request& request) {
+inline void add_input_limit_flag(CLI::App& app, WorkOptions& work) {
+  add_mebibytes(app, "--max-input", work.max_input_bytes,
+                "Fail a longer file (default, and at most: 4096)");
+}
+
+inline void add_pixel_limit_flags(CLI::App& app, WorkOptions& work) {
+  add_number(app, "--max-pixels", work.request.max_pixels, 1, kMaxLimit,
+             "Fail a file with more pixels");
+  add_mebibytes(app, "--max-memory", work.request.max_memory, "Fail a file that needs more memory");
+  add_input_limit_flag(app, work);
+}
+
+inline void add_limit_flags(CLI::App& app, WorkOptions& work) {
+  jetpeg_request& request = work.request;
   add_number(app, "--max-pixels", request.max_pixels, 1, kMaxLimit,
              fmt::format("Fail a file with more pixels (default: {})", JETPEG_DEFAULT_MAX_PIXELS));
   add_number(app, "--max-scans", request.max_scans, 1, kMaxLimit,
              fmt::format("Fail a file with more scans (default: {})", JETPEG_DEFAULT_MAX_SCANS));
-  add_mebibytes(app, "--max-memory", request.max_memory,
-                fmt::format("Fail a file that needs more memory (default: {})",
-                            JETPEG_DEFAULT_MAX_MEMORY >> 20U));
+  add_mebibytes(
+      app, "--max-memory", request.max_memory,
+      fmt::format("Fail a file that needs more memory, its own bytes included (default: {})",
+                  JETPEG_DEFAULT_MAX_MEMORY >> 20U));
+  add_input_limit_flag(app, work);
 }
 
-inline void add_failure_flags(CLI::App& app, jetpeg_request& request) {
-  add_bit(app, "--strict", request.flags, JETPEG_STRICT, "Fail a damaged file; do not warn");
-  add_limit_flags(app, request);
+inline void add_failure_flags(CLI::App& app, WorkOptions& work) {
+  add_bit(app, "--strict", work.request.flags, JETPEG_STRICT, "Fail a damaged file; do not warn");
+  add_limit_flags(app, work);
 }
 
 inline void add_observation_flags(CLI::App& app, ObservationOptions& options) {

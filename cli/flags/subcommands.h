@@ -35,7 +35,7 @@ inline void add_decode(CLI::App& root, Command& chosen) {
       ->type_name("TYPE")
       ->transform(CLI::IsMember(file_type_names(), CLI::ignore_case));
   add_format_flags(app, options.work, "rgb");
-  add_failure_flags(app, options.work.request);
+  add_failure_flags(app, options.work);
   add_device_flags(app, options.work, "cpu");
   add_step_flags(app, options.work.request);
   add_sample_flags(app, options.work, "as stored, so 16 bits from a deep file");
@@ -48,6 +48,7 @@ inline void add_encode(CLI::App& root, Command& chosen) {
   add_value(app, "-s,--size", "WxH", "Of raw files",
             [&](const auto& text) { options.size = parse_size(text); });
   add_format_flags(app, options.work, "by a raw file's extension or an array's shape");
+  add_pixel_limit_flags(app, options.work);
   add_device_flags(app, options.work, "cpu");
   add_encoding_flags(app, options.encoding);
 }
@@ -64,7 +65,7 @@ inline void add_thumbnail(CLI::App& root, Command& chosen) {
   add_bit(app, "--keep-metadata", options.flags, JETPEG_KEEP_METADATA,
           "Keep EXIF (with any GPS position), XMP, the comment and the density");
   add_bit(app, "--drop-icc", options.flags, JETPEG_DROP_ICC, "Leave out the colour profile too");
-  add_failure_flags(app, options.work.request);
+  add_failure_flags(app, options.work);
   add_device_flags(app, options.work, "cpu");
   add_step_flags(app, options.work.request);
   add_encoding_flags(app, options.encoding);
@@ -84,6 +85,8 @@ inline void add_info(CLI::App& root, Command& chosen) {
       ->type_name("PART")
       ->transform(CLI::IsMember({"exif", "xmp", "icc"}, CLI::ignore_case))
       ->excludes(json);
+  add_mebibytes(app, "--max-input", options.max_input_bytes,
+                "Fail a file of which more must be read (default, and at most: 4096)");
 }
 
 inline void add_check(CLI::App& root, Command& chosen) {
@@ -92,7 +95,7 @@ inline void add_check(CLI::App& root, Command& chosen) {
   CheckOptions& options = bind(app, run_check, chosen);
   add_inputs(app, options.inputs);
   app.add_flag("--json", options.json, "Print a line of JSON for each such file");
-  add_limit_flags(app, options.work.request);
+  add_limit_flags(app, options.work);
   add_device_flags(app, options.work, "cpu");
 }
 
@@ -116,7 +119,7 @@ inline void add_perf(CLI::App& root, Command& chosen) {
              "Times to decode every file (default: 1)");
   app.add_flag("--encode", options.encodes, "Decode once, untimed, and time encoding");
   add_format_flags(app, options.work, "native; rgb with --encode or any step but --crop");
-  add_failure_flags(app, options.work.request);
+  add_failure_flags(app, options.work);
   add_device_flags(app, options.work, "auto");
   add_number(app, "-d,--gpu", options.gpu, 0, kMaxCount,
              "Use the Nth GPU, from 0; with no GPU, 0 warns and takes the CPU");

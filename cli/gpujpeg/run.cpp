@@ -1,12 +1,16 @@
 #include <fmt/core.h>
 
+#include <set>
+
 #include "../batch.h"
 #include "../device_choice.h"
 #include "../image_file.h"
 #include "../new_files.h"
 #include "../output_file.h"
+#include "../output_guard.h"
 #include "../perf_batches.h"
 #include "../pixel_file.h"
+#include "../walk.h"
 #include "lines.h"
 #include "options.h"
 
@@ -53,17 +57,32 @@ std::vector<Task> list_tasks(const Options& options) {
     if (encodes && options.decodes)
       tasks.push_back({Direction::kDecode, out, out + ".decoded" + lowercase_extension(in)});
   }
-  for (const Task& task : tasks) {
-    for (size_t i = 0; i < options.files.size(); i += 2) {
-      if (id_of(task.out) && id_of(task.out) == id_of(options.files[i])) {
-        throw UsageError(fmt::format("{} would overwrite an input", printable(task.out)));
-      }
-    }
-    if (std::ranges::count(tasks, task.out, &Task::out) > 1) {
-      throw UsageError(fmt::format("two results would be written to {}", printable(task.out)));
+  return tasks;
+}
+
+// A result may be a later task's input, if it does not exist yet.
+void protect_inputs(const Options& options, const std::vector<Task>& tasks) {
+  FileSet inputs;
+  for (size_t i = 0; i < options.files.size(); i += 2) {
+    const std::string& in = options.files[i];
+    if (const auto id = id_of_input(in) ? id_of_input(in) : id_of(resolve(in))) {
+      inputs.insert(*id);
+      protect_input(*id);
     }
   }
-  return tasks;
+  std::vector<std::string> outputs;
+  for (const Task& task : tasks) outputs.push_back(task.out);
+  for (const ReportFile& report : report_files({})) outputs.push_back(report.path);
+  std::set<std::string> names;
+  for (const std::string& out : outputs) {
+    const fs::path real = resolve(out);
+    if (const auto id = id_of(real); id && inputs.contains(*id)) {
+      throw UsageError(fmt::format("{} would overwrite an input", printable(out)));
+    }
+    if (!names.insert(name_id(real)).second) {
+      throw UsageError(fmt::format("two results would be written to {}", printable(out)));
+    }
+  }
 }
 
 // GPUJPEG's rule, which suits its own decoder. jetpeg needs no restart markers.
@@ -102,7 +121,7 @@ jetpeg_encoding choose_encoding(const Options& options, const Pixels& pixels, ui
 Pixels load_pixels(const Options& options, const std::string& path, const RawSide& side) {
   if (!side.has_header && !options.size)
     throw std::runtime_error("raw pixels need their size: give -s WxH");
-  Pixels pixels = read_pixels(path, {options.size, side.format, 0, !side.has_header});
+  Pixels pixels = read_pixels(path, {options.size, side.format, 0, !side.has_header}, {});
   if (side.color_space == JETPEG_COLOR_RGB) return pixels;
   if (pixels.format.layout == JETPEG_LAYOUT_RGB) pixels.format.layout = JETPEG_LAYOUT_YUV;
   pixels.format.yuv_color_space = side.color_space;
@@ -155,8 +174,12 @@ class Tool {
   void decode(const Task& task) const {
     Buffer file;
     jetpeg_info info{};
-    const double loading =
-        milliseconds_for([&] { info = read_jpeg(task.in, Extent::kWholeFile, file); });
+    const double loading = milliseconds_for([&] {
+      info =
+          read_jpeg(task.in, Extent::kWholeFile, {}, file, [](const jetpeg_info& header, uint64_t) {
+            get_output(header, make_request("y"));  // which needs the least of all formats
+          });
+    });
     print(fmt::format("\nDecoding Image [{}]\n", printable(task.in)) +
           time_line("Load Image:", loading));
     const uint32_t own =
@@ -222,8 +245,10 @@ class Tool {
 
 std::string describe(const std::string& path) try {
   Buffer file;
-  const jetpeg_info info = read_jpeg(path, Extent::kWholeFile, file);
-  return file_description(path, file.size(), info);
+  const bool has_size = can_be_read_again(path);
+  const jetpeg_info info =
+      read_jpeg(path, has_size ? Extent::kHeader : Extent::kWholeFile, {}, file);
+  return file_description(path, has_size ? fs::file_size(path) : file.size(), info);
 } catch (const std::exception& error) {
   throw std::runtime_error(fmt::format("{}: {}", printable(path), cause_of(error)));
 }
@@ -242,6 +267,7 @@ int jetpeg::cli::run_gpujpeg(const std::vector<std::string>& words) {
   if (!answer.empty()) return kExitDone;
 
   const std::vector<gpujpeg::Task> tasks = gpujpeg::list_tasks(options);
+  gpujpeg::protect_inputs(options, tasks);
   guard_outputs_against_signals();
   const gpujpeg::Tool tool(options);
   int status = kExitDone;

@@ -164,10 +164,17 @@ def test_wrong_flags(flags):
     assert files_in() == ["a.ppm"]
 
 
-def test_quantisers_as_an_editor_saves_them():
-    put("q.txt", b"\xef\xbb\xbf# flat\r\n" + b"7, 7,7\t7 # four\r\n" * 16)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_quantisers_as_an_editor_saves_them(encoding):
+    put("q.txt", ("\ufeff# flat 🙂\r\n" + "7, 7,7\t7 # four\r\n" * 16).encode(encoding))
     with Image.open(io.BytesIO(encoded(pnm(RGB), "--qtables", "q.txt"))) as image:
         assert image.quantization == {0: [7] * 64, 1: [7] * 64}
+
+
+@pytest.mark.parametrize("start", [b"", b"\xff\xfe\0\0", b"\xff\xfe\0\xd8", b"\xff\xfe7"])
+def test_quantisers_in_broken_utf16_are_named(start):
+    flags = "--qtables", put("q.txt", start + "7 ".encode("utf-16-le") * 64), "-o", "-"
+    assert "UTF-16" in jetpeg("encode", put("a.ppm", pnm(RGB)), *flags, status=2).err
 
 
 def profile(space=b"RGB "):

@@ -1,0 +1,70 @@
+#include "output_guard.h"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <mutex>
+#include <stdexcept>
+
+#include "terminal.h"
+
+namespace jetpeg::cli {
+namespace {
+
+struct Protected {
+  std::mutex mutex;
+  FileSet inputs, results;
+};
+
+Protected& files() {
+  static Protected files;
+  return files;
+}
+
+[[noreturn]] void refuse(const std::string& name, const char* what) {
+  throw std::runtime_error(
+      fmt::format("will not overwrite {}, which is {}", printable(name), what));
+}
+
+}  // namespace
+
+void protect_input(const FileId& id) {
+  const std::lock_guard lock(files().mutex);
+  files().inputs.insert(id);
+}
+
+void protect_result(const FileId& id) {
+  const std::lock_guard lock(files().mutex);
+  files().results.insert(id);
+}
+
+bool is_result_of_this_run(const FileId& id) {
+  const std::lock_guard lock(files().mutex);
+  return files().results.contains(id);
+}
+
+void require_unprotected(const struct stat& file, const std::string& name) {
+  // A terminal or a socket may well be both read and written.
+  if (!S_ISREG(file.st_mode) && !S_ISBLK(file.st_mode)) return;
+  const std::lock_guard lock(files().mutex);
+  if (files().inputs.contains(FileId(file))) refuse(name, "an input");
+  if (files().results.contains(FileId(file))) refuse(name, "another result of this run");
+}
+
+bool rename_result(const FileId& id, const std::string& from, const fs::path& to,
+                   const std::string& name) {
+  // Two results must not both find the name free. Linux renames one at a time in a folder anyway.
+  static std::mutex renaming;
+  const std::lock_guard lock(renaming);
+  if (struct stat old{}; lstat(to.c_str(), &old) == 0) {
+    if (!S_ISREG(old.st_mode)) refuse(name, "no longer a plain file");
+    require_unprotected(old, name);
+  } else if (errno != ENOENT) {
+    return false;
+  }
+  protect_result(id);
+  return std::rename(from.c_str(), to.c_str()) == 0;
+}
+
+}  // namespace jetpeg::cli
