@@ -123,6 +123,16 @@ OutputFile::~OutputFile() {
 }
 
 int OutputFile::open_descriptor() {
+  // Most results are new names in a folder that is there.
+  if (struct stat old{}; path_ != "-" && lstat(path_.c_str(), &old) != 0 && errno == ENOENT) {
+    target_ = path_;
+    if (const int descriptor = create_temporary(kNewFileMode); descriptor >= 0) return descriptor;
+    discard_temporary();
+  }
+  return open_by_way_of_links();
+}
+
+int OutputFile::open_by_way_of_links() {
   // The folders come first, since what a path with `..` leads to depends on them.
   std::error_code error;
   if (path_ != "-") target_ = make_way_to(path_, error);
@@ -140,8 +150,11 @@ int OutputFile::open_descriptor() {
     return is_stdout ? dup(STDOUT_FILENO) : open(path_.c_str(), O_WRONLY | O_CLOEXEC);
   }
   // A private file stays private when it is replaced.
-  return Temporaries::instance().create(
-      target_.parent_path(), exists ? old.st_mode & kPermissionBits : kNewFileMode, temporary_);
+  return create_temporary(exists ? old.st_mode & kPermissionBits : kNewFileMode);
+}
+
+int OutputFile::create_temporary(mode_t mode) {
+  return Temporaries::instance().create(target_.parent_path(), mode, temporary_);
 }
 
 void OutputFile::discard_temporary() {

@@ -33,8 +33,10 @@ class OutputFile {
   [[noreturn]] void fail() const;
 
  private:
-  // Returns -1 with errno set if it fails.
+  // These return -1 with errno set if they fail.
   int open_descriptor();
+  int open_by_way_of_links();
+  int create_temporary(mode_t mode);
   void discard_temporary();
 
   std::string path_;

@@ -1,5 +1,6 @@
 #include "output_guard.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <cerrno>
@@ -54,7 +55,10 @@ void require_unprotected(const struct stat& file, const std::string& name) {
 
 bool rename_result(const FileId& id, const std::string& from, const fs::path& to,
                    const std::string& name) {
-  // Two results must not both find the name free. Linux renames one at a time in a folder anyway.
+  protect_result(id);
+  if (renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE) == 0) return true;
+  // The name is taken, or the file system lacks that flag. Two results must not both find the old
+  // file there.
   static std::mutex renaming;
   const std::lock_guard lock(renaming);
   if (struct stat old{}; lstat(to.c_str(), &old) == 0) {
@@ -63,7 +67,6 @@ bool rename_result(const FileId& id, const std::string& from, const fs::path& to
   } else if (errno != ENOENT) {
     return false;
   }
-  protect_result(id);
   return std::rename(from.c_str(), to.c_str()) == 0;
 }
 

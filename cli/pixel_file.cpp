@@ -75,7 +75,8 @@ void PixelFile::read_up_to(uint64_t count) {
   if (file_.knows_size()) limits_.input.require_memory(own_bytes_ + std::min(count, file_.size()));
   // What is read ahead may lie past the picture, and so does not count.
   while (bytes_.size() < count && !file_.has_ended()) {
-    file_.append_to(bytes_, std::clamp<uint64_t>(bytes_.size(), kLeastStepBytes, kMostStepBytes));
+    const uint64_t step = std::clamp<uint64_t>(bytes_.size(), kLeastStepBytes, kMostStepBytes);
+    file_.append_to(bytes_, file_.knows_size() ? std::max(step, count - bytes_.size()) : step);
     memory_ = own_bytes_ + std::min<uint64_t>(count, bytes_.size());
     limits_.input.require_memory(memory_);
   }

@@ -82,7 +82,7 @@ class ClaimLister {
   }
 
  private:
-  // Returns the mode of what is there now, or 0.
+  // Returns the mode of what is there now.
   mode_t list_output(Use use) {
     const std::string& output = claim_.output;
     struct stat old {};
@@ -91,19 +91,17 @@ class ClaimLister {
         claim_file(kWritesIntoFile, FileId(old));
       return old.st_mode;
     }
-    fs::path target = output;
-    std::error_code ignored;
-    if (target.parent_path() != folder_) enter_folder(target.parent_path());
-    target = real_folder_ / target.filename();
-    const bool is_indirect = target.filename() == ".." || fs::is_symlink(target, ignored);
-    if (is_indirect) target = resolve(target);
+    std::string name = enter_folder_of(output);
+    const std::string real = real_folder_ + name;
+    bool exists = lstat(real.c_str(), &old) == 0;
+    const bool is_link = exists && S_ISLNK(old.st_mode);
+    const std::string target = is_link ? resolve(real).native() : "";
     // Only the system can follow a link such as /dev/stdout.
-    const bool exists =
-        (is_indirect && stat(output.c_str(), &old) == 0) || stat(target.c_str(), &old) == 0;
+    if (is_link) exists = stat(real.c_str(), &old) == 0 || stat(target.c_str(), &old) == 0;
     if (exists && !S_ISREG(old.st_mode)) return old.st_mode;
     if (exists) claim_file(use, FileId(old));
-    if (is_indirect) enter_folder(target.parent_path());
-    claim(kWritesName, folder_id_ + target.filename().native());
+    if (is_link) name = enter_folder_of(target);
+    claim(kWritesName, folder_id_ + name);
     return old.st_mode;
   }
 
@@ -117,13 +115,20 @@ class ClaimLister {
     claim(use, fmt::format("{}:{}", id.device, id.inode));
   }
 
-  // Claims the folders that have yet to be made.
-  void enter_folder(const fs::path& folder) {
-    folder_ = folder;
-    real_folder_ = resolve(folder);
-    folder_id_ = name_id(real_folder_ / "");
-    for (fs::path up = real_folder_; up.has_relative_path() && !is_folder(up);
-         up = up.parent_path()) {
+  // Claims the folders that have yet to be made, and returns the name within the last.
+  std::string enter_folder_of(const std::string& path) {
+    const size_t name_at = path.rfind('/') + 1;
+    if (const std::string_view folder(path.data(), name_at); folder != folder_) {
+      folder_ = folder;
+      enter_folder(resolve(folder));
+    }
+    return path.substr(name_at);
+  }
+
+  void enter_folder(const fs::path& real) {
+    real_folder_ = real / "";
+    folder_id_ = name_id(real_folder_);
+    for (fs::path up = real; up.has_relative_path() && !is_folder(up); up = up.parent_path()) {
       if (id_of(up)) {
         refuse(fmt::format("{} is not a folder, so it cannot hold {}",
                            printable(up.lexically_normal().native()), printable(claim_.output)));
@@ -134,9 +139,9 @@ class ClaimLister {
 
   std::function<void(const Claim&)> take_;
   Claim claim_{};
-  std::optional<fs::path> folder_;
-  fs::path real_folder_;
-  std::string folder_id_;  // the start of the id of each name in it
+  std::optional<std::string> folder_;
+  std::string real_folder_;  // with a slash at its end
+  std::string folder_id_;    // the start of the id of each name in it
 };
 
 // An input that is spelt by way of a missing folder is there once a result has made that folder.

@@ -70,8 +70,8 @@ void protect_inputs(const Options& options, const std::vector<Task>& tasks) {
       protect_input(*id);
     }
   }
-  std::vector<std::string> outputs;
-  for (const Task& task : tasks) outputs.push_back(task.out);
+  std::vector<std::string> outputs(tasks.size());
+  std::ranges::transform(tasks, outputs.begin(), &Task::out);
   for (const ReportFile& report : report_files({})) outputs.push_back(report.path);
   std::set<std::string> names;
   for (const std::string& out : outputs) {

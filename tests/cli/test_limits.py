@@ -1,4 +1,4 @@
-"""A file is judged by its header before the rest is read, and memory that runs out costs one image."""
+"""A file is judged by its header first, and memory that runs out costs one image."""
 
 import io
 import json
