@@ -1,35 +1,21 @@
 """Files on disk, as sequences of (path, payload) for a Loader."""
 
-import codecs
 import os
-import re
-from collections.abc import Iterator, Sequence
-from typing import Any, TypeAlias, overload
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence, Set
+from typing import Any, Literal, TypeAlias, overload
+
+from . import _checks as checks
+from ._extensions import IMAGE_EXTENSIONS
+from ._list_table import Column, ListFile
+from ._list_text import ListText
 
 PathName: TypeAlias = str | os.PathLike[str]
 
-JPEG_EXTENSIONS = ("jpg", "jpeg", "jpe", "jfif", "jif")
-# These need the fallback.
-IMAGE_EXTENSIONS = (
-    *JPEG_EXTENSIONS,
-    "png",
-    "webp",
-    "bmp",
-    "ppm",
-    "pgm",
-    "tif",
-    "tiff",
-    "gif",
-    "avif",
-    "jp2",
-)
-
-_PATHS_TRIED = 100
 _ENDINGS = tuple(f".{extension}" for extension in IMAGE_EXTENSIONS)
-_LABELLED = re.compile(r"(.*?\S)(?:[ \t]*,[ \t]*|[ \t]+)(-?[0-9]+)")
 
 
-class _Samples(Sequence[tuple[str, Any]]):
+class Samples(Sequence[tuple[str, Any]]):
     samples: list[tuple[str, Any]]
 
     def __len__(self) -> int:
@@ -64,7 +50,7 @@ def _images_below(folder: str, above: frozenset[str]) -> Iterator[str]:
             yield from _images_below(entry.path, above | {real})
 
 
-class ImageFolder(_Samples):
+class ImageFolder(Samples):
     """`root/class/**/image`, with the class's number as the payload, in torchvision's order.
 
     Hidden files and folders, and files without an image's extension, are passed over.
@@ -88,45 +74,52 @@ class ImageFolder(_Samples):
             )
 
 
-def _read_lines(path: str) -> list[str]:
-    with open(path, "rb") as file:
-        data = file.read()
-    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    # Names that are not UTF-8 reach the file system as the bytes that they are.
-    text = data.decode("utf-16") if is_wide else data.decode("utf-8", "surrogateescape")
-    if "\0" in text:
-        raise ValueError(f"{path!r} is not a text file, or is UTF-16 without a byte-order mark")
-    return [line.lstrip("\ufeff").strip() for line in re.split(r"\r\n?|\n", text)]
+def _column(name: str, value: object) -> Column:
+    return value if value is None or isinstance(value, str) else checks.integer(name, value, 0)
 
 
-class FileList(_Samples):
-    """A text file with a line `path`, `path label` or `path,label` for each image.
+def _class_names(classes: Iterable[object]) -> list[str]:
+    if isinstance(classes, str | bytes | Set) or not isinstance(classes, Iterable):
+        raise TypeError(f"classes must be a list of names, not {type(classes).__name__}")
+    names = [str(name) for name in classes]
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise ValueError(f"classes has {repeated[0]!r} more than once")
+    return names
 
-    A label is a whole number.
+
+class FileList(Samples):
+    """A CSV file, or a text file with a line `path` or `path label` for each image.
+
     Paths start at `root`, by default the list's folder. Without labels, they are the payloads.
+    Labels that are names become their places in `classes`, by default all of them in order.
+    A column is chosen by its name or its number from 0; `label_column=False` takes no labels.
     """
 
-    def __init__(self, path: PathName, root: PathName | None = None) -> None:
+    def __init__(
+        self,
+        path: PathName,
+        root: PathName | None = None,
+        *,
+        path_column: str | int | None = None,
+        label_column: str | int | Literal[False] | None = None,
+        classes: Iterable[str] | None = None,
+        encoding: str | None = None,
+    ) -> None:
         path = os.path.expanduser(path)
-        root = os.path.dirname(path) if root is None else os.path.expanduser(root)
-        lines = {number: line for number, line in enumerate(_read_lines(path), 1) if line}
-        matches = {number: _LABELLED.fullmatch(line) for number, line in lines.items()}
-        if not lines:
-            raise ValueError(f"{path!r} lists no files")
-        first = next(iter(lines))
-        self.samples = []
-        for number, match in matches.items():
-            if (match is None) != (matches[first] is None):
-                raise ValueError(
-                    f"{path!r}: only one of lines {first} and {number} ends in a label: "
-                    f"{lines[number]!r}"
-                )
-            name = match[1] if match else lines[number]
-            if name[0] == name[-1] == '"':
-                name = name[1:-1]
-            self.samples.append((os.path.join(root, name), int(match[2]) if match else name))
-        if not any(os.path.exists(file) for file, _ in self.samples[:_PATHS_TRIED]):
-            raise ValueError(
-                f"{path!r}: there is no file {self.samples[0][0]!r}. "
-                "A line is a path from `root`, and then perhaps one whole number"
-            )
+        self.root = os.path.dirname(path) if root is None else os.path.expanduser(root)
+        listing = ListFile(
+            ListText(path, encoding),
+            self.root,
+            _column("path_column", path_column),
+            False if label_column is False else _column("label_column", label_column),
+            None if classes is None else _class_names(classes),
+        ).read()
+        self.classes = listing.classes
+        self.class_to_idx = (
+            None if self.classes is None else {name: i for i, name in enumerate(self.classes)}
+        )
+        payloads = listing.names if listing.labels is None else listing.labels
+        self.samples = [
+            (os.path.join(self.root, name), payload)
+            for name, payload in zip(listing.names, payloads, strict=True)
+        ]
