@@ -1,6 +1,7 @@
 """Which samples each rank gets in each batch of an epoch."""
 
 import itertools
+import random
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -17,6 +18,27 @@ def shuffled_stream(samples: Iterable[Any], room: int, draws: np.random.Generato
         yield held[place]
         held[place] = sample
     yield from (held[place] for place in draws.permutation(len(held)))
+
+
+class Reservoir:
+    """A few of a stream's samples, chosen evenly as they pass and alike on all ranks."""
+
+    def __init__(self, room: int) -> None:
+        self.samples: list[Any] = []
+        self._room = room
+
+    def filled_from(self, samples: Iterable[Any]) -> Iterator[Any]:
+        draws = random.Random(0)
+        for count, sample in enumerate(samples):
+            if count < self._room:
+                self.samples.append(sample)
+            elif self._room and (place := draws.randrange(count + 1)) < self._room:
+                self.samples[place : place + 1] = [sample]
+            yield sample
+
+    def close(self) -> None:
+        """Lets the samples go. Another thread may be filling it."""
+        self._room, self.samples = 0, []
 
 
 def deal(

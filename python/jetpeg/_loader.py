@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import random
 import sys
+import threading
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sized
 from dataclasses import dataclass
@@ -13,19 +14,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _checks as checks
+from . import _state as states
+from ._arrays import View
 from ._context import Context, context_for
-from ._epochs import deal, shuffled_stream
+from ._epochs import Reservoir, deal, shuffled_stream
 from ._errors import Error, ImageError, SkippedWarning
 from ._fallback import Fallback, check_fallback
 from ._items import Item, open_item
-from ._prefetch import prefetched
+from ._open_files import detached, lock_for
+from ._prefetch import prefetched, until
 from ._request import DECODE_OPTIONS, STORED, DecodeOptions, Flag, Format, make_request
-from ._run import fixed_output, gives_planes, layout_of, run_stacked
+from ._run import fixed_output, gives_planes, layout_of, run, run_stacked
 from ._shards import TarShards
+from ._sources import name_of
 from ._spaces import ArrayKind, hand_over, space_for
 from ._transforms import CenterCrop, RandomResizedCrop, box_of
 
-_STATE_VERSION = 1
+_PLACE = ("seed", "epoch", "batch")
+# A stream cannot be read again, so this many of its samples stand for the whole epoch.
+_STREAM_SAMPLES_TRIED = 100
 _GEOMETRY = ("crop", "size", "fit", "shorter_side", "longest_side", "pixels", "window", "center")
 
 
@@ -56,6 +63,10 @@ def _warn(error: ImageError, payload: object) -> None:
     warnings.warn(f"skipped {error}", SkippedWarning, stacklevel=3)
 
 
+def _no_images(first: ImageError | None) -> Error:
+    return Error("no_images", f"every file of the epoch was skipped, first {first}")
+
+
 def _is_indexed(source: object) -> bool:
     """PyTorch's IterableDataset inherits a __getitem__ that only raises."""
     data = sys.modules.get("torch.utils.data")
@@ -67,7 +78,7 @@ class Loader:
     """Each iteration is an epoch over `source`, which is any iterable of (file, payload).
 
     A bad file is left out of its batch and passed to `on_error`, which warns by default.
-    docs/python.md has the arguments.
+    docs/loader.md has the arguments.
     """
 
     def __init__(
@@ -132,6 +143,7 @@ class Loader:
         self._epoch = self._batch = 0
         self._has_started = False  # the epoch above, so that the next iteration is the one after
         self._is_used_up = False
+        self._fingerprint: str | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         return {
@@ -139,7 +151,7 @@ class Loader:
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        vars(self).update(state, _fingerprint=None)
         self._plan()
 
     def _plan(self) -> None:
@@ -169,10 +181,20 @@ class Loader:
         if self._has_started or epoch != self._epoch:
             self._epoch, self._batch, self._has_started = epoch, 0, False
 
+    def _stream_length(self) -> int | None:
+        """None too if the stream has outrun it, as one whose length is an estimate may."""
+        if self._is_indexed:
+            return None
+        try:
+            return len(self.source) if self._batch <= len(self) else None
+        except (TypeError, NotImplementedError):
+            return None
+
     def _settings(self) -> dict[str, Any]:
         return {
-            "version": _STATE_VERSION,
+            "version": states.VERSION,
             "samples": len(self.source) if self._is_indexed else None,
+            "stream_length": self._stream_length(),
             "batch_size": self.batch_size,
             "world_size": self.world_size,
             "shuffle": self._shuffle,
@@ -182,18 +204,28 @@ class Loader:
 
     def state_dict(self) -> dict[str, Any]:
         """The place after the latest batch handed out, as JSON. It is alike on all ranks."""
-        return self._settings() | {"seed": self.seed, "epoch": self._epoch, "batch": self._batch}
+        # A list may be changed between epochs, so its fingerprint lasts for one.
+        if self._fingerprint is None or not self._has_started:
+            self._fingerprint = states.fingerprint(self.source)
+        place = {"seed": self.seed, "epoch": self._epoch, "batch": self._batch}
+        return self._settings() | {"fingerprint": self._fingerprint} | place
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
-        if not isinstance(state, Mapping) or state.keys() != self.state_dict().keys():
+        """Takes the state's seed too. A state of other data or settings is a ValueError."""
+        own = self._settings() | {"fingerprint": states.fingerprint(self.source)}
+        keys = {*own, *_PLACE}
+        if not isinstance(state, Mapping) or not keys - states.OPTIONAL_KEYS <= set(state) <= keys:
             raise ValueError("this is not what a Loader's state_dict() returns")
-        for name, own in self._settings().items():
-            if state[name] != own:
-                raise ValueError(f"the state has {name}={state[name]!r}, and this Loader {own!r}")
-        self.seed, self._epoch, self._batch = (
-            checks.integer(name, state[name], 0, 2**64 - 1) for name in ("seed", "epoch", "batch")
-        )
-        self._has_started = False
+        seed, epoch, batch = (checks.integer(name, state[name], 0, 2**64 - 1) for name in _PLACE)
+        states.check_fit(state, own, self.source)
+        has_length = None not in (own["stream_length"], state.get("stream_length"))
+        if (self._is_indexed or has_length) and batch > len(self):
+            raise states.past_the_end(epoch, batch, len(self))
+        if self.seed not in (0, seed):
+            warnings.warn(
+                f"the state's seed={seed} replaces this Loader's {self.seed}", stacklevel=2
+            )
+        self.seed, self._epoch, self._batch, self._has_started = seed, epoch, batch, False
 
     def __len__(self) -> int:
         """The batches in an epoch, on any rank."""
@@ -202,34 +234,60 @@ class Loader:
         whole, rest = divmod(len(self.source), self.batch_size * self.world_size)
         return whole + (rest != 0 and not self._drop_last)
 
-    def _order(self, epoch: int) -> Iterable[Any]:
+    def _order(self, epoch: int, stopped: threading.Event) -> Iterable[Any]:
         """Indices if the source takes them, else samples."""
         draws = np.random.default_rng([self.seed, epoch])
         if not self._is_indexed:
-            return (
-                shuffled_stream(self.source, self._shuffle_buffer, draws)
-                if self._shuffle
-                else self.source
-            )
+            stream = map(detached, until(stopped, self.source))
+            return shuffled_stream(stream, self._shuffle_buffer, draws) if self._shuffle else stream
         if not self._shuffle:
             return range(len(self.source))
         if isinstance(self.source, TarShards):
             return map(int, self.source._shuffled(draws, self.world_size))
         return map(int, draws.permutation(len(self.source)))
 
-    def _open(self, entries: list[Any], draws: random.Random) -> list[tuple[Item, Any]]:
-        pairs = []
-        for index, entry in enumerate(entries):
+    def _open(self, entry: Any, index: int, draws: random.Random) -> tuple[Item, Any]:
+        file = payload = None
+        try:
             sample = self.source[entry] if self._is_indexed else entry
             if not isinstance(sample, tuple | list) or len(sample) != 2:
                 raise TypeError(f"a sample must be (file, payload), not {type(sample).__name__}")
-            item = open_item(sample[0], index, self._request, self._fallback)
-            if self._transform is None or item.error is not None:
-                item.plan(self._request)
-            else:
-                item.plan(self._transform._request_for(self._request, item.size, draws))
-            pairs.append((item, sample[1]))
-        return pairs
+            file, payload = sample
+            with lock_for(file):
+                item = open_item(file, index, self._request, self._fallback)
+        except MemoryError:
+            item = Item(index, name_of(file))
+            item.fail("out_of_memory", "there is not enough memory to read it")
+        if self._transform is None or item.error is not None:
+            item.plan(self._request)
+        else:
+            item.plan(self._transform._request_for(self._request, item.size, draws))
+        return item, payload
+
+    def _decode(self, context: Context, items: list[Item]) -> Any:
+        """The images of the items that have no error afterwards."""
+        space = space_for(self._array, context)
+        shape, dtype = layout_of(self._output)
+        # Few faults show only in decoding, so closing such a gap by decoding again costs little.
+        while True:
+            items = [item for item in items if item.error is None]
+            with space.own_stream():
+                (view,) = space.allocate([((len(items), *shape), dtype)])
+                try:
+                    run_stacked(context, items, self._output, view)
+                except MemoryError:
+                    self._decode_singly(context, items, view)
+            if all(item.error is None for item in items):
+                return view.array
+            del view
+
+    def _decode_singly(self, context: Context, items: list[Item], view: View) -> None:
+        each = self._output.total_bytes
+        for place, item in enumerate(items):
+            try:
+                run(context, [item], [view.part(place * each, each)], view.stream)
+            except MemoryError:
+                item.fail("out_of_memory", "there is not enough memory to decode it")
 
     def _collate(self, pairs: list[tuple[Item, Any]]) -> Any:
         payloads = [payload for item, payload in pairs if item.error is None]
@@ -250,23 +308,16 @@ class Loader:
         return torch.from_numpy(labels)
 
     def _make_batch(
-        self, context: Context, entries: list[Any], draws: random.Random
+        self, context: Context, entries: Iterable[Any], draws: random.Random
     ) -> LoaderBatch:
-        space = space_for(self._array, context)
-        pairs = self._open(entries, draws)
-        shape, dtype = layout_of(self._output)
-        items = None
-        # Few faults show only in decoding, so closing such a gap by decoding again costs little.
-        while items != (good := [item for item, _ in pairs if item.error is None]):
-            items = good
-            with space.own_stream():
-                (view,) = space.allocate([((len(items), *shape), dtype)])
-                run_stacked(context, items, self._output, view)
+        pairs = [self._open(entry, index, draws) for index, entry in enumerate(entries)]
+        images = self._decode(context, [item for item, _ in pairs])
+        good = [item for item, _ in pairs if item.error is None]
         shown = [
             (item.size, item.request, item.output) for item in good if item.request and item.output
         ]
         return LoaderBatch(
-            images=view.array,
+            images=images,
             payloads=self._collate(pairs),
             sizes=np.array([size for size, _, _ in shown], np.int64).reshape(-1, 2),
             crops=np.array([box_of(*each) for each in shown], np.float64).reshape(-1, 4),
@@ -283,40 +334,81 @@ class Loader:
             )
         return self._run_epoch()
 
+    def _tasks(
+        self, order: Iterable[Any], epoch: int, first: int
+    ) -> Iterator[tuple[int, list[Any]]]:
+        count = 0
+        rounds = deal(order, self.batch_size, self.rank, self.world_size, self._drop_last)
+        for count, entries in enumerate(rounds, 1):
+            if count > first:
+                yield count - 1, entries
+        if count < first:
+            self._has_started = False  # or trying again would go on to the next epoch
+            raise states.past_the_end(epoch, first, count)
+
+    def _check_rest(
+        self, context: Context, epoch: int, reservoir: Reservoir, error: ImageError | None
+    ) -> None:
+        """Raises unless the epoch has a good file, for another rank or before the resumed place."""
+        stopped = threading.Event()
+        entries: Iterable[Any] = reservoir.samples
+        if self._is_indexed:
+            size = self.batch_size * self.world_size
+            entries = itertools.islice(self._order(epoch, stopped), len(self) * size)
+
+        def errors_of(entries: list[Any]) -> list[ImageError | None]:
+            draws = random.Random(0)
+            items = [self._open(entry, 0, draws)[0] for entry in until(stopped, entries)]
+            self._decode(context, items)
+            return [item.error for item in items]
+
+        rounds = deal(entries, self.batch_size, 0, 1, drop_last=False)
+        with contextlib.closing(prefetched(errors_of, rounds, 1, stopped)) as batches:
+            for errors in batches:
+                if None in errors:
+                    return
+                error = error or errors[0]
+        raise _no_images(error)
+
     def _run_epoch(self) -> Generator[LoaderBatch, None, None]:
         self._is_used_up = isinstance(self.source, Iterator)
         if self._has_started:
             self._epoch, self._batch = self._epoch + 1, 0
-        self._has_started = True
+        self._has_started, self._fingerprint = True, None
         epoch, first = self._epoch, self._batch
-        has_images, first_error = False, None
+        number, has_images, first_error = first, False, None
+        sees_all = first == 0 and self.world_size == 1
+        stopped = threading.Event()
 
         def make(task: tuple[int, list[Any]]) -> LoaderBatch:
             number, entries = task
-            return self._make_batch(
-                context, entries, random.Random(f"{self.seed} {epoch} {number} {self.rank}")
-            )
+            draws = random.Random(f"{self.seed} {epoch} {number} {self.rank}")
+            return self._make_batch(context, until(stopped, entries), draws)
 
         # Here and not on a thread, whose current CUDA device is another.
         context = context_for(self._device, self._threads)
-        rounds = deal(
-            self._order(epoch), self.batch_size, self.rank, self.world_size, self._drop_last
-        )
-        tasks = itertools.islice(enumerate(rounds), first, None)
-        with contextlib.closing(prefetched(make, tasks, self._prefetch)) as batches:
+        order, reservoir = self._order(epoch, stopped), Reservoir(_STREAM_SAMPLES_TRIED)
+        if not self._is_indexed and not sees_all:
+            order = reservoir.filled_from(order)
+        tasks = self._tasks(order, epoch, first)
+        with contextlib.closing(prefetched(make, tasks, self._prefetch, stopped)) as batches:
             for number, batch in enumerate(batches, first + 1):
                 if self._on_error is not None:
                     for error, payload in batch.skipped:
                         self._on_error(error, payload)
                 if epoch == self._epoch:
                     self._batch = number
-                has_images = has_images or len(batch.images) != 0
+                if len(batch.images) != 0:
+                    has_images = True
+                    reservoir.close()
                 first_error = first_error or next((error for error, _ in batch.skipped), None)
                 hand_over(batch.images)
                 # Ranks must stay in step, so only a lone one drops a batch that has no image left.
                 if len(batch.images) != 0 or self.world_size > 1:
                     yield batch
-        if first_error is not None and not has_images and first == 0 and self.world_size == 1:
-            raise Error("no_images", f"every file of the epoch was skipped, first {first_error}")
+        if number != first and not has_images:
+            if sees_all:
+                raise _no_images(first_error)
+            self._check_rest(context, epoch, reservoir, first_error)
         if epoch == self._epoch:
             self._epoch, self._batch, self._has_started = epoch + 1, 0, False

@@ -6,9 +6,10 @@ import os
 import queue
 import threading
 import time
-from collections.abc import Callable, Generator, Iterable
+import weakref
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from ._observe import span
 
@@ -16,17 +17,36 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 # The caller's iterable or a read may block for ever, so the threads are daemons that get this long.
-_SECONDS_TO_STOP = 3
+_SECONDS_TO_STOP = 0.2
+# A thread that is still inside the library when Python ends could abort the process.
+_SECONDS_AT_EXIT = 3
+
+
+class StoppedError(Exception):
+    """Ends work whose result nobody waits for any more."""
+
+
+def until(stopped: threading.Event, values: Iterable[Task]) -> Iterator[Task]:
+    for value in values:
+        if stopped.is_set():
+            raise StoppedError
+        yield value
 
 
 class _Crew(Generic[Task, Result]):
-    def __init__(self, work: Callable[[Task], Result], tasks: Iterable[Task], depth: int) -> None:
+    def __init__(
+        self,
+        work: Callable[[Task], Result],
+        tasks: Iterable[Task],
+        depth: int,
+        stopped: threading.Event,
+    ) -> None:
         self.futures: queue.SimpleQueue[Future[Result] | BaseException | None] = queue.SimpleQueue()
         self.room = threading.Semaphore(depth)
         self._work, self._tasks = work, tasks
         self._waiting: queue.SimpleQueue[tuple[Task, Future[Result]] | None] = queue.SimpleQueue()
-        self._is_stopped = False
-        self._process = os.getpid()
+        self._stopped = stopped
+        self.process = os.getpid()
         self._threads = [
             threading.Thread(
                 target=contextvars.copy_context().run,
@@ -36,8 +56,7 @@ class _Crew(Generic[Task, Result]):
             )
             for body in [self._feed, *[self._serve] * depth]
         ]
-        # A thread that is still inside the library when Python ends could abort the process.
-        atexit.register(self.stop)
+        _crews.add(self)
         for thread in self._threads:
             thread.start()
 
@@ -45,7 +64,7 @@ class _Crew(Generic[Task, Result]):
         try:
             for task in self._tasks:
                 self.room.acquire()
-                if self._is_stopped:
+                if self._stopped.is_set():
                     return
                 future: Future[Result] = Future()
                 self._waiting.put((task, future))
@@ -55,33 +74,46 @@ class _Crew(Generic[Task, Result]):
             self.futures.put(error)
 
     def _serve(self) -> None:
-        while (entry := self._waiting.get()) is not None and not self._is_stopped:
+        while (entry := self._waiting.get()) is not None and not self._stopped.is_set():
             try:
                 entry[1].set_result(self._work(entry[0]))
             except BaseException as error:
                 entry[1].set_exception(error)
             del entry  # or an idle thread would keep its last batch alive
 
-    def stop(self) -> None:
-        atexit.unregister(self.stop)
-        if self._is_stopped or self._process != os.getpid():
+    def stop(self, seconds: float) -> None:
+        if self.process != os.getpid():
             return
-        self._is_stopped = True
+        self._stopped.set()
         self.room.release()
         for _ in self._threads:
             self._waiting.put(None)
-        deadline = time.monotonic() + _SECONDS_TO_STOP
+        deadline = time.monotonic() + seconds
         for thread in self._threads:
             # The garbage collector may call this on one of them.
-            if thread is not threading.current_thread():
+            if thread.is_alive() and thread is not threading.current_thread():
                 thread.join(max(deadline - time.monotonic(), 0))
 
 
+# Each stays here for as long as one of its threads runs.
+_crews: weakref.WeakSet[_Crew[Any, Any]] = weakref.WeakSet()
+
+
+@atexit.register
+def _stop_all() -> None:
+    deadline = time.monotonic() + _SECONDS_AT_EXIT
+    for crew in list(_crews):
+        crew.stop(deadline - time.monotonic())
+
+
 def prefetched(
-    work: Callable[[Task], Result], tasks: Iterable[Task], depth: int
+    work: Callable[[Task], Result], tasks: Iterable[Task], depth: int, stopped: threading.Event
 ) -> Generator[Result, None, None]:
-    """The results in order. Closing it, as an exception in the consumer does, stops the threads."""
-    crew = _Crew(work, tasks, depth)
+    """The results in order. Closing it, as an exception in the consumer does, stops the threads.
+
+    That sets `stopped`, which long work should watch.
+    """
+    crew = _Crew(work, tasks, depth, stopped)
     try:
         while (future := crew.futures.get()) is not None:
             if isinstance(future, BaseException):
@@ -90,5 +122,10 @@ def prefetched(
                 result = future.result()
             crew.room.release()
             yield result
+            if crew.process != os.getpid():
+                raise RuntimeError(
+                    "this epoch was started before a fork, and its threads stayed in the parent: "
+                    "call loader.load_state_dict(loader.state_dict()), and iterate the Loader anew"
+                )
     finally:
-        crew.stop()
+        crew.stop(_SECONDS_TO_STOP)

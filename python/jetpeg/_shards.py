@@ -7,15 +7,18 @@ import json
 import os
 import re
 import tarfile
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Collection, Iterable
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._datasets import IMAGE_EXTENSIONS, PathName
+from ._datasets import PathName
+from ._extensions import IMAGE_EXTENSIONS
 
-_BRACES = re.compile(r"\{([0-9]+)\.\.([0-9]+)\}")
+Parts: TypeAlias = dict[str, tarfile.TarInfo]  # a sample's files, by extension
+
+_METADATA = re.compile(r"(\./)?__[^/]*__($|/)")
 # Shuffling mixes this many shards at a time, so that reads stay close together.
 _SHARDS_MIXED = 8
 _PARSERS: dict[str, Any] = {
@@ -26,14 +29,17 @@ _PARSERS: dict[str, Any] = {
 
 
 def _expand(pattern: str) -> list[str]:
-    if match := _BRACES.search(pattern):
-        numbers = range(int(match[1]), int(match[2]) + 1)
-        names = (
-            f"{pattern[: match.start()]}{number:0{len(match[1])}}{pattern[match.end() :]}"
-            for number in numbers
-        )
-        return [path for name in names for path in _expand(name)]
-    return [pattern] if os.path.exists(pattern) else sorted(glob.glob(pattern)) or [pattern]
+    """A name that exists is taken as it is, whatever it holds."""
+    if os.path.exists(path := os.path.expanduser(pattern)):
+        return [path]
+    # Imported here so that a copy of the package without its dependencies needs only NumPy.
+    from braceexpand import braceexpand
+
+    paths = []
+    for part in pattern.split("::"):
+        for name in map(os.path.expanduser, braceexpand(part, escape=False)):
+            paths += [name] if os.path.exists(name) else sorted(glob.glob(name)) or [name]
+    return paths
 
 
 def _list_files(path: str) -> list[tarfile.TarInfo]:
@@ -48,14 +54,19 @@ def _list_files(path: str) -> list[tarfile.TarInfo]:
     return [member for member in members if member.isfile()]
 
 
-def _choose_image(
-    path: str, parts: dict[str, tarfile.TarInfo], wanted: str | None
-) -> tarfile.TarInfo | None:
+def _images_among(kinds: Collection[str], wanted: str | None, payload: str | None) -> list[str]:
     """`0.jpg` goes before `0.depth.png`."""
+    kinds = [kind for kind in kinds if kind != payload]
     if wanted is not None:
-        return parts.get(wanted)
-    found = [kind for kind in parts if kind in IMAGE_EXTENSIONS]
-    found = found or [kind for kind in parts if kind.rpartition(".")[2] in IMAGE_EXTENSIONS]
+        return [kind for kind in kinds if kind == wanted]
+    found = [kind for kind in kinds if kind in IMAGE_EXTENSIONS]
+    return found or [kind for kind in kinds if kind.rpartition(".")[2] in IMAGE_EXTENSIONS]
+
+
+def _choose_image(
+    path: str, parts: Parts, wanted: str | None, payload: str | None
+) -> tarfile.TarInfo | None:
+    found = _images_among(parts, wanted, payload)
     if len(found) > 1:
         first, second = (parts[kind].name for kind in found[:2])
         raise ValueError(
@@ -65,20 +76,57 @@ def _choose_image(
     return parts[found[0]] if found else None
 
 
-def _index(
-    path: str, image: str | None, payload: str | None
-) -> tuple[list[str], NDArray[np.int64]]:
-    """The images' names; and the offset and size of each image, then of its payload or -1."""
-    samples: dict[str, dict[str, tarfile.TarInfo]] = {}
-    for member in _list_files(path):
+def _neighbours(path: str, members: Iterable[tarfile.TarInfo]) -> list[tuple[str, Parts]]:
+    """Each run of files whose names agree up to the first dot, with that key."""
+    runs: list[tuple[str, Parts]] = []
+    for member in members:
         folder, slash, base = member.name.rpartition("/")
-        stem, _, extension = base.partition(".")
-        if stem:
-            samples.setdefault(folder + slash + stem, {})[extension.lower()] = member
+        stem, dot, extension = base.partition(".")
+        if not stem or not dot:
+            continue
+        if not runs or runs[-1][0] != folder + slash + stem:
+            runs.append((folder + slash + stem, {}))
+        if (other := runs[-1][1].setdefault(extension.lower(), member)) is not member:
+            raise ValueError(
+                f"{path!r}: one sample has two .{extension.lower()} files, "
+                f"{other.name!r} and {member.name!r}"
+            )
+    return runs
+
+
+def _join_scattered(
+    runs: list[tuple[str, Parts]], image: str | None, payload: str | None
+) -> list[Parts]:
+    """`tar` packs a folder unsorted, so the runs of a key are one sample if they can be."""
+    kinds: dict[str, list[str]] = {}
+    for key, parts in runs:
+        kinds.setdefault(key, []).extend(parts)
+    repeated = {
+        key
+        for key, own in kinds.items()
+        if len(set(own)) < len(own) or len(_images_among(own, image, payload)) > 1
+    }
+    samples: dict[str | int, Parts] = {}
+    for place, (key, parts) in enumerate(runs):
+        samples.setdefault(place if key in repeated else key, {}).update(parts)
+    return list(samples.values())
+
+
+class _Index(NamedTuple):
+    names: list[str]  # of the images
+    rows: NDArray[np.int64]  # the offset and size of each image, then of its payload or -1
+    has_one_sample_per_key: bool
+
+
+def _index(path: str, image: str | None, payload: str | None) -> _Index:
+    members = _list_files(path)
+    metadata = {member for member in members if _METADATA.match(member.name)}
+    runs = _neighbours(path, (member for member in members if member not in metadata))
+    samples = _join_scattered(runs, image, payload)
     names, rows = [], []
-    for parts in samples.values():
-        extra = None if payload is None else parts.pop(payload, None)
-        if (picture := _choose_image(path, parts, image)) is not None:
+    for parts in samples:
+        extra = None if payload is None else parts.get(payload)
+        if (picture := _choose_image(path, parts, image, payload)) is not None:
             names.append(picture.name)
             rows.append(
                 (
@@ -89,7 +137,10 @@ def _index(
             )
     if payload is not None and rows and all(row[2] < 0 for row in rows):
         raise ValueError(f"{path!r} has no .{payload} files; name another payload, or None")
-    return names, np.array(rows, np.int64)
+    skipped = [os.path.basename(member.name).lower() for member in metadata]
+    kinds = [name.partition(".")[2] for name in skipped if not name.startswith(".")]
+    is_one_each = len(samples) == len(dict(runs)) and not _images_among(kinds, image, payload)
+    return _Index(names, np.array(rows, np.int64).reshape(-1, 4), is_one_each)
 
 
 class _Member:
@@ -111,7 +162,7 @@ class _Member:
 
 
 class TarShards:
-    """Names may hold `{000..099}` or `*`. Opening reads every shard's headers once.
+    """Names may hold `{000..099}`, `{a,b}`, `::` or `*`. Opening reads every shard's headers once.
 
     `payload` is the extension of the file that goes with each image: "cls" gives a number, "json"
     its value, "txt" text and any other the bytes. None gives the image's name. `image` is
@@ -126,13 +177,13 @@ class TarShards:
         image: str | None = None,
     ) -> None:
         patterns = [shards] if isinstance(shards, str | os.PathLike) else shards
-        self.paths = [path for pattern in patterns for path in _expand(os.path.expanduser(pattern))]
+        self.paths = [path for pattern in patterns for path in _expand(os.fspath(pattern))]
         self._payload = payload and payload.lower().removeprefix(".")
         self._indexes = [
             _index(path, image and image.lower().removeprefix("."), self._payload)
             for path in self.paths
         ]
-        self._starts = [0, *itertools.accumulate(len(names) for names, _ in self._indexes)]
+        self._starts = [0, *itertools.accumulate(len(index.names) for index in self._indexes)]
         if len(self) == 0:
             raise ValueError(f"there are no images in {self.paths}")
 
@@ -142,7 +193,7 @@ class TarShards:
     def __getitem__(self, index: int) -> tuple[Any, Any]:
         index = range(len(self))[index]
         shard = bisect.bisect_right(self._starts, index) - 1
-        path, (names, rows), row = (
+        path, (names, rows, _), row = (
             self.paths[shard],
             self._indexes[shard],
             index - self._starts[shard],
@@ -158,6 +209,9 @@ class TarShards:
             return image, _PARSERS.get(self._payload, bytes)(data)
         except (OSError, ValueError) as error:
             image.fault = f"its .{self._payload} file is bad: {error}"
+            return image, None
+        except MemoryError:
+            image.fault = f"there is not enough memory for its .{self._payload} file"
             return image, None
 
     def _shuffled(self, draws: np.random.Generator, ranks: int) -> NDArray[np.int64]:

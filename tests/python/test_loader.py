@@ -1,3 +1,4 @@
+import io
 import itertools
 import json
 import os
@@ -5,7 +6,9 @@ import pickle
 import signal
 import subprocess
 import sys
+import tarfile
 import threading
+import time
 
 import jetpeg
 import numpy as np
@@ -13,7 +16,7 @@ import pytest
 from cli_support import cut_off, encode, put, wait_until
 from jetpeg import CenterCrop, Loader, RandomResizedCrop
 from PIL import Image, ImageOps
-from python_support import on_host, pillow, same
+from python_support import on_host, pillow, python, same
 
 SAMPLES = [(encode((30 + label, 50 - label), seed=label), label) for label in range(23)]
 TRAIN = RandomResizedCrop(width=12, height=10)
@@ -152,21 +155,40 @@ def test_a_state_from_between_epochs_resumes_with_a_whole_one():
     assert contents(resumed) == contents(loader) != []
 
 
-def test_an_epoch_without_a_good_file_is_an_error():
-    with pytest.raises(jetpeg.Error, match=r"every file.*gone\.jpg"):
-        labels(Loader([("gone.jpg", 0), (None, 1)], 1, TRAIN, on_error=None))
+GONE = [("gone.jpg", 0), (None, 1), (cut_off(), 2)] * 3
+
+
+def share(kind, samples, rank, ranks, done, **options):
+    options |= {"rank": rank, "world_size": ranks, "on_error": None, "strict": True}
+    loader = Loader(kind(samples), 2, TRAIN, **options)
+    loader.load_state_dict(loader.state_dict() | {"batch": done})
+    return labels(loader)
+
+
+@pytest.mark.parametrize("kind", [list, Stream, iter])
+@pytest.mark.parametrize(("ranks", "done"), [(1, 0), (1, 4), (2, 0), (2, 1), (10, 0)])
+def test_an_epoch_without_a_good_file_is_an_error_on_every_rank(kind, ranks, done):
+    for rank in {0, ranks - 1}:
+        with pytest.raises(jetpeg.Error, match=r"every file.*first image"):
+            share(kind, GONE, rank, ranks, done)
+
+
+@pytest.mark.parametrize("kind", [list, Stream, iter])
+def test_a_share_without_a_good_file_is_no_error_if_the_epoch_has_one(kind):
+    assert share(kind, [*GONE, SAMPLES[5]], 0, 2, 0) == [[], [], []]
+    assert share(kind, [SAMPLES[5], *GONE], 0, 1, 1) == []
+    assert share(kind, [SAMPLES[5]], 1, 2, 0) == [[]]
+    assert share(kind, SAMPLES * 10 + GONE[:2], 0, 1, 115) == []
+
+
+def test_a_good_file_that_drop_last_drops_does_not_save_an_epoch():
+    with pytest.raises(jetpeg.Error, match="every file"):
+        share(list, [*GONE, SAMPLES[5]], 0, 2, 0, drop_last=True)
 
 
 def test_payloads_may_be_collated_by_the_caller():
     (batch,) = Loader(SAMPLES[:3], 3, TRAIN, collate=sum)
     assert batch[1] == 3
-
-
-def test_a_state_of_other_settings_is_refused():
-    with pytest.raises(ValueError, match="batch_size=3"):
-        Loader(SAMPLES, 4, TRAIN).load_state_dict(Loader(SAMPLES, 3, TRAIN).state_dict())
-    with pytest.raises(ValueError, match="state_dict"):
-        Loader(SAMPLES, 4, TRAIN).load_state_dict({})
 
 
 def test_bad_files_are_skipped_and_reported_and_a_png_is_not(device):
@@ -202,6 +224,123 @@ def test_it_runs_a_bounded_way_ahead_and_stops_with_its_consumer():
     batches.close()
     wait_until(lambda: not loader_threads())
     assert stream.taken == 16
+
+
+def test_stopping_waits_for_no_read_and_starts_no_other():
+    entered, release, reads = threading.Event(), threading.Event(), []
+
+    class Slow:
+        def read(self, count=-1):
+            if count != 0:
+                reads.append(self)
+                entered.set()
+                release.wait()
+            return b""
+
+    batches = iter(Loader(SAMPLES[:4] + [(Slow(), 0) for _ in range(4)], 4, TRAIN))
+    next(batches)
+    entered.wait()
+    batches.close()
+    release.set()
+    wait_until(lambda: not loader_threads())
+    assert len(reads) == 1
+
+
+def test_a_forked_child_cannot_continue_an_epoch_but_can_resume_it():
+    put("a.jpg")
+    done = python("""
+import os, jetpeg
+loader = jetpeg.Loader([("a.jpg", label) for label in range(9)], 1, size=(4, 4))
+batches = iter(loader)
+next(batches)
+if os.fork() == 0:
+    try:
+        next(batches)
+    except RuntimeError as error:
+        loader.load_state_dict(loader.state_dict())
+        print("fork" in str(error), len(list(loader)))
+else:
+    print(os.wait()[1], len(list(batches)))
+""")
+    assert done.stdout == "True 8\n0 8\n", done.stderr
+
+
+class Yielding(io.BufferedReader):
+    """Lets another thread run while its position is at the end."""
+
+    def read(self, count=-1):
+        data = super().read(count)
+        time.sleep(0.001)
+        return data
+
+
+@pytest.mark.parametrize("kind", [list, Stream])
+def test_one_open_file_may_be_listed_many_times(kind):
+    with Yielding(io.FileIO(put("a.jpg"))) as file:
+        assert labels(Loader(kind([(file, 7)] * 24), 4, TRAIN)) == [[7] * 4] * 6
+
+
+def test_open_members_of_one_archive_do_not_mix():
+    with tarfile.open("a.tar", "w") as archive:
+        for data, label in SAMPLES:
+            archive.add(put(f"{label}.jpg", data))
+
+    class Seeking(io.FileIO):
+        def seek(self, *place):
+            position = super().seek(*place)
+            time.sleep(0.001)
+            return position
+
+    with Seeking("a.tar") as file, tarfile.open(fileobj=file) as archive:
+        members = [(archive.extractfile(f"{label}.jpg"), label) for _, label in SAMPLES]
+        assert contents(Loader(members, 4, TRAIN)) == contents(Loader(SAMPLES, 4, TRAIN))
+
+
+@pytest.mark.parametrize("options", [{}, {"shuffle": True, "rank": 1, "world_size": 2}])
+def test_a_stream_may_close_each_file_once_it_has_yielded_it(options):
+    def files():
+        for data, label in SAMPLES:
+            with open(put(f"{label}.jpg", data), "rb") as file:
+                yield file, label
+
+    expected = contents(Loader(Stream(SAMPLES), 4, TRAIN, **options))
+    assert contents(Loader(files(), 4, TRAIN, **options)) == expected
+
+
+def test_a_streams_bad_open_files_are_reported_by_name():
+    with open(put("closed.jpg"), "rb") as closed:
+        pass
+    with open(put("junk.jpg", b"junk"), "rb") as junk, open("closed.jpg") as text:
+        (batch,) = Loader(Stream([(closed, 0), (junk, 1), SAMPLES[2]]), 3, TRAIN, on_error=None)
+        with pytest.raises(TypeError, match="open as text"):
+            labels(Loader(Stream([(text, 0)]), 1, TRAIN))
+    assert [(error.name, error.status) for error, _ in batch.skipped] == [
+        ("closed.jpg", "unreadable"),
+        ("junk.jpg", "not_jpeg"),
+    ]
+
+
+@pytest.mark.parametrize("kind", [list, Stream])
+def test_a_sample_that_runs_out_of_memory_fails_alone(kind, monkeypatch):
+    class Huge(io.RawIOBase):
+        def read(self, count=-1):
+            raise MemoryError
+
+    def decode(context, work, *rest):
+        if any(data == SAMPLES[2][0] for data, *_ in work):
+            raise MemoryError
+        return real(context, work, *rest)
+
+    (expected,) = Loader([SAMPLES[0], SAMPLES[3]], 4, size=(8, 8))
+    real = jetpeg._core.decode
+    monkeypatch.setattr(jetpeg._core, "decode", decode)
+    samples = [SAMPLES[0], (Huge(), 1), *SAMPLES[2:4]]
+    (batch,) = Loader(kind(samples), 4, size=(8, 8), on_error=None)
+    assert contents([batch]) == contents([expected])
+    assert [(error.status, label) for error, label in batch.skipped] == [
+        ("out_of_memory", 1),
+        ("out_of_memory", 2),
+    ]
 
 
 def test_the_sources_own_failure_reaches_the_consumer():

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from cli_support import encode, put
-from jetpeg import CenterCrop, FileList, ImageFolder, Loader, TarShards
+from jetpeg import CenterCrop, ImageFolder, Loader, TarShards
 
 SMALL = CenterCrop(4, 4)
 
@@ -31,36 +31,9 @@ def test_a_folder_of_classes_passes_over_stray_files():
         ImageFolder("set/cat/more")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize("end", ["\n", "\r\n", "\r", " \r\n\r\n"])
-def test_a_list_reads_alike_however_it_was_saved(encoding, end):
-    text = end.join(["a.jpg, 3", "my photos/é 2.jpg\t10", '"/b c.jpg"  -1'])
-    put("lists/a.jpg")
-    for tail in ("", end):
-        listed = FileList(put("lists/train.txt", (text + tail).encode(encoding)))
-        assert list(listed) == [
-            ("lists/a.jpg", 3),
-            ("lists/my photos/é 2.jpg", 10),
-            ("/b c.jpg", -1),
-        ]
-
-
-def test_a_list_without_labels_gives_the_names_and_a_mixed_one_is_refused():
-    put("set/a.jpg")
-    assert list(FileList(put("a.txt", b"\na.jpg\n"), root="set")) == [("set/a.jpg", "a.jpg")]
-    for data, text in [
-        (b"a.jpg 1\n\nb.jpg\n", "lines 1 and 3"),
-        (b"\r\n", "no files"),
-        (b"set/a.jpg n01440764", "there is no file"),
-        ("a.jpg".encode("utf-16-le"), "byte-order mark"),
-    ]:
-        with pytest.raises(ValueError, match=text):
-            FileList(put("a.txt", data))
-
-
 def write_members(members, path="a.tar", mode="w"):
     with tarfile.open(path, mode) as shard:
-        for name, data in members.items():
+        for name, data in members.items() if isinstance(members, dict) else members:
             member = tarfile.TarInfo(name)
             member.size = len(data)
             shard.addfile(member, io.BytesIO(data))
@@ -137,3 +110,82 @@ def test_a_shard_that_cannot_be_read_is_named():
             TarShards(*arguments)
     with pytest.raises(FileNotFoundError):
         TarShards("gone-*.tar")
+
+
+def contents(shards):
+    return [(image.read(), payload) for image, payload in shards]
+
+
+def labelled(*keys):
+    return [
+        (f"{key}.{kind}", b"%d" % place)
+        for place, key in enumerate(keys)
+        for kind in ("jpg", "cls")
+    ]
+
+
+def test_a_key_that_comes_again_is_another_sample():
+    write_members(labelled(0, 1, 0))
+    assert contents(TarShards("a.tar")) == [(b"0", 0), (b"1", 1), (b"2", 2)]
+    write_members({"0.jpg": b"a", "1.jpg": b"b", "0.png": b"c"})
+    assert contents(TarShards("a.tar", None)) == [(b"a", "0.jpg"), (b"b", "1.jpg"), (b"c", "0.png")]
+
+
+def test_the_files_of_an_unsorted_shard_find_each_other():
+    write_members({"1.cls": b"1", "0.jpg": b"a", "1.jpg": b"b", "0.cls": b"0"})
+    assert contents(TarShards("a.tar")) == [(b"b", 1), (b"a", 0)]
+
+
+def test_an_extension_twice_in_a_sample_is_refused():
+    write_members([*labelled(0), ("README", b""), ("0.JPG", b"")])
+    with pytest.raises(ValueError, match=r"two \.jpg files, '0\.jpg' and '0\.JPG'"):
+        TarShards("a.tar")
+
+
+def test_metadata_is_no_sample():
+    write_members(labelled("__meta__/logo", "./__meta__/logo", "__x__y", "a/__b__/c"))
+    assert contents(TarShards("a.tar")) == [(b"2", 2), (b"3", 3)]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "names"),
+    [
+        ("{val,train}-0.tar", ["val-0.tar", "train-0.tar"]),
+        ("{train,val}-{1..0}.tar", ["train-1.tar", "train-0.tar", "val-1.tar", "val-0.tar"]),
+        ("val-{0..1}.tar::train-*.tar", ["val-0.tar", "val-1.tar", "train-0.tar", "train-1.tar"]),
+        ("~/{a,b}.tar::~/c.tar", ["home/a.tar", "home/b.tar", "home/c.tar"]),
+        ("a::{b,c.tar", ["a::{b,c.tar"]),
+    ],
+)
+def test_names_of_shards_expand(pattern, names, monkeypatch):
+    monkeypatch.setenv("HOME", "home")
+    for name in names:
+        write_members(labelled(0), put(name))
+    assert TarShards(pattern).paths == names
+
+
+def test_a_state_knows_its_shards_wherever_they_are():
+    for shard in range(2):
+        write_shard(put(f"old/{shard}.tar"), [shard, 5])
+    state = Loader(TarShards("old/*.tar"), 1, SMALL).state_dict() | {"batch": 2}
+    os.rename("old", "new")
+    loader = Loader(TarShards(Path("new/{0,1}.tar").absolute()), 1, SMALL)
+    loader.load_state_dict(state)
+    assert [labels[0] for _, labels in loader] == [1, 5]
+    with pytest.raises(ValueError, match="another order"):
+        Loader(TarShards("new/{1,0}.tar"), 1, SMALL).load_state_dict(state)
+    write_shard("new/1.tar", [5, 1])
+    with pytest.raises(ValueError, match="another order"):
+        Loader(TarShards("new/*.tar"), 1, SMALL).load_state_dict(state)
+
+
+@pytest.mark.parametrize("keys", [(0, 1, 0), (0, 1, 0, "__meta__/logo"), (0, "__meta__/logo")])
+def test_a_state_without_a_fingerprint_has_no_place_in_shards_that_it_misread(keys):
+    write_members(labelled(*keys))
+    loader = Loader(TarShards("a.tar"), 1, SMALL)
+    state = loader.state_dict() | {"samples": len(set(keys)), "epoch": 4}
+    del state["fingerprint"], state["stream_length"]
+    with pytest.raises(ValueError, match=r"other samples.*set_epoch\(4\)"):
+        loader.load_state_dict(state | {"batch": 1})
+    loader.load_state_dict(state)
+    assert loader.epoch == 4

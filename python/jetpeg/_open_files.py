@@ -1,0 +1,63 @@
+"""Samples whose files are open already, which a Loader's threads cannot use as they come."""
+
+import io
+import os
+import tarfile
+import threading
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+from weakref import WeakValueDictionary
+
+from ._sources import name_of, read
+
+_locks: WeakValueDictionary[int, threading.Lock]
+_table_lock: threading.Lock
+
+
+def _renew_locks() -> None:
+    global _locks, _table_lock
+    _locks, _table_lock = WeakValueDictionary(), threading.Lock()
+
+
+_renew_locks()
+os.register_at_fork(after_in_child=_renew_locks)
+
+
+def lock_for(file: Any) -> AbstractContextManager[object]:
+    """An open file has one position, so threads take turns with it."""
+    if not hasattr(file, "seek"):
+        return nullcontext()
+    if isinstance(file, tarfile.ExFileObject):
+        file = getattr(file.raw, "fileobj", file)  # all members share the archive's position
+    with _table_lock:
+        return _locks.setdefault(id(file), threading.Lock())
+
+
+class _Contents(io.BytesIO):
+    name: Any
+
+
+class _Failure:
+    """Raises where the file would have, so that it is treated like any other."""
+
+    def __init__(self, error: Exception, name: str | None) -> None:
+        self._error, self.name = error, name
+
+    def read(self, count: int = -1) -> bytes:
+        raise self._error
+
+
+def detached(sample: Any) -> Any:
+    """With its open file read, since a stream may close or move that once it is asked for more."""
+    if not isinstance(sample, tuple | list) or len(sample) != 2:
+        return sample
+    file, payload = sample
+    if not (hasattr(file, "read") and hasattr(file, "close")):
+        return sample
+    try:
+        with lock_for(file):
+            contents = _Contents(bytes(read(file)))
+    except (OSError, ValueError, TypeError, MemoryError) as error:
+        return _Failure(error.with_traceback(None), name_of(file)), payload
+    contents.name = name_of(file)
+    return contents, payload
