@@ -5,13 +5,13 @@ from types import ModuleType
 
 from . import _core
 from ._batch import Batch
-from ._context import Context, Device, devices
+from ._context import Context, Device, devices, trim
 from ._datasets import FileList, ImageFolder
 from ._decode import decode, decode_batch, resize
 from ._device_array import DeviceArray
 from ._encode import encode, encode_batch, thumbnail, thumbnail_batch
 from ._errors import DamageWarning, DeviceError, Error, ImageError, SkippedWarning
-from ._info import Info, info
+from ._info import Info, Plane, info
 from ._loader import Loader, LoaderBatch
 from ._observe import Stats, span, stats, trace
 from ._shards import TarShards
@@ -34,6 +34,7 @@ __all__ = [
     "Info",
     "Loader",
     "LoaderBatch",
+    "Plane",
     "RandomResizedCrop",
     "SkippedWarning",
     "Stats",
@@ -50,6 +51,7 @@ __all__ = [
     "thumbnail",
     "thumbnail_batch",
     "trace",
+    "trim",
 ]
 
 

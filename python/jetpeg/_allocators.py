@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, Protocol, TypeAlias
 
-from ._errors import ImageError
+from ._errors import ImageMemoryError
 
 Allocator: TypeAlias = tuple[Callable[[int, int], int], Callable[[int], object]]
 
@@ -59,9 +59,9 @@ class PairResults:
         try:
             address = allocate(size, self.stream)
         except Exception as error:  # each allocator has its own for a full device
-            raise ImageError("out_of_memory", f"{no_room}: {error!r}") from error
+            raise ImageMemoryError("out_of_memory", f"{no_room}: {error!r}") from error
         if not address:
-            raise ImageError("out_of_memory", no_room)
+            raise ImageMemoryError("out_of_memory", no_room)
         block = _PairBlock(address, self.stream, release)
         if address % _ALIGNMENT != 0:
             raise ValueError(f"the allocator's memory must be aligned to {_ALIGNMENT} bytes")
@@ -86,10 +86,21 @@ def hand_tensor_over(tensor: Any) -> None:
     tensor.record_stream(sys.modules["torch"].cuda.current_stream(tensor.device))
 
 
+def empty_tensor(shape: tuple[int, ...], dtype: str, device: str) -> Any:
+    torch = sys.modules["torch"]
+    try:
+        return torch.empty(shape, dtype=getattr(torch, dtype), device=device)
+    except RuntimeError as error:
+        # PyTorch has a class for this only on GPUs.
+        if type(error).__name__ == "OutOfMemoryError" or "DefaultCPUAllocator" in str(error):
+            raise ImageMemoryError("out_of_memory", str(error)) from error
+        raise
+
+
 class _TorchBlock:
     def __init__(self, size: int, device: str) -> None:
         torch = sys.modules["torch"]
-        self._tensor = torch.empty((size,), dtype=torch.uint8, device=device)
+        self._tensor = empty_tensor((size,), "uint8", device)
         self.address: int = self._tensor.data_ptr()
         self.stream: int = torch.cuda.current_stream(self._tensor.device).cuda_stream
 

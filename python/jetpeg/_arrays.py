@@ -5,10 +5,12 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from ._cancellation import check_cancelled
 from ._device_array import DeviceArray
 from ._request import dtype_name
 
 HOST, CUDA = 0, 1
+_COPY_BYTES = 4 << 20
 
 # The kind of memory, its address or handle, an offset, and the bytes that exist from the address.
 Place: TypeAlias = tuple[int, int, int, int]
@@ -32,6 +34,19 @@ class View(NamedTuple):
 def is_tensor(value: object) -> bool:
     torch = sys.modules.get("torch")
     return torch is not None and isinstance(value, torch.Tensor)
+
+
+def copy_in_steps(to: Any, source: Any) -> None:
+    """Ctrl-C cannot end one copy, and that of a large strided array takes seconds."""
+    if not isinstance(source, np.ndarray) or source.nbytes <= _COPY_BYTES:
+        to[:] = source
+    elif (step := _COPY_BYTES * len(source) // source.nbytes) == 0:
+        for index, part in enumerate(source):
+            copy_in_steps(to[index], part)
+    else:
+        for start in range(0, len(source), step):
+            check_cancelled()
+            to[start : start + step] = source[start : start + step]
 
 
 def _view_of_tensor(tensor: Any) -> View:
@@ -75,7 +90,8 @@ def view_of(array: Any, name: str) -> View:
     """Of the array itself if it is contiguous, and else of a copy."""
     if isinstance(array, np.ndarray):
         if not array.flags.c_contiguous:
-            array = np.ascontiguousarray(array)
+            array, strided = np.empty(array.shape, array.dtype), array
+            copy_in_steps(array, strided)
         place = (HOST, array.__array_interface__["data"][0], 0, array.nbytes)
         return View(
             array,

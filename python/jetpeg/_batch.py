@@ -20,7 +20,9 @@ class Batch(Sequence[Value]):
     `errors` and `warnings` go by position too. A warning is a name such as "truncated".
     """
 
-    def __init__(self, items: Sequence[Item], values: Any, array: Any = None) -> None:
+    def __init__(
+        self, items: Sequence[Item], values: Any, array: Any = None, *, lacks_memory: bool = False
+    ) -> None:
         self.errors: dict[int, ImageError] = {
             index: item.error for index, item in enumerate(items) if item.error is not None
         }
@@ -29,11 +31,14 @@ class Batch(Sequence[Value]):
         }
         self._values = values
         self._array = array
+        self._lacks_memory = lacks_memory
         self._count = len(items)
 
     @property
     def array(self) -> Any:
         """All images as one array, without a copy. One that failed is zeros there."""
+        if self._lacks_memory:
+            raise MemoryError("there was no memory for one array of all images: take them singly")
         if self._array is None:
             raise ValueError("only images of one shape and type form an array: give a size")
         return self._array
@@ -63,12 +68,21 @@ def raises(errors: object) -> bool:
     return checks.choice("errors", errors, ("raise", "report")) == 0
 
 
+def _take_errors(items: Sequence[Item]) -> list[ImageError]:
+    """A raised error holds its frames. If they held it too, only the collector would free them."""
+    errors = [item.error for item in items if item.error is not None]
+    for item in items:
+        item.error = None
+    return errors
+
+
 def raise_first(items: Sequence[Item]) -> None:
+    has_failed = False
     for item in items:
         item.data = b""  # or the traceback would keep the caller's mmap from being closed
-    for item in items:
-        if item.error is not None:
-            raise item.error
+        has_failed = has_failed or item.error is not None
+    if has_failed:
+        raise _take_errors(items)[0]
 
 
 def settle_single(item: Item) -> None:

@@ -8,6 +8,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 
+from ._cancellation import check_cancelled
+
 INT32_MAX = 2**31 - 1
 INT64_MAX = 2**63 - 1
 
@@ -78,4 +80,10 @@ def several(name: str, value: object, single: str) -> list[object]:
     is_one = isinstance(value, str | bytes | bytearray | memoryview) or hasattr(value, "read")
     if is_one or not isinstance(value, Iterable):
         raise TypeError(f"{name} must be a list, not {type(value).__name__}; {single} takes one")
-    return list(value)
+    if isinstance(value, list | tuple):
+        return list(value)
+    values = []
+    for each in value:
+        check_cancelled()
+        values.append(each)
+    return values

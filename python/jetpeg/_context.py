@@ -109,12 +109,12 @@ def _default_threads() -> int:
 
 
 _shared: dict[tuple[int, str, int], Context] = {}
-_lock = threading.Lock()
+_lock = threading.RLock()  # a signal handler may call jetpeg while its thread holds this
 
 
 def _renew_lock() -> None:
     global _lock
-    _lock = threading.Lock()
+    _lock = threading.RLock()
 
 
 os.register_at_fork(after_in_child=_renew_lock)
@@ -133,4 +133,14 @@ def context_for(device: object, threads: int | None = None) -> Context:
         with _lock:
             if key not in _shared:
                 _shared[key] = Context(name, threads=count or None)
-    return _shared[key]
+    context = _shared[key]
+    if name != "cpu" and context._handle.is_interrupted():
+        return Context(name, threads=count or None)
+    return context
+
+
+def trim() -> None:
+    """Frees the idle scratch memory of the contexts that calls use when they are given none."""
+    for (process, _, _), context in _shared.copy().items():
+        if process == os.getpid():
+            context.trim()

@@ -1,15 +1,17 @@
 """Decoding and resizing."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, Unpack, overload
 
 from numpy.typing import NDArray
 
 from . import _checks as checks
 from . import _core
-from ._arrays import View, is_tensor, view_of_out
+from ._arrays import View, copy_in_steps, is_tensor, view_of_out
 from ._batch import Batch, Errors, raise_first, raises, settle_single
+from ._cancellation import check_cancelled, write_out
 from ._context import Context, context_for
+from ._errors import ImageMemoryError
 from ._fallback import Fallback, check_fallback
 from ._items import Item, open_item
 from ._pixels import pixels_of
@@ -38,7 +40,7 @@ from ._run import (
     try_directly,
 )
 from ._sources import Source
-from ._spaces import ArrayKind, Shape, space_for
+from ._spaces import ArrayKind, Shape, Space, space_for
 
 
 def _open_out(
@@ -62,9 +64,11 @@ def _check_out(view: View, request: _core.Request, shape: Shape, dtype: str) -> 
         raise ValueError(f"out must have the shape {shape}, not {view.shape}")
 
 
-def _close_out(out: Any, view: View, count: int | None = None) -> None:
+def _fill_out(out: Any, view: View, work: Callable[[], object], count: int | None = None) -> None:
+    """`work` fills the view, which is a copy if `out` is not contiguous."""
+    write_out(work)
     if view.array is not out:
-        out[:count] = view.array[:count]
+        write_out(lambda: copy_in_steps(out[:count], view.array[:count]))
 
 
 def _run_single(
@@ -80,8 +84,9 @@ def _run_single(
     if view is None:
         return run_apart(context, [item], space_for(array, context), stream)[0]
     _check_out(view, item.request, *layout_of(item.output))
-    run(context, [item], [view.place], stream_for(context, view, stream))
-    _close_out(out, view)
+    _fill_out(
+        out, view, lambda: run(context, [item], [view.place], stream_for(context, view, stream))
+    )
     return out
 
 
@@ -151,6 +156,7 @@ def _requests_for(
         raise ValueError(f"per_image has {len(extras)} entries for {count} files")
     requests = []
     for extra in extras:
+        check_cancelled()
         if not isinstance(extra, Mapping):
             raise TypeError(f"per_image must hold dicts of options, not {type(extra).__name__}")
         requests.append(make_request(format, {**options, **extra}, DECODE_OPTIONS))
@@ -173,9 +179,22 @@ def _run_into(
         if item.output is not None and (own := layout_of(item.output)) != (shape, view.dtype):
             item.fail("wrong_shape", f"it is {own[0]} {own[1]}, and out takes {shape} {view.dtype}")
             item.output = None
-    run_stacked(context, items, blank_output(shape, view.dtype), view)
-    _close_out(out, view, len(items))
+    blank = blank_output(shape, view.dtype)
+    _fill_out(out, view, lambda: run_stacked(context, items, blank, view), len(items))
     return out if room == len(items) else out[: len(items)]
+
+
+def _run_into_new(
+    context: Context, items: Sequence[Item], output: _core.Output, space: Space
+) -> Any:
+    """One array of all images, or None if there is no memory for it."""
+    shape, dtype = layout_of(output)
+    try:
+        (view,) = space.allocate([((len(items), *shape), dtype)])
+    except MemoryError:
+        return None
+    run_stacked(context, items, output, view)
+    return view.array
 
 
 def decode_batch(
@@ -209,19 +228,15 @@ def decode_batch(
         items.append(open_item(file, index, own, fallback))
         items[-1].plan(own)
 
-    stacked = None
+    stacked = output = None
     if view is not None:
-        values = stacked = _run_into(context, items, request, out, view)
+        stacked = _run_into(context, items, request, out, view)
     elif (output := common_output(items, request)) is not None:
-        shape, dtype = layout_of(output)
-        (view,) = space_for(array, context).allocate([((len(items), *shape), dtype)])
-        run_stacked(context, items, output, view)
-        values = stacked = view.array
-    else:
-        values = run_apart(context, items, space_for(array, context))
+        stacked = _run_into_new(context, items, output, space_for(array, context))
+    values = run_apart(context, items, space_for(array, context)) if stacked is None else stacked
     if is_raising:
         raise_first(items)
-    return Batch(items, values, stacked)
+    return Batch(items, values, stacked, lacks_memory=stacked is None and output is not None)
 
 
 def resize(
@@ -239,7 +254,12 @@ def resize(
 
     The result has the format, the device and the kind of array of `image`, unless told otherwise.
     """
-    pixels = pixels_of(image, source_format)
+    try:
+        pixels = pixels_of(image, source_format)
+    except MemoryError as error:
+        raise ImageMemoryError(
+            "out_of_memory", f"there is no memory for a copy of it: {error}"
+        ) from None
     source = pixels.views[0]
     if array is None and out is None and is_tensor(image):
         array = "torch"

@@ -1,14 +1,13 @@
 """Pixels to files, and files to smaller ones."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Literal, Unpack
-
-import numpy as np
+from typing import Any, Literal, TypeAlias, Unpack
 
 from . import _checks as checks
 from . import _core
-from ._arrays import HOST, Place, view_of
+from ._arrays import HOST, Place
 from ._batch import Batch, Errors, raise_first, raises, settle_single
+from ._cancellation import check_cancelled
 from ._context import Context, context_for
 from ._encoding import ENCODE_OPTIONS, EncodeOptions, make_encoding
 from ._errors import ImageError
@@ -19,7 +18,7 @@ from ._pixels import Pixels, pixels_of
 from ._request import FileSteps, Format, PlanesFormat, make_request, yuv_color_space
 from ._run import run_apart
 from ._sources import Source
-from ._spaces import Space
+from ._spaces import Space, allocate_what_fits
 
 _NOWHERE = (HOST, 0, 0, 0)
 _BUFFER_TOO_SMALL = 31
@@ -32,29 +31,53 @@ class ThumbnailOptions(FileSteps, EncodeOptions, total=False):
     drop_icc: bool
 
 
+Write: TypeAlias = Callable[[list[tuple[Item, Place]]], list[_core.Result]]
+
+
+def _write_what_fits(
+    rooms: Mapping[Item, int], write: Write, files: dict[Item, bytes]
+) -> dict[Item, int]:
+    """Adds to `files`, and returns the rooms of those that need another try."""
+    views, why = allocate_what_fits(Space(), [((room,), "uint8") for room in rooms.values()])
+    placed = {item: view for item, view in zip(rooms, views, strict=True) if view is not None}
+    del views  # so that each room is freed as its file is copied out
+    if not placed:
+        for item in rooms:
+            item.fail_for_memory("its file", why)
+        return {}
+    left = {item: room for item, room in rooms.items() if item not in placed}
+    results = write([(item, view.place) for item, view in placed.items()])
+    for item, result in zip(list(placed), results, strict=True):
+        check_cancelled()
+        room = placed.pop(item).array
+        if result.status == _BUFFER_TOO_SMALL and result.file_size > len(room):
+            left[item] = result.file_size
+            continue
+        item.take(result)
+        if item.error is None:
+            try:
+                files[item] = room[: result.file_size].tobytes()
+            except MemoryError as error:
+                item.fail_for_memory("its file", error)
+    return left
+
+
 def _write_files(
-    items: Sequence[Item],
-    bound: Callable[[Item], int],
-    write: Callable[[list[tuple[Item, Place]]], list[_core.Result]],
+    items: Sequence[Item], bound: Callable[[Item], int], write: Write
 ) -> dict[Item, bytes]:
     """Nearly every file fits an eighth of its bound. The rest then tell what they need."""
-    rooms, files = {}, {}
+    rooms = {}
     for item in items:
+        check_cancelled()
         try:
             rooms[item] = bound(item) // 8 + 4096
         except ImageError as error:
             item.fail(error.status, error.message)
+        except MemoryError as error:
+            item.fail_for_memory("its plan", error)
+    files: dict[Item, bytes] = {}
     while rooms:
-        views = {item: view_of(np.empty(room, np.uint8), "") for item, room in rooms.items()}
-        results = write([(item, view.place) for item, view in views.items()])
-        rooms = {}
-        for (item, view), result in zip(views.items(), results, strict=True):
-            if result.status == _BUFFER_TOO_SMALL and result.file_size > view.shape[0]:
-                rooms[item] = result.file_size
-                continue
-            item.take(result)
-            if item.error is None:
-                files[item] = view.array[: result.file_size].tobytes()
+        rooms = _write_what_fits(rooms, write, files)
     return files
 
 
@@ -89,8 +112,12 @@ def _encode(
     encoding = make_encoding(options)
     pictures = {}
     for item, image in images.items():
+        check_cancelled()
         try:
             pictures[item] = pixels = pixels_of(image, format)
+        except MemoryError as error:
+            item.fail_for_memory("a copy of it", error)
+            continue
         except (TypeError, ValueError) as error:
             raise (
                 error if item.index is None else type(error)(f"image {item.index}: {error}")

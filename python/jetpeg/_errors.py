@@ -31,6 +31,10 @@ class ImageError(Error, ValueError):
         return describe(self.message, self.index, self.name)
 
 
+class ImageMemoryError(ImageError, MemoryError):
+    """Memory ran out for one image. Its status is "out_of_memory"."""
+
+
 class DamageWarning(UserWarning):
     """A damaged file gave a picture. `causes` are names such as "truncated"."""
 
@@ -48,6 +52,15 @@ def describe(message: str, index: int | None, name: str | None) -> str:
     if name is not None:
         parts.append(repr(name))
     return f"{', '.join(parts)}: {message}" if parts else message
+
+
+def without_frames(error: BaseException) -> BaseException:
+    """For a cause that is kept. Its frames would hold the whole batch, and so the cause itself."""
+    link: BaseException | None = error
+    while link is not None and link.__traceback__ is not None:
+        link.__traceback__ = link.__context__ = None
+        link = link.__cause__
+    return error
 
 
 def from_status(status: str, message: str) -> Exception:

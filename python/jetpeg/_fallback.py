@@ -8,14 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
+from ._cancellation import check_cancelled
 from ._errors import ImageError
 from ._request import DEFAULT_MAX_MEMORY, DEFAULT_MAX_PIXELS, STORED, UINT8, UINT16, Flag, Layout
 
 Fallback: TypeAlias = Literal["pillow"] | Callable[[bytes], Any] | None
 Picture: TypeAlias = NDArray[np.uint8]
 
-# Pillow hands some other types to outside programs.
-_PILLOW_TYPES = ("PNG", "WEBP", "GIF", "BMP", "TIFF", "PPM", "JPEG2000", "AVIF")
+# Pillow runs an EPS file in Ghostscript, and opens whatever an IPTC file holds, EPS included.
+_UNSAFE_TYPES = ("EPS", "IPTC")
+# Pillow's own picture takes 4, and its turned copy or the array up to 4 more.
+_PILLOW_BYTES_PER_PIXEL = 8
+_BAND_PIXELS = 1 << 19
 
 
 def check_fallback(fallback: object) -> None:
@@ -29,33 +33,12 @@ def can_serve(request: _core.Request) -> bool:
     )
 
 
-def _check_limits(width: int, height: int, request: _core.Request) -> None:
+def check_limits(width: int, height: int, needed_bytes: int, request: _core.Request) -> None:
     if width * height > (limit := request.max_pixels or DEFAULT_MAX_PIXELS):
         raise ImageError("too_many_pixels", f"{width}x{height} is over the limit of {limit} pixels")
-    if 3 * width * height > (limit := request.max_memory or DEFAULT_MAX_MEMORY):
+    if needed_bytes > (limit := request.max_memory or DEFAULT_MAX_MEMORY):
         raise ImageError(
             "too_much_memory", f"{width}x{height} needs more than the limit of {limit} bytes"
-        )
-
-
-def _from_pillow(image: Any) -> Any:
-    # Pillow's own conversion clips 16-bit samples, which it holds in either kind of mode.
-    if image.mode == "I" or image.mode.startswith("I;16"):
-        return np.round(np.clip(np.asarray(image), 0, 65535) / 257).astype(np.uint8)
-    # By way of RGBA, Pillow does not warn of a palette's transparency.
-    return (image.convert("RGBA") if image.mode == "P" else image).convert("RGB")
-
-
-def _with_pillow(data: bytes, request: _core.Request) -> Any:
-    from PIL import Image, ImageOps
-
-    Image.init()
-    with Image.open(
-        io.BytesIO(data), formats=[kind for kind in _PILLOW_TYPES if kind in Image.OPEN]
-    ) as image:
-        _check_limits(*image.size, request)
-        return _from_pillow(
-            ImageOps.exif_transpose(image) if request.flags & Flag.ORIENT else image
         )
 
 
@@ -71,20 +54,96 @@ def _reduced(picture: Picture, factor: int) -> Picture:
     return np.asarray(means + 0.5, np.uint8)
 
 
-def decode_other(data: bytes, fallback: Fallback, request: _core.Request) -> Picture:
-    """RGB or grey, upright and reduced as far as the request asks."""
-    given = fallback(data) if callable(fallback) else _with_pillow(data, request)
-    is_pillows = hasattr(given, "convert") and getattr(given, "mode", "RGB") != "RGB"
-    picture = np.asarray(_from_pillow(given) if is_pillows else given)
-    if picture.dtype != np.uint8 or picture.ndim < 2 or picture.shape[2:] not in ((), (3,)):
+def _convert(
+    rows: Callable[[int, int], Picture], width: int, height: int, request: _core.Request
+) -> Picture:
+    """In bands, since the steps take many bytes for each pixel and cannot be interrupted."""
+    factor = max(request.reduce, 1)
+    step = max(_BAND_PIXELS // (width * factor), 1) * factor
+    for top in range(0, height, step):
+        check_cancelled()
+        band = rows(top, min(top + step, height))
+        if request.layout == Layout.Y and band.ndim == 3:
+            band = ((band @ np.array([19595, 38470, 7471]) + 32768) >> 16).astype(np.uint8)
+        if factor > 1:
+            band = _reduced(band, factor)
+        if step >= height:
+            return band
+        if top == 0:
+            picture = np.empty((-(-height // factor), *band.shape[1:]), np.uint8)
+        picture[top // factor :][: len(band)] = band
+    return picture
+
+
+def _from_array(picture: NDArray[Any], request: _core.Request) -> Picture:
+    is_picture = picture.ndim >= 2 and picture.shape[2:] in ((), (3,)) and picture.size != 0
+    if picture.dtype != np.uint8 or not is_picture:
         raise ValueError(
             f"it must give (H, W, 3) or (H, W) uint8, not {picture.shape} {picture.dtype}"
         )
-    if request.layout == Layout.Y and picture.ndim == 3:
-        picture = ((picture @ np.array([19595, 38470, 7471]) + 32768) >> 16).astype(np.uint8)
-    return (
-        _reduced(picture, request.reduce) if request.reduce > 1 else np.ascontiguousarray(picture)
+    height, width = picture.shape[:2]
+    check_limits(width, height, picture.nbytes, request)
+    if request.reduce <= 1 and (request.layout != Layout.Y or picture.ndim == 2):
+        return picture
+    return _convert(lambda top, bottom: picture[top:bottom], width, height, request)
+
+
+def _rows_of(image: Any, top: int, bottom: int) -> Picture:
+    if bottom - top != image.height:
+        image = image.crop((0, top, image.width, bottom))
+    # Pillow's own conversion clips 16-bit samples, which it holds in either kind of mode.
+    if image.mode == "I" or image.mode.startswith("I;16"):
+        return np.round(np.clip(np.asarray(image), 0, 65535) / 257).astype(np.uint8)
+    # By way of RGBA, Pillow does not warn of a palette's transparency.
+    return np.asarray((image.convert("RGBA") if image.mode == "P" else image).convert("RGB"))
+
+
+def _from_pillow(image: Any, request: _core.Request, orients: bool) -> Picture:
+    """Pillow decodes at the first use of the pixels, so the limits come in time."""
+    from PIL import ImageOps
+
+    width, height = image.size
+    check_limits(width, height, _PILLOW_BYTES_PER_PIXEL * width * height, request)
+    image.load()
+    if orients:
+        ImageOps.exif_transpose(image, in_place=True)
+    return _convert(
+        lambda top, bottom: _rows_of(image, top, bottom), image.width, image.height, request
     )
+
+
+class _CancellableFile(io.BytesIO):
+    def read(self, size: int | None = -1, /) -> bytes:
+        check_cancelled()
+        return super().read(size)
+
+
+def _with_pillow(data: bytes, request: _core.Request) -> Picture:
+    from PIL import Image, UnidentifiedImageError
+
+    Image.preinit()  # puts the common types first, as Image.open does
+    Image.init()
+    kinds = [kind for kind in Image.ID if kind not in _UNSAFE_TYPES]
+    try:
+        with Image.open(_CancellableFile(data), formats=kinds) as image:
+            return _from_pillow(image, request, bool(request.flags & Flag.ORIENT))
+    except Image.DecompressionBombError as error:
+        raise ImageError("too_many_pixels", f"Pillow refuses it: {error}") from None
+    except UnidentifiedImageError:
+        raise ValueError(
+            "it is of no type that Pillow and its registered plug-ins open "
+            f"({' and '.join(_UNSAFE_TYPES)} are left out)"
+        ) from None
+
+
+def decode_other(data: bytes, fallback: Fallback, request: _core.Request) -> Picture:
+    """RGB or grey, upright and reduced as far as the request asks."""
+    if not callable(fallback):
+        return _with_pillow(data, request)
+    given = fallback(data)
+    if hasattr(given, "convert") and hasattr(given, "mode"):
+        return _from_pillow(given, request, orients=False)
+    return _from_array(np.asarray(given), request)
 
 
 def for_pixels(request: _core.Request) -> _core.Request:

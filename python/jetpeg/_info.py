@@ -1,15 +1,27 @@
 """What is in a file."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from . import _core
 from ._errors import ImageError
+from ._reading import judge_for_info
+from ._request import DEFAULT_MAX_MEMORY
 from ._sources import Source, name_of, read
 
 _PROCESSES = ("baseline", "extended", "progressive", "lossless")
 _CODINGS = ("huffman", "arithmetic")
 _COLOR_SPACES = ("unknown", "gray", "ycbcr", "rgb", "cmyk", "ycck", "bt601", "bt709")
 _DENSITY_UNITS = ("ratio", "inch", "cm")
+
+
+class Plane(NamedTuple):
+    """One of a file's components: its size in samples, and its sampling factors."""
+
+    width: int
+    height: int
+    sampling_x: int
+    sampling_y: int
 
 
 @dataclass(frozen=True)
@@ -34,16 +46,19 @@ class Info:
     xmp: bytes = field(repr=False)
     icc: bytes = field(repr=False)
     comment: bytes = field(repr=False)
+    # Not compared, so that an Info that is made without them still equals its file's.
+    planes: tuple[Plane, ...] = field(default=(), compare=False)
+    supported: bool = field(default=True, compare=False)
 
 
 def info(source: Source) -> Info:
     """Describes a file without decoding it."""
-    data = read(source)
     try:
+        data = read(source, DEFAULT_MAX_MEMORY, judge_for_info)
         found = _core.read_info(data)
     except ImageError as error:
         error.name = name_of(source)
-        del data  # or the traceback would keep the caller's mmap from being closed
+        data = b""  # or the traceback would keep the caller's mmap from being closed
         raise
     exif, xmp, icc, comment, (across, down, unit) = _core.read_metadata(data)
     return Info(
@@ -65,4 +80,6 @@ def info(source: Source) -> Info:
         xmp=xmp,
         icc=icc,
         comment=comment,
+        planes=tuple(map(Plane._make, found.components)),
+        supported=found.is_supported,
     )

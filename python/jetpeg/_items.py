@@ -1,13 +1,16 @@
 """One image on its way through a batch."""
 
 import time
+from functools import partial
 
 from . import _core
-from ._errors import DeviceError, ImageError
-from ._fallback import Fallback, can_serve, decode_other, for_pixels
+from ._cancellation import check_cancelled
+from ._errors import DeviceError, ImageError, ImageMemoryError, without_frames
+from ._fallback import Fallback, can_serve, check_limits, decode_other, for_pixels
 from ._observe import end_span
 from ._pixels import Pixels, pixels_of
-from ._request import Flag
+from ._reading import judge_for_request
+from ._request import DEFAULT_MAX_MEMORY, Flag
 from ._sources import Data, name_of, read
 
 _WARNING_BITS = 32
@@ -22,6 +25,7 @@ class Item:
         self.data: Data = b""
         self.info: _core.Info | None = None
         self.pixels: Pixels | None = None
+        self.is_from_fallback = False
         self.size = (0, 0)  # as a crop sees it
         self.request: _core.Request | None = None
         self.output: _core.Output | None = None
@@ -31,15 +35,20 @@ class Item:
         self.read_nanoseconds = 0
 
     def fail(self, status: str, message: str, cause: BaseException | None = None) -> None:
-        self.error = ImageError(status, message, self.index, self.name)
-        self.error.__cause__ = cause
+        kind = ImageMemoryError if status == "out_of_memory" else ImageError
+        self.error = kind(status, message, self.index, self.name)
+        self.error.__cause__ = None if cause is None else without_frames(cause)
+
+    def fail_for_memory(self, purpose: str, why: object) -> None:
+        detail = f": {why}" if str(why) else ""
+        self.fail("out_of_memory", f"there is no memory for {purpose}{detail}")
 
     def open(self, data: Data, request: _core.Request, fallback: Fallback) -> None:
         try:
             self.info = info = _core.read_info(data)
         except ImageError as error:
             if error.status == "not_jpeg" and fallback is not None and len(data):
-                self._fall_back(bytes(data), request, fallback, error.message)
+                self._fall_back(data, request, fallback, error.message)
             else:
                 self.fail(error.status, error.message)
             return
@@ -49,18 +58,22 @@ class Item:
             (info.upright_width, info.upright_height) if is_turned else (info.width, info.height)
         )
 
-    def _fall_back(self, data: bytes, request: _core.Request, fallback: Fallback, why: str) -> None:
+    def _fall_back(self, data: Data, request: _core.Request, fallback: Fallback, why: str) -> None:
         if not can_serve(request):
             self.fail("not_jpeg", f"{why}, and a fallback gives only 8-bit RGB, BGR and Y")
             return
         try:
-            self.pixels = pixels_of(decode_other(data, fallback, request), None)
+            self.pixels = pixels_of(decode_other(bytes(data), fallback, request), None)
         except ImageError as error:
             self.fail(error.status, error.message)
+            return
+        except MemoryError as error:
+            self.fail_for_memory("the fallback", error)
             return
         except Exception as error:  # another decoder may raise anything for a bad file
             self.fail("not_jpeg", f"{why}, and the fallback failed: {error}", error)
             return
+        self.is_from_fallback = True
         self.size = (self.pixels.width, self.pixels.height)
 
     def plan(self, request: _core.Request) -> None:
@@ -70,9 +83,15 @@ class Item:
                 self.output = _core.get_output(self.info, request)
             elif self.pixels is not None:
                 self.request = for_pixels(request)
-                self.output = _core.get_resize_output(*self.size, self.request)
+                output = _core.get_resize_output(*self.size, self.request)
+                if self.is_from_fallback:
+                    needed = self.pixels.views[0].array.nbytes + output.total_bytes
+                    check_limits(*self.size, needed, request)
+                self.output = output
         except ImageError as error:
             self.fail(error.status, error.message)
+        except MemoryError as error:
+            self.fail_for_memory("its plan", error)
 
     def take(self, result: _core.Result) -> None:
         if result.status != 0:
@@ -91,13 +110,22 @@ def open_item(
     source: object, index: int | None, request: _core.Request, fallback: Fallback
 ) -> Item:
     """Outside a batch, a file that cannot be read raises its own OSError."""
+    check_cancelled()
     item = Item(index, name_of(source))
     if source is None and index is not None:
         item.fail("unreadable", "the file is None")
         return item
+    if isinstance(source, bytes):
+        item.open(source, request, fallback)
+        return item
     start = time.monotonic_ns()
+    judge = partial(judge_for_request, request, fallback is not None)
     try:
-        data = read(source)
+        data = read(source, request.max_memory or DEFAULT_MAX_MEMORY, judge)
+    except ImageError as error:
+        item.fail(error.status, error.message)
+    except MemoryError as error:
+        item.fail_for_memory("the file", error)
     except OSError as error:
         if index is None:
             raise

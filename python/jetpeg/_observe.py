@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from . import _checks as checks
 from . import _core
+from ._cancellation import check_cancelled
 from ._context import Context
 
 if TYPE_CHECKING:
@@ -101,7 +102,8 @@ def span(name: str, detail: str | None = None) -> Iterator[None]:
 
 def call(
     function: Callable[
-        [_core.Context, list[Work], int | None, _core.Observed | None], list[_core.Result]
+        [_core.Context, list[Work], int | None, _core.Observed | None, _core.CancelFlag | None],
+        list[_core.Result],
     ],
     context: Context,
     items: Sequence["Item"],
@@ -109,10 +111,13 @@ def call(
     stream: int | None = None,
 ) -> list[_core.Result]:
     """One of the library's batch calls, with one piece of work for each item."""
-    if not work or not is_observed():
-        return function(context._handle, work, stream, None) if work else []
-    observed = _core.Observed([_as_bytes(item.name) for item in items])
-    results = function(context._handle, work, stream, observed)
+    if not work:
+        return []
+    observed = _core.Observed([_as_bytes(item.name) for item in items]) if is_observed() else None
+    results = function(context._handle, work, stream, observed, check_cancelled())
+    check_cancelled()
+    if observed is None:
+        return results
     stages, wall, images, counts = observed.stats()
     stages = {"read": sum(item.read_nanoseconds for item in items), **stages}
     seconds = {stage: spent / 1e9 for stage, spent in stages.items() if spent}

@@ -8,13 +8,14 @@ import numpy as np
 
 from . import _core
 from ._arrays import Place, View
+from ._cancellation import check_cancelled
 from ._context import Context
 from ._device_array import byte_count
 from ._errors import ImageError
 from ._items import Item
 from ._observe import call, is_observed
 from ._request import BFLOAT16, SAMPLE_TYPES, STORED, UINT8, Layout, request_for_format
-from ._spaces import Shape, Space
+from ._spaces import Shape, Space, allocate_what_fits
 
 _SAMPLE_BYTES = (1, 2, 2, 4, 2)
 _PLANAR_RGB = frozenset({Layout.RGB_PLANAR, Layout.BGR_PLANAR})
@@ -123,10 +124,12 @@ def try_directly(
         return None
     try:
         output = _core.get_output(_core.read_info(data), request)
-    except ImageError:
+        image = np.empty(*layout_of(output))
+    except (ImageError, MemoryError):
         return None
-    image = np.empty(*layout_of(output))
-    return image, _core.decode_into(context._handle, data, request, output, image)
+    return image, _core.decode_into(
+        context._handle, data, request, output, image, check_cancelled()
+    )
 
 
 def stream_for(context: Context, view: View, source_stream: int | None) -> int | None:
@@ -136,7 +139,7 @@ def stream_for(context: Context, view: View, source_stream: int | None) -> int |
     if view.stream not in (None, source_stream):
         # Returns once the work on that stream is over and a byte of the view has been zeroed.
         one_byte = (b"", _core.Request(), blank_output((1, 1), "uint8"), view.part(0, 1))
-        _core.decode(context._handle, [one_byte], view.stream, None)
+        _core.decode(context._handle, [one_byte], view.stream, None, None)
     return source_stream
 
 
@@ -148,23 +151,27 @@ def run_stacked(context: Context, items: Sequence[Item], output: _core.Output, v
 def run_apart(
     context: Context, items: Sequence[Item], space: Space, stream: int | None = None
 ) -> list[Any]:
-    """An array or a tuple of planes for each item that has an output, else None."""
+    """An array or a tuple of planes for each item, or None if it fails."""
     planned = [
         (item, item.output, item.request is not None and gives_planes(item.request))
         for item in items
         if item.output is not None
     ]
-    views = space.allocate(
+    views, why = allocate_what_fits(
+        space,
         [
             ((output.total_bytes,), "uint8") if has_planes else layout_of(output)
             for _, output, has_planes in planned
-        ]
+        ],
     )
-    if views:
-        stream = stream_for(context, views[0], stream)
-    run(context, [item for item, _, _ in planned], [view.place for view in views], stream)
-    values = (
-        _planes_of(output, view.array, space) if has_planes else view.array
-        for (_, output, has_planes), view in zip(planned, views, strict=True)
-    )
-    return [None if item.output is None else next(values) for item in items]
+    placed, values = {}, {}
+    for (item, output, has_planes), view in zip(planned, views, strict=True):
+        if view is None:
+            item.fail_for_memory(f"a result of {output.width}x{output.height}", why)
+        else:
+            placed[item] = view
+            values[item] = _planes_of(output, view.array, space) if has_planes else view.array
+    if placed:
+        stream = stream_for(context, next(iter(placed.values())), stream)
+    run(context, list(placed), [view.place for view in placed.values()], stream)
+    return [None if item.error is not None else values.get(item) for item in items]

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._arrays import is_tensor
+from ._reading import Judge, read_file, read_path
 
 Source: TypeAlias = (
     str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | NDArray[np.uint8] | Any
@@ -33,24 +34,29 @@ def _from_buffer(view: memoryview) -> Data:
     return view if view.contiguous else view.tobytes()
 
 
-def _read_in_place(file: Any) -> Any:
+def _read_in_place(file: Any, limit: int, judge: Judge) -> Data:
     """Leaves it where it was, if it can, so that it serves the next call or epoch too."""
     if isinstance(file, io.BytesIO) and file.tell() == 0:
         return file.getvalue()
+    if isinstance(nothing := file.read(0), str):
+        raise TypeError('the file is open as text: open it with "rb"')
+    if nothing:  # its `read` ignores the count
+        return _from_buffer(memoryview(file.read()))
     if not (hasattr(file, "seekable") and file.seekable()):
-        return file.read()
+        return read_file(file, limit, judge)
     start = file.tell()
-    data = file.read()
-    file.seek(start)
-    return data
+    try:
+        return read_file(file, limit, judge)
+    finally:
+        file.seek(start)
 
 
-def read(source: Any) -> Data:
+def read(source: Any, limit: int, judge: Judge) -> Data:
+    """The limit and the judge are for what has to be read, and not for the caller's buffers."""
     if isinstance(source, bytes):
         return source
     if isinstance(source, str | os.PathLike):
-        with open(source, "rb", buffering=0) as file:
-            return file.readall()
+        return read_path(source, limit, judge)
     if is_tensor(source):
         if source.ndim != 1 or str(source.dtype) != "torch.uint8":
             raise TypeError(
@@ -62,7 +68,6 @@ def read(source: Any) -> Data:
     except TypeError:
         if not hasattr(source, "read"):
             raise TypeError(f"a file must be {_EXPECTED}, not {type(source).__name__}") from None
-        if isinstance(source.read(0), str):
-            raise TypeError('the file is open as text: open it with "rb"') from None
-        view = memoryview(_read_in_place(source))
-    return _from_buffer(view)
+    else:
+        return _from_buffer(view)
+    return _read_in_place(source, limit, judge)

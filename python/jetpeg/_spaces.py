@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 
 from . import _checks as checks
-from ._allocators import hand_tensor_over, side_stream
+from ._allocators import empty_tensor, hand_tensor_over, side_stream
 from ._arrays import View, is_tensor, view_of
 from ._context import Context
 from ._device_array import DeviceArray, byte_count
@@ -16,6 +16,7 @@ ArrayKind: TypeAlias = Literal["numpy", "torch"]
 Shape: TypeAlias = tuple[int, ...]
 
 _ALIGNMENT = 256  # as CUDA's own allocations
+_HEADROOM = 64 << 20  # for the library's threads and scratch, where results fill the memory
 
 
 class Space:
@@ -46,7 +47,7 @@ class TorchSpace(Space):
         self._device = device
 
     def empty(self, shape: Shape, dtype: str) -> Any:
-        return self._torch.empty(shape, dtype=getattr(self._torch, dtype), device=self._device)
+        return empty_tensor(shape, dtype, self._device)
 
     def cut(self, flat: Any, offset: int, shape: Shape, dtype: str) -> Any:
         part = flat[offset : offset + byte_count(shape, dtype)]
@@ -97,6 +98,37 @@ class DeviceSpace(Space):
     def own_stream(self) -> AbstractContextManager[object]:
         results = self._context._results
         return nullcontext() if results is None else results.own_stream(self._context.device.id)
+
+
+def _has_room(size: int) -> bool:
+    try:
+        np.empty(size, np.uint8)
+    except MemoryError:
+        return False
+    return True
+
+
+def allocate_what_fits(
+    space: Space, layouts: Sequence[tuple[Shape, str]]
+) -> tuple[Sequence[View | None], str]:
+    """Where memory runs out, the largest get None. The text then says why."""
+    try:
+        return space.allocate(layouts), ""
+    except MemoryError as error:
+        why = str(error)
+    if len(layouts) == 1:
+        return [None], why
+    sizes = [byte_count(*layout) for layout in layouts]
+    views: dict[int, View] = {}
+    try:
+        for index in sorted(range(len(sizes)), key=sizes.__getitem__):
+            (views[index],) = space.allocate([layouts[index]])
+    except MemoryError as error:
+        why = str(error)
+    headroom = min(_HEADROOM, sum(sizes[index] for index in views) // 4)
+    while len(views) > 1 and not _has_room(headroom):
+        views.popitem()
+    return [views.get(index) for index in range(len(sizes))], why
 
 
 _NUMPY = Space()

@@ -1,17 +1,31 @@
 """The same calls, to be awaited. Each reads and works on a thread, and leaves the loop free.
 
-A call that is cancelled still runs to its end, so do not reuse its `out` at once.
+Cancelling a call stops its work. Once the await has ended, nothing writes to its `out`.
 """
 
 import asyncio
+import contextlib
 import functools
+import time
 from collections.abc import Callable, Coroutine
 from typing import Any, ParamSpec, TypeVar
 
 from . import _decode, _encode, _info
+from ._cancellation import Cancellation
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
+
+# A read or a fallback may block for ever. After this long, such a thread is left to end by itself.
+_SECONDS_TO_STOP = 0.2
+
+
+async def _stop(cancellation: Cancellation) -> None:
+    cancellation.cancel()
+    deadline = time.monotonic() + _SECONDS_TO_STOP
+    while cancellation.is_writing or (cancellation.is_running and time.monotonic() < deadline):
+        with contextlib.suppress(asyncio.CancelledError):
+            await asyncio.sleep(0.002)
 
 
 def _awaitable(
@@ -19,7 +33,12 @@ def _awaitable(
 ) -> Callable[Parameters, Coroutine[Any, Any, Result]]:
     @functools.wraps(function)
     async def call(*arguments: Parameters.args, **options: Parameters.kwargs) -> Result:
-        return await asyncio.to_thread(function, *arguments, **options)
+        cancellation = Cancellation()
+        try:
+            return await asyncio.to_thread(cancellation.run, function, *arguments, **options)
+        except asyncio.CancelledError:
+            await _stop(cancellation)
+            raise
 
     return call
 

@@ -7,6 +7,7 @@
 #include <deque>
 
 #include "binding.h"
+#include "interruption.h"
 
 namespace jetpeg::python {
 namespace {
@@ -71,7 +72,7 @@ jetpeg_transcode_item transcode_item(const Transcoding& transcoding, const Buffe
 
 template <class Call, class Item>
 Context::Results run(const OwnedContext& context, Call call, const std::vector<Item>& items,
-                     Stream stream, Observed* observed) {
+                     Stream stream, Observed* observed, const CancelFlag* flag) {
   auto options = make<jetpeg_batch_options>();
   if (stream) {
     options.queue.kind = JETPEG_QUEUE_CUDA;
@@ -84,12 +85,14 @@ Context::Results run(const OwnedContext& context, Call call, const std::vector<I
     options.names = names.data();
     options.stats = &observed->stats;
   }
-  const nb::gil_scoped_release unlocked;
-  return (context.get().*call)(items, &options);
+  return Interruption::run(context, options, flag,
+                           [&](const Context& usable, Context::Options polled) {
+                             return (usable.*call)(items, polled);
+                           });
 }
 
 Context::Results decode(const OwnedContext& context, const std::vector<Decoding>& work,
-                        Stream stream, Observed* observed) {
+                        Stream stream, Observed* observed, const CancelFlag* flag) {
   std::deque<Buffer> files;
   std::vector<jetpeg_decode_item> items;
   for (const auto& [data, request, output, place] : work) {
@@ -100,24 +103,26 @@ Context::Results decode(const OwnedContext& context, const std::vector<Decoding>
     item.request = &request;
     item.memory = place_output(output, place, item.planes);
   }
-  return run(context, &Context::decode, items, stream, observed);
+  return run(context, &Context::decode, items, stream, observed, flag);
 }
 
 // Into a new, contiguous array.
 jetpeg_result decode_into(const OwnedContext& context, nb::handle data,
                           const jetpeg_request& request, const jetpeg_output& output,
-                          nb::handle pixels) {
+                          nb::handle pixels, const CancelFlag* flag) {
   const Buffer file(data);
   const Buffer room(pixels);
   const jetpeg_decode_item item =
       make_item(file.bytes(), &request, output,
                 {const_cast<uint8_t*>(room.bytes().data()), room.bytes().size()});
-  const nb::gil_scoped_release unlocked;
-  return context.get().decode({&item, 1}).front();
+  const auto call = [&](const Context& usable, Context::Options polled) {
+    return usable.decode({&item, 1}, polled);
+  };
+  return Interruption::run(context, make<jetpeg_batch_options>(), flag, call).front();
 }
 
 Context::Results resize(const OwnedContext& context, const std::vector<Resizing>& work,
-                        Stream stream, Observed* observed) {
+                        Stream stream, Observed* observed, const CancelFlag* flag) {
   std::vector<jetpeg_resize_item> items;
   for (const auto& [pixels, request, output, place] : work) {
     const auto& [width, height, format, places] = pixels;
@@ -129,24 +134,24 @@ Context::Results resize(const OwnedContext& context, const std::vector<Resizing>
     item.request = &request;
     item.memory = place_output(output, place, item.planes);
   }
-  return run(context, &Context::resize, items, stream, observed);
+  return run(context, &Context::resize, items, stream, observed, flag);
 }
 
 Context::Results encode(const OwnedContext& context, const std::vector<Coding>& work, Stream stream,
-                        Observed* observed) {
+                        Observed* observed, const CancelFlag* flag) {
   std::vector<jetpeg_encode_item> items(work.size());
   std::ranges::transform(work, items.begin(), encode_item);
-  return run(context, &Context::encode, items, stream, observed);
+  return run(context, &Context::encode, items, stream, observed, flag);
 }
 
 Context::Results transcode(const OwnedContext& context, const std::vector<Transcoding>& work,
-                           Stream stream, Observed* observed) {
+                           Stream stream, Observed* observed, const CancelFlag* flag) {
   std::deque<Buffer> files;
   std::vector<jetpeg_transcode_item> items(work.size());
   std::ranges::transform(work, items.begin(), [&](const Transcoding& each) {
     return transcode_item(each, files.emplace_back(std::get<0>(each)));
   });
-  return run(context, &Context::transcode, items, stream, observed);
+  return run(context, &Context::transcode, items, stream, observed, flag);
 }
 
 size_t transcode_bound(const Transcoding& transcoding) {
@@ -166,13 +171,22 @@ void bind_batches(nb::module_& module) {
       .def_ro("warnings", &jetpeg_result::warnings)
       .def_ro("file_size", &jetpeg_result::file_size)
       .def_prop_ro("message", [](const jetpeg_result& result) { return as_str(result.message); });
-  module.def("decode", decode, "context"_a, "work"_a, "stream"_a.none(), "observed"_a.none());
-  module.def("resize", resize, "context"_a, "work"_a, "stream"_a.none(), "observed"_a.none());
-  module.def("encode", encode, "context"_a, "work"_a, "stream"_a.none(), "observed"_a.none());
-  module.def("transcode", transcode, "context"_a, "work"_a, "stream"_a.none(), "observed"_a.none());
+  nb::class_<CancelFlag>(module, "CancelFlag")
+      .def(nb::init<>())
+      .def("set", [](CancelFlag& flag) { flag.is_set = true; })
+      .def("is_set", [](const CancelFlag& flag) { return flag.is_set.load(); });
+  module.def("decode", decode, "context"_a, "work"_a, "stream"_a.none(), "observed"_a.none(),
+             "flag"_a.none());
+  module.def("resize", resize, "context"_a, "work"_a, "stream"_a.none(), "observed"_a.none(),
+             "flag"_a.none());
+  module.def("encode", encode, "context"_a, "work"_a, "stream"_a.none(), "observed"_a.none(),
+             "flag"_a.none());
+  module.def("transcode", transcode, "context"_a, "work"_a, "stream"_a.none(), "observed"_a.none(),
+             "flag"_a.none());
   module.def("encode_bound",
              [](const Coding& coding) { return encode_bound(encode_item(coding)); });
-  module.def("decode_into", decode_into);
+  module.def("decode_into", decode_into, "context"_a, "data"_a, "request"_a, "output"_a, "pixels"_a,
+             "flag"_a.none());
   module.def("transcode_bound", transcode_bound);
 }
 

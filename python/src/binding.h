@@ -2,12 +2,16 @@
 #pragma once
 
 #include <nanobind/nanobind.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <array>
 #include <jetpeg/jetpeg.hpp>
 #include <memory>
 #include <string>
 #include <vector>
+
+#include "gil.h"
 
 namespace jetpeg::python {
 
@@ -57,10 +61,20 @@ class OwnedContext {
 
   [[nodiscard]] const Context& get() const { return *context_; }
 
+  // Whether this is a signal handler inside a call of this context, which only the CPU's allows.
+  [[nodiscard]] bool is_interrupted() const;
+  // `get`, for what is not allowed then.
+  [[nodiscard]] const Context& for_work() const;
+
  private:
+  friend class Interruption;
+  mutable int running_handlers_ = 0;  // on the main thread; the GIL guards it
   nb::object allocate_, release_;
   std::unique_ptr<Context> context_;
 };
+
+// Python runs signal handlers only there.
+inline bool is_main_thread() { return syscall(SYS_gettid) == getpid(); }
 
 inline void* as_pointer(uintptr_t address) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): Python has no pointers

@@ -9,20 +9,22 @@
 namespace jetpeg::python {
 namespace {
 
-using Unlocked = nb::call_guard<nb::gil_scoped_release>;
+using WithoutGil = nb::call_guard<Unlocked>;
 
 // A context's own device memory, or memory that a Python object owns.
 class DeviceMemory {
  public:
   DeviceMemory(const Context& context, size_t bytes)
       : context_(context), own_(context.allocate(bytes)), handle_(own_.get()) {}
-  DeviceMemory(const Context& context, void* handle) : context_(context), handle_(handle) {}
+  DeviceMemory(const Context& context, void* handle, nb::object owner)
+      : context_(context), owner_(std::move(owner)), handle_(handle) {}
   DeviceMemory(const DeviceMemory&) = delete;
   DeviceMemory& operator=(const DeviceMemory&) = delete;
   // A driver may wait for all work on the device before it frees anything.
   ~DeviceMemory() {
+    drop(owner_);
     if (own_.get() == nullptr) return;
-    const nb::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     own_ = {};
   }
 
@@ -35,6 +37,7 @@ class DeviceMemory {
  private:
   const Context& context_;
   Memory own_;
+  nb::object owner_;
   void* handle_;
 };
 
@@ -46,7 +49,7 @@ nb::tuple describe(const jetpeg_device_info& device) {
 nb::list list_devices() {
   std::vector<jetpeg_device_info> found;
   {
-    const nb::gil_scoped_release unlocked;
+    const Unlocked unlocked;
     found = devices();
   }
   nb::list list;
@@ -78,31 +81,39 @@ OwnedContext::OwnedContext(const std::string& device, uint32_t threads, const st
   if (!allocate_.is_none()) {
     options.allocator.user_data = this;
     options.allocator.allocate = [](void* self, size_t bytes, void* queue) -> void* {
-      const nb::gil_scoped_acquire locked;
-      try {
-        return as_pointer(nb::cast<uintptr_t>(static_cast<OwnedContext*>(self)->allocate_(
-            bytes, reinterpret_cast<uintptr_t>(queue))));
-      } catch (const std::exception&) {
-        return nullptr;  // the batch fails as out of memory
-      }
+      // With null, the batch fails as out of memory.
+      return as_pointer(call_back(static_cast<OwnedContext*>(self)->allocate_,
+                                  {bytes, reinterpret_cast<uintptr_t>(queue)}, false));
     };
     options.allocator.release = [](void* self, void* memory) {
-      const nb::gil_scoped_acquire locked;
-      try {
-        static_cast<OwnedContext*>(self)->release_(reinterpret_cast<uintptr_t>(memory));
-      } catch (nb::python_error& error) {
-        error.discard_as_unraisable("jetpeg's scratch memory");
-      }
+      call_back(static_cast<OwnedContext*>(self)->release_, {reinterpret_cast<uintptr_t>(memory)},
+                true);
     };
   }
-  const nb::gil_scoped_release unlocked;
+  const Unlocked unlocked;
   context_ = std::make_unique<Context>(options);
 }
 
-// Its threads may be waiting to call the allocator.
 OwnedContext::~OwnedContext() {
-  const nb::gil_scoped_release unlocked;
-  context_.reset();
+  {
+    // Its threads may be waiting to call the allocator.
+    const Unlocked unlocked;
+    context_.reset();
+  }
+  drop(allocate_);
+  drop(release_);
+}
+
+bool OwnedContext::is_interrupted() const {
+  return running_handlers_ != 0 && is_main_thread() && get().device().backend != JETPEG_BACKEND_CPU;
+}
+
+const Context& OwnedContext::for_work() const {
+  if (is_interrupted()) {
+    throw std::runtime_error(
+        "a signal handler cannot use the GPU Context whose call it interrupts");
+  }
+  return get();
 }
 
 void bind_devices(nb::module_& module) {
@@ -110,7 +121,7 @@ void bind_devices(nb::module_& module) {
   nb::class_<DeviceMemory>(module, "Memory")
       .def_prop_ro("address", &DeviceMemory::address)
       .def_prop_ro("kind", &DeviceMemory::kind)
-      .def("read", &DeviceMemory::read, Unlocked())
+      .def("read", &DeviceMemory::read, WithoutGil())
       .def("as_dlpack", as_dlpack);
   nb::class_<OwnedContext>(module, "Context")
       .def(nb::init<const std::string&, uint32_t, const std::string&, size_t, nb::object,
@@ -123,22 +134,26 @@ void bind_devices(nb::module_& module) {
           [](const OwnedContext& context, size_t bytes) {
             return std::make_unique<DeviceMemory>(context.get(), bytes);
           },
-          nb::keep_alive<0, 1>(), Unlocked())
+          nb::keep_alive<0, 1>(), WithoutGil())
       .def(
           "borrow",
-          [](const OwnedContext& context, uintptr_t address, nb::handle /*owner*/) {
-            return std::make_unique<DeviceMemory>(context.get(), as_pointer(address));
+          [](const OwnedContext& context, uintptr_t address, nb::object owner) {
+            return std::make_unique<DeviceMemory>(context.get(), as_pointer(address),
+                                                  std::move(owner));
           },
-          nb::keep_alive<0, 1>(), nb::keep_alive<0, 3>())
-      .def(
-          "scratch_bytes",
-          [](const OwnedContext& context) {
-            return jetpeg_context_scratch_bytes(context.get().get());
-          },
-          Unlocked())
-      .def(
-          "trim", [](const OwnedContext& context) { jetpeg_context_trim(context.get().get()); },
-          Unlocked());
+          nb::keep_alive<0, 1>())
+      .def("is_interrupted", &OwnedContext::is_interrupted)
+      .def("scratch_bytes",
+           [](const OwnedContext& context) {
+             jetpeg_context* usable = context.for_work().get();
+             const Unlocked unlocked;
+             return jetpeg_context_scratch_bytes(usable);
+           })
+      .def("trim", [](const OwnedContext& context) {
+        if (context.is_interrupted()) return;  // its scratch is in use
+        const Unlocked unlocked;
+        jetpeg_context_trim(context.get().get());
+      });
   module.def("devices", list_devices);
 }
 

@@ -23,6 +23,21 @@ nb::list planes_of(const jetpeg_output& output) {
   return planes;
 }
 
+nb::list components_of(const jetpeg_info& info) {
+  nb::list components;
+  for (const jetpeg_component& each : std::span(info.components, info.component_count)) {
+    components.append(nb::make_tuple(each.width, each.height, each.sampling_x, each.sampling_y));
+  }
+  return components;
+}
+
+bool is_supported(const jetpeg_info& info) {
+  auto request = make<jetpeg_request>();
+  request.max_pixels = request.max_scans = request.max_memory = UINT64_MAX;
+  auto output = make<jetpeg_output>();
+  return jetpeg_get_output(&info, &request, &output) == JETPEG_OK;
+}
+
 void check_request(const jetpeg_request& request) {
   if (!is_well_formed(request)) check(JETPEG_ERROR_INVALID_ARGUMENT);
 }
@@ -43,6 +58,9 @@ void bind_headers(nb::module_& module) {
       .def_ro("component_count", &jetpeg_info::component_count)
       .def_ro("restart_interval", &jetpeg_info::restart_interval)
       .def_ro("scan_count", &jetpeg_info::scan_count)
+      .def_ro("is_interleaved", &jetpeg_info::is_interleaved)
+      .def_prop_ro("components", components_of)
+      .def_prop_ro("is_supported", is_supported)
       .def_prop_ro("subsampling", [](const jetpeg_info& info) { return as_str(info.subsampling); });
   nb::class_<jetpeg_output>(module, "Output")
       .def_ro("width", &jetpeg_output::width)

@@ -3,20 +3,29 @@
 namespace jetpeg::python {
 namespace {
 
+void set_error(const char* status, nb::handle message) {
+  PyObject* errors = PyImport_ImportModule("jetpeg._errors");
+  if (errors == nullptr) return;
+  PyObject* raised = PyObject_CallMethod(errors, "from_status", "sO", status, message.ptr());
+  Py_DECREF(errors);
+  if (raised == nullptr) return;
+  PyErr_SetObject(nb::handle(raised).type().ptr(), raised);
+  Py_DECREF(raised);
+}
+
 void translate(const std::exception_ptr& failure, void* /*unused*/) {
   try {
     std::rethrow_exception(failure);
   } catch (const Error& error) {
-    const nb::object raised =
-        nb::module_::import_("jetpeg._errors")
-            .attr("from_status")(jetpeg_status_name(error.status()), as_str(error.what()));
-    PyErr_SetObject(raised.type().ptr(), raised.ptr());
+    const nb::str message = as_str(error.what());
+    hang_if_exiting([&] { set_error(jetpeg_status_name(error.status()), message); });
   }
 }
 
 void bind_all(nb::module_& module) {
   nb::set_leak_warnings(false);  // the default contexts live as long as the process
   nb::register_exception_translator(translate);
+  prepare_for_exit();
   module.def("version", jetpeg_version);
   module.def("status_name", jetpeg_status_name);
   module.def("warning_name", jetpeg_warning_name);

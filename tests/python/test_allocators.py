@@ -37,9 +37,9 @@ def followed(monkeypatch):
     streams = []
 
     def watched(call):
-        def watch(context, work, stream, observed):
+        def watch(context, work, stream, *rest):
             streams.append(stream)
-            return call(context, work, stream, observed)
+            return call(context, work, stream, *rest)
 
         return watch
 

@@ -1,8 +1,10 @@
 import array
 import asyncio
 import ctypes
+import dataclasses
 import gc
 import io
+import json
 import mmap
 import multiprocessing
 import pickle
@@ -13,6 +15,7 @@ import jetpeg
 import numpy as np
 import pytest
 from cli_support import cut_off, encode, lossless, put
+from cli_support import jetpeg as command
 from PIL import Image, ImageOps
 from python_support import on_host, pillow, python, same, turned
 
@@ -320,6 +323,15 @@ def test_info():
     )
     with pytest.raises(jetpeg.ImageError, match=r"'a\.jpg': this is a PNG"):
         jetpeg.info(put("a.jpg", PNG))
+
+
+def test_info_has_the_commands_planes_and_supported():
+    for file, is_supported in [(FILE, True), (lossless(PIXELS[..., 0], 8, frame=0xCB), False)]:
+        (expected,) = json.loads(command("info", put("a.jpg", file), "--json").out)
+        found = jetpeg.info(file)
+        assert [plane._asdict() for plane in found.planes] == expected["planes"]
+        assert found.supported is expected["supported"] is is_supported
+        assert jetpeg.Info(*dataclasses.astuple(found)[:18]) == found
 
 
 def test_the_gil_is_released():

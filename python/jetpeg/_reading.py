@@ -1,0 +1,125 @@
+"""Reading a file within a limit, and no further than its header allows."""
+
+import errno
+import os
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from . import _core
+from ._cancellation import check_cancelled
+from ._errors import ImageError
+from ._request import DEFAULT_MAX_MEMORY
+
+# Sees the start of a file and the least size of the whole. It raises to refuse the file, and
+# returns whether that start is enough.
+Judge: TypeAlias = Callable[[bytes | bytearray, int], bool]
+
+_USUAL_BYTES = 16 << 20  # a file of known size up to this is read in one go
+_FIRST_STEP = 120 << 10  # under the size from which malloc maps new pages
+_STEP = 1 << 20
+_PROGRESSIVE = 2
+_LEAST_PLACEHOLDER_HEIGHT = 65500  # scanners write such a height, and the true one in a DNL marker
+
+
+def _too_large(limit: int) -> ImageError:
+    return ImageError("too_much_memory", f"the file is larger than the limit of {limit} bytes")
+
+
+def _read_in_steps(file: Any, size: int, limit: int, judge: Judge) -> bytes | bytearray:
+    data: bytes | bytearray = b""
+    step, next_look = _FIRST_STEP, _STEP
+    while (more := file.read(min(step, limit + 1 - len(data)))) != b"":
+        if more is None:
+            raise BlockingIOError(errno.EAGAIN, "the file is non-blocking, and has no data yet")
+        if not data:
+            data = bytes(more)
+        else:
+            data = data if isinstance(data, bytearray) else bytearray(data)
+            data += more
+        if len(data) >= next_look or len(data) > limit:
+            if judge(data, max(size, len(data))):
+                break
+            next_look *= 2
+        if len(data) > limit:
+            raise _too_large(limit)
+        check_cancelled()
+        step = _STEP
+    return data
+
+
+def read_file(file: Any, limit: int, judge: Judge, size: int = 0) -> bytes | memoryview:
+    """`size` is what a regular file had when it was opened."""
+    data: bytes | bytearray | None = None
+    if 0 < size <= min(limit, _USUAL_BYTES) and len(data := file.read(size + 1)) != size:
+        file.seek(0)
+        data = None
+    if data is None:
+        data = _read_in_steps(file, size, limit, judge)
+    # A usual file is nothing beside the default limit, so it is spared a second look.
+    if limit < DEFAULT_MAX_MEMORY or len(data) > _USUAL_BYTES:
+        judge(data, len(data))
+    return data if isinstance(data, bytes) else memoryview(data)
+
+
+def read_path(path: str | os.PathLike[str], limit: int, judge: Judge) -> bytes | memoryview:
+    with open(path, "rb", buffering=0) as file:
+        # On Linux, pipes and devices have the size 0.
+        return read_file(file, limit, judge, os.fstat(file.fileno()).st_size)
+
+
+def _header_in(start: bytes | bytearray | memoryview) -> _core.Info | None:
+    """None if it is broken, as it may be just for being cut off."""
+    try:
+        return _core.read_info(start)
+    except ImageError as error:
+        if error.status != "bad_header":
+            raise
+    return None
+
+
+def _has_end_marker(start: bytes | bytearray) -> bool:
+    """One that comes before the first scan is a preview's."""
+    end = start.rfind(b"\xff\xd9")
+    return end > 0 and _header_in(memoryview(start)[: end + 2]) is not None
+
+
+def _final_header_in(start: bytes | bytearray) -> _core.Info | None:
+    """The rest of the file can only add to its scans."""
+    info = _header_in(start)
+    if info is None or info.height < _LEAST_PLACEHOLDER_HEIGHT or _has_end_marker(start):
+        return info
+    return None
+
+
+def judge_for_info(start: bytes | bytearray, size: int) -> bool:
+    if (info := _final_header_in(start)) is None:
+        return False
+    return bool(info.is_interleaved and info.process != _PROGRESSIVE) or _has_end_marker(start)
+
+
+def judge_for_request(
+    request: _core.Request, has_fallback: bool, start: bytes | bytearray, size: int
+) -> bool:
+    limit = request.max_memory or DEFAULT_MAX_MEMORY
+    try:
+        info = _final_header_in(start)
+    except ImageError as error:
+        if error.status != "not_jpeg" or not has_fallback:
+            raise
+        info = None
+    if info is not None:
+        _core.get_output(info, request)
+    if size > limit:
+        raise _too_large(limit)
+    if info is not None:
+        rest = request.copy()
+        rest.max_memory = max(limit - size, 1)
+        try:
+            _core.get_output(info, rest)
+        except ImageError:
+            raise ImageError(
+                "too_much_memory",
+                f"{info.width}x{info.height} and a file of at least {size} bytes "
+                f"need more than the limit of {limit} bytes",
+            ) from None
+    return False
