@@ -4,7 +4,6 @@ import contextlib
 import itertools
 import random
 import sys
-import threading
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sized
 from dataclasses import dataclass
@@ -16,13 +15,14 @@ from numpy.typing import NDArray
 from . import _checks as checks
 from . import _state as states
 from ._arrays import View
+from ._cancellation import Cancellation
 from ._context import Context, context_for
 from ._epochs import Reservoir, deal, shuffled_stream
 from ._errors import Error, ImageError, SkippedWarning
 from ._fallback import Fallback, check_fallback
 from ._items import Item, open_item
 from ._open_files import detached, lock_for
-from ._prefetch import prefetched, until
+from ._prefetch import prefetched
 from ._request import DECODE_OPTIONS, STORED, DecodeOptions, Flag, Format, make_request
 from ._run import fixed_output, gives_planes, layout_of, run, run_stacked
 from ._shards import TarShards
@@ -234,11 +234,15 @@ class Loader:
         whole, rest = divmod(len(self.source), self.batch_size * self.world_size)
         return whole + (rest != 0 and not self._drop_last)
 
-    def _order(self, epoch: int, stopped: threading.Event) -> Iterable[Any]:
+    def _stream(self, cancellation: Cancellation) -> Iterator[Any]:
+        for sample in self.source:
+            yield cancellation.run(detached, sample, self._request, self._fallback is not None)
+
+    def _order(self, epoch: int, cancellation: Cancellation) -> Iterable[Any]:
         """Indices if the source takes them, else samples."""
         draws = np.random.default_rng([self.seed, epoch])
         if not self._is_indexed:
-            stream = map(detached, until(stopped, self.source))
+            stream = self._stream(cancellation)
             return shuffled_stream(stream, self._shuffle_buffer, draws) if self._shuffle else stream
         if not self._shuffle:
             return range(len(self.source))
@@ -255,9 +259,9 @@ class Loader:
             file, payload = sample
             with lock_for(file):
                 item = open_item(file, index, self._request, self._fallback)
-        except MemoryError:
+        except MemoryError as error:
             item = Item(index, name_of(file))
-            item.fail("out_of_memory", "there is not enough memory to read it")
+            item.fail_for_memory("the sample", error)
         if self._transform is None or item.error is not None:
             item.plan(self._request)
         else:
@@ -286,8 +290,8 @@ class Loader:
         for place, item in enumerate(items):
             try:
                 run(context, [item], [view.part(place * each, each)], view.stream)
-            except MemoryError:
-                item.fail("out_of_memory", "there is not enough memory to decode it")
+            except MemoryError as error:
+                item.fail_for_memory("decoding", error)
 
     def _collate(self, pairs: list[tuple[Item, Any]]) -> Any:
         payloads = [payload for item, payload in pairs if item.error is None]
@@ -308,7 +312,7 @@ class Loader:
         return torch.from_numpy(labels)
 
     def _make_batch(
-        self, context: Context, entries: Iterable[Any], draws: random.Random
+        self, context: Context, entries: list[Any], draws: random.Random
     ) -> LoaderBatch:
         pairs = [self._open(entry, index, draws) for index, entry in enumerate(entries)]
         images = self._decode(context, [item for item, _ in pairs])
@@ -350,20 +354,20 @@ class Loader:
         self, context: Context, epoch: int, reservoir: Reservoir, error: ImageError | None
     ) -> None:
         """Raises unless the epoch has a good file, for another rank or before the resumed place."""
-        stopped = threading.Event()
+        cancellation = Cancellation()
         entries: Iterable[Any] = reservoir.samples
         if self._is_indexed:
             size = self.batch_size * self.world_size
-            entries = itertools.islice(self._order(epoch, stopped), len(self) * size)
+            entries = itertools.islice(self._order(epoch, cancellation), len(self) * size)
 
         def errors_of(entries: list[Any]) -> list[ImageError | None]:
             draws = random.Random(0)
-            items = [self._open(entry, 0, draws)[0] for entry in until(stopped, entries)]
+            items = [self._open(entry, 0, draws)[0] for entry in entries]
             self._decode(context, items)
             return [item.error for item in items]
 
         rounds = deal(entries, self.batch_size, 0, 1, drop_last=False)
-        with contextlib.closing(prefetched(errors_of, rounds, 1, stopped)) as batches:
+        with contextlib.closing(prefetched(errors_of, rounds, 1, cancellation)) as batches:
             for errors in batches:
                 if None in errors:
                     return
@@ -378,20 +382,20 @@ class Loader:
         epoch, first = self._epoch, self._batch
         number, has_images, first_error = first, False, None
         sees_all = first == 0 and self.world_size == 1
-        stopped = threading.Event()
+        cancellation = Cancellation()
 
         def make(task: tuple[int, list[Any]]) -> LoaderBatch:
             number, entries = task
             draws = random.Random(f"{self.seed} {epoch} {number} {self.rank}")
-            return self._make_batch(context, until(stopped, entries), draws)
+            return self._make_batch(context, entries, draws)
 
         # Here and not on a thread, whose current CUDA device is another.
         context = context_for(self._device, self._threads)
-        order, reservoir = self._order(epoch, stopped), Reservoir(_STREAM_SAMPLES_TRIED)
+        order, reservoir = self._order(epoch, cancellation), Reservoir(_STREAM_SAMPLES_TRIED)
         if not self._is_indexed and not sees_all:
             order = reservoir.filled_from(order)
         tasks = self._tasks(order, epoch, first)
-        with contextlib.closing(prefetched(make, tasks, self._prefetch, stopped)) as batches:
+        with contextlib.closing(prefetched(make, tasks, self._prefetch, cancellation)) as batches:
             for number, batch in enumerate(batches, first + 1):
                 if self._on_error is not None:
                     for error, payload in batch.skipped:

@@ -5,9 +5,14 @@ import os
 import tarfile
 import threading
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from typing import Any
 from weakref import WeakValueDictionary
 
+from . import _core
+from ._errors import without_frames
+from ._reading import judge_for_request
+from ._request import DEFAULT_MAX_MEMORY
 from ._sources import name_of, read
 
 _locks: WeakValueDictionary[int, threading.Lock]
@@ -40,24 +45,25 @@ class _Contents(io.BytesIO):
 class _Failure:
     """Raises where the file would have, so that it is treated like any other."""
 
-    def __init__(self, error: Exception, name: str | None) -> None:
+    def __init__(self, error: BaseException, name: str | None) -> None:
         self._error, self.name = error, name
 
     def read(self, count: int = -1) -> bytes:
         raise self._error
 
 
-def detached(sample: Any) -> Any:
+def detached(sample: Any, request: _core.Request, has_fallback: bool) -> Any:
     """With its open file read, since a stream may close or move that once it is asked for more."""
     if not isinstance(sample, tuple | list) or len(sample) != 2:
         return sample
     file, payload = sample
     if not (hasattr(file, "read") and hasattr(file, "close")):
         return sample
+    judge = partial(judge_for_request, request, has_fallback)
     try:
         with lock_for(file):
-            contents = _Contents(bytes(read(file)))
+            contents = _Contents(bytes(read(file, request.max_memory or DEFAULT_MAX_MEMORY, judge)))
     except (OSError, ValueError, TypeError, MemoryError) as error:
-        return _Failure(error.with_traceback(None), name_of(file)), payload
+        return _Failure(without_frames(error), name_of(file)), payload
     contents.name = name_of(file)
     return contents, payload

@@ -6,11 +6,11 @@ import os
 import queue
 import threading
 import time
-import weakref
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
+from ._cancellation import Cancellation
 from ._observe import span
 
 Task = TypeVar("Task")
@@ -18,19 +18,6 @@ Result = TypeVar("Result")
 
 # The caller's iterable or a read may block for ever, so the threads are daemons that get this long.
 _SECONDS_TO_STOP = 0.2
-# A thread that is still inside the library when Python ends could abort the process.
-_SECONDS_AT_EXIT = 3
-
-
-class StoppedError(Exception):
-    """Ends work whose result nobody waits for any more."""
-
-
-def until(stopped: threading.Event, values: Iterable[Task]) -> Iterator[Task]:
-    for value in values:
-        if stopped.is_set():
-            raise StoppedError
-        yield value
 
 
 class _Crew(Generic[Task, Result]):
@@ -39,13 +26,13 @@ class _Crew(Generic[Task, Result]):
         work: Callable[[Task], Result],
         tasks: Iterable[Task],
         depth: int,
-        stopped: threading.Event,
+        cancellation: Cancellation,
     ) -> None:
         self.futures: queue.SimpleQueue[Future[Result] | BaseException | None] = queue.SimpleQueue()
         self.room = threading.Semaphore(depth)
         self._work, self._tasks = work, tasks
         self._waiting: queue.SimpleQueue[tuple[Task, Future[Result]] | None] = queue.SimpleQueue()
-        self._stopped = stopped
+        self._cancellation = cancellation
         self.process = os.getpid()
         self._threads = [
             threading.Thread(
@@ -56,7 +43,7 @@ class _Crew(Generic[Task, Result]):
             )
             for body in [self._feed, *[self._serve] * depth]
         ]
-        _crews.add(self)
+        atexit.register(self.stop)
         for thread in self._threads:
             thread.start()
 
@@ -64,7 +51,7 @@ class _Crew(Generic[Task, Result]):
         try:
             for task in self._tasks:
                 self.room.acquire()
-                if self._stopped.is_set():
+                if self._cancellation.flag.is_set():
                     return
                 future: Future[Result] = Future()
                 self._waiting.put((task, future))
@@ -74,46 +61,36 @@ class _Crew(Generic[Task, Result]):
             self.futures.put(error)
 
     def _serve(self) -> None:
-        while (entry := self._waiting.get()) is not None and not self._stopped.is_set():
+        while (entry := self._waiting.get()) is not None and not self._cancellation.flag.is_set():
             try:
-                entry[1].set_result(self._work(entry[0]))
+                entry[1].set_result(self._cancellation.run(self._work, entry[0]))
             except BaseException as error:
                 entry[1].set_exception(error)
             del entry  # or an idle thread would keep its last batch alive
 
-    def stop(self, seconds: float) -> None:
-        if self.process != os.getpid():
+    def stop(self) -> None:
+        atexit.unregister(self.stop)
+        if self._cancellation.flag.is_set() or self.process != os.getpid():
             return
-        self._stopped.set()
+        self._cancellation.cancel()
         self.room.release()
         for _ in self._threads:
             self._waiting.put(None)
-        deadline = time.monotonic() + seconds
+        deadline = time.monotonic() + _SECONDS_TO_STOP
         for thread in self._threads:
             # The garbage collector may call this on one of them.
-            if thread.is_alive() and thread is not threading.current_thread():
+            if thread is not threading.current_thread():
                 thread.join(max(deadline - time.monotonic(), 0))
 
 
-# Each stays here for as long as one of its threads runs.
-_crews: weakref.WeakSet[_Crew[Any, Any]] = weakref.WeakSet()
-
-
-@atexit.register
-def _stop_all() -> None:
-    deadline = time.monotonic() + _SECONDS_AT_EXIT
-    for crew in list(_crews):
-        crew.stop(deadline - time.monotonic())
-
-
 def prefetched(
-    work: Callable[[Task], Result], tasks: Iterable[Task], depth: int, stopped: threading.Event
+    work: Callable[[Task], Result], tasks: Iterable[Task], depth: int, cancellation: Cancellation
 ) -> Generator[Result, None, None]:
     """The results in order. Closing it, as an exception in the consumer does, stops the threads.
 
-    That sets `stopped`, which long work should watch.
+    That cancels the work that is running, and whatever else goes through `cancellation`.
     """
-    crew = _Crew(work, tasks, depth, stopped)
+    crew = _Crew(work, tasks, depth, cancellation)
     try:
         while (future := crew.futures.get()) is not None:
             if isinstance(future, BaseException):
@@ -128,4 +105,4 @@ def prefetched(
                     "call loader.load_state_dict(loader.state_dict()), and iterate the Loader anew"
                 )
     finally:
-        crew.stop(_SECONDS_TO_STOP)
+        crew.stop()

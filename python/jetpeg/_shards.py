@@ -150,15 +150,30 @@ class _Member:
         self.name = f"{path}:{name}"
         self.fault: str | None = None
         self._place = (path, offset, size)
+        self._position = 0
+
+    def seekable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._position
+
+    def seek(self, position: int) -> None:
+        self._position = position
 
     def read(self, count: int = -1) -> bytes:
+        """Without a count it keeps its position, and so gives the same bytes again."""
         path, offset, size = self._place
         if self.fault is not None:
             raise OSError(self.fault)
-        if count == 0:
+        rest = max(size - self._position, 0)
+        if (wanted := rest if count < 0 else min(count, rest)) == 0:
             return b""
         with open(path, "rb", buffering=0) as file:
-            return os.pread(file.fileno(), size, offset)
+            data = os.pread(file.fileno(), wanted, offset + self._position)
+        if count >= 0:
+            self._position += len(data)
+        return data
 
 
 class TarShards:

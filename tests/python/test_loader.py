@@ -246,6 +246,22 @@ def test_stopping_waits_for_no_read_and_starts_no_other():
     assert len(reads) == 1
 
 
+def test_stopping_cancels_the_decoding_that_is_running(monkeypatch):
+    flags = []
+
+    def decode(*arguments):
+        flags.append(arguments[-1])
+        return real(*arguments)
+
+    real = jetpeg._core.decode
+    monkeypatch.setattr(jetpeg._core, "decode", decode)
+    batches = iter(Loader(SAMPLES, 4, TRAIN))
+    next(batches)
+    assert not flags[0].is_set()
+    batches.close()
+    assert all(flag.is_set() for flag in flags)
+
+
 def test_a_forked_child_cannot_continue_an_epoch_but_can_resume_it():
     put("a.jpg")
     done = python("""
@@ -305,6 +321,13 @@ def test_a_stream_may_close_each_file_once_it_has_yielded_it(options):
 
     expected = contents(Loader(Stream(SAMPLES), 4, TRAIN, **options))
     assert contents(Loader(files(), 4, TRAIN, **options)) == expected
+
+
+def test_a_streams_endless_open_file_is_read_only_up_to_the_limit():
+    with open("/dev/zero", "rb") as endless:
+        samples = Stream([(endless, 0), SAMPLES[1]])
+        (batch,) = Loader(samples, 2, TRAIN, max_memory=1 << 22, on_error=None)
+    assert [(error.status, label) for error, label in batch.skipped] == [("too_much_memory", 0)]
 
 
 def test_a_streams_bad_open_files_are_reported_by_name():

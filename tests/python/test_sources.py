@@ -95,6 +95,15 @@ def test_a_bad_or_missing_label_costs_only_its_sample():
     assert [error.name for error, _ in batch.skipped] == ["a.tar:0.jpg", "a.tar:1.jpg"]
 
 
+def test_a_member_of_any_size_is_read_to_its_end_and_no_further():
+    large = encode((700, 700), quality=100)
+    write_members({"0.jpg": b"x", "1.jpg": b"", "2.jpg": large})
+    loader = Loader(list(TarShards("a.tar", None)), 3, SMALL, strict=True, on_error=None)
+    for (batch,) in (loader, loader):
+        assert batch.payloads == ["2.jpg"]
+        assert [error.status for error, _ in batch.skipped] == ["not_jpeg", "not_jpeg"]
+
+
 def test_a_shard_that_cannot_be_read_is_named():
     write_shard("a.tar.gz", [1], "w:gz")
     write_shard("b.tar", [1, 2])
