@@ -6,7 +6,6 @@ from typing import NamedTuple
 from . import _core
 from ._errors import ImageError
 from ._reading import judge_for_info
-from ._request import DEFAULT_MAX_MEMORY
 from ._sources import Source, name_of, read
 
 _PROCESSES = ("baseline", "extended", "progressive", "lossless")
@@ -54,7 +53,7 @@ class Info:
 def info(source: Source) -> Info:
     """Describes a file without decoding it."""
     try:
-        data = read(source, DEFAULT_MAX_MEMORY, judge_for_info)
+        data = read(source, judge=judge_for_info)
         found = _core.read_info(data)
     except ImageError as error:
         error.name = name_of(source)

@@ -18,53 +18,57 @@ _USUAL_BYTES = 16 << 20  # a file of known size up to this is read in one go
 _FIRST_STEP = 120 << 10  # under the size from which malloc maps new pages
 _STEP = 1 << 20
 _PROGRESSIVE = 2
-_LEAST_PLACEHOLDER_HEIGHT = 65500  # scanners write such a height, and the true one in a DNL marker
+_MOST_TRUSTED_HEIGHT = 65500  # above it, a DNL marker after the first scan may give the real one
 
 
 def _too_large(limit: int) -> ImageError:
     return ImageError("too_much_memory", f"the file is larger than the limit of {limit} bytes")
 
 
-def _read_in_steps(file: Any, size: int, limit: int, judge: Judge) -> bytes | bytearray:
-    data: bytes | bytearray = b""
+def _read_some(file: Any, count: int) -> Any:
+    check_cancelled()
+    if (more := file.read(count)) is None:
+        raise BlockingIOError(errno.EAGAIN, "the file is non-blocking, and has no data yet")
+    return more
+
+
+def _read_on(file: Any, start: bytes, size: int, limit: int, judge: Judge) -> bytearray:
+    data = bytearray(start)
     step, next_look = _FIRST_STEP, _STEP
-    while (more := file.read(min(step, limit + 1 - len(data)))) != b"":
-        if more is None:
-            raise BlockingIOError(errno.EAGAIN, "the file is non-blocking, and has no data yet")
-        if not data:
-            data = bytes(more)
-        else:
-            data = data if isinstance(data, bytearray) else bytearray(data)
-            data += more
-        if len(data) >= next_look or len(data) > limit:
+    while len(data) <= limit and len(more := _read_some(file, min(step, limit + 1 - len(data)))):
+        data += more
+        if len(data) >= next_look:
             if judge(data, max(size, len(data))):
                 break
             next_look *= 2
-        if len(data) > limit:
-            raise _too_large(limit)
-        check_cancelled()
-        step = _STEP
+        if len(more) == step:
+            step = _STEP
     return data
 
 
-def read_file(file: Any, limit: int, judge: Judge, size: int = 0) -> bytes | memoryview:
-    """`size` is what a regular file had when it was opened."""
-    data: bytes | bytearray | None = None
-    if 0 < size <= min(limit, _USUAL_BYTES) and len(data := file.read(size + 1)) != size:
-        file.seek(0)
-        data = None
-    if data is None:
-        data = _read_in_steps(file, size, limit, judge)
+def _judged(data: bytes | bytearray, limit: int, judge: Judge) -> bytes | memoryview:
     # A usual file is nothing beside the default limit, so it is spared a second look.
     if limit < DEFAULT_MAX_MEMORY or len(data) > _USUAL_BYTES:
         judge(data, len(data))
+    if len(data) > limit:
+        raise _too_large(limit)
     return data if isinstance(data, bytes) else memoryview(data)
+
+
+def read_file(file: Any, limit: int, judge: Judge) -> bytes | memoryview:
+    # An object that stands for a file may answer any count with all of its bytes.
+    if len(start := bytes(_read_some(file, 1))) != 1:
+        return _judged(start, limit, judge)
+    return _judged(_read_on(file, start, 0, limit, judge), limit, judge)
 
 
 def read_path(path: str | os.PathLike[str], limit: int, judge: Judge) -> bytes | memoryview:
     with open(path, "rb", buffering=0) as file:
-        # On Linux, pipes and devices have the size 0.
-        return read_file(file, limit, judge, os.fstat(file.fileno()).st_size)
+        size = os.fstat(file.fileno()).st_size  # 0 for pipes and devices
+        start = file.read(size + 1) if 0 < size <= min(limit, _USUAL_BYTES) else b""
+        if start and len(start) == size:
+            return _judged(start, limit, judge)
+        return _judged(_read_on(file, start, size, limit, judge), limit, judge)
 
 
 def _header_in(start: bytes | bytearray | memoryview) -> _core.Info | None:
@@ -86,9 +90,13 @@ def _has_end_marker(start: bytes | bytearray) -> bool:
 def _final_header_in(start: bytes | bytearray) -> _core.Info | None:
     """The rest of the file can only add to its scans."""
     info = _header_in(start)
-    if info is None or info.height < _LEAST_PLACEHOLDER_HEIGHT or _has_end_marker(start):
+    if info is None or info.height <= _MOST_TRUSTED_HEIGHT or _has_end_marker(start):
         return info
     return None
+
+
+def judge_nothing(start: bytes | bytearray, size: int) -> bool:
+    return False
 
 
 def judge_for_info(start: bytes | bytearray, size: int) -> bool:

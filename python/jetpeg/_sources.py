@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._arrays import is_tensor
-from ._reading import Judge, read_file, read_path
+from ._reading import Judge, judge_nothing, read_file, read_path
+from ._request import DEFAULT_MAX_MEMORY
 
 Source: TypeAlias = (
     str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | NDArray[np.uint8] | Any
@@ -38,10 +39,8 @@ def _read_in_place(file: Any, limit: int, judge: Judge) -> Data:
     """Leaves it where it was, if it can, so that it serves the next call or epoch too."""
     if isinstance(file, io.BytesIO) and file.tell() == 0:
         return file.getvalue()
-    if isinstance(nothing := file.read(0), str):
+    if isinstance(file.read(0), str):
         raise TypeError('the file is open as text: open it with "rb"')
-    if nothing:  # its `read` ignores the count
-        return _from_buffer(memoryview(file.read()))
     if not (hasattr(file, "seekable") and file.seekable()):
         return read_file(file, limit, judge)
     start = file.tell()
@@ -51,7 +50,7 @@ def _read_in_place(file: Any, limit: int, judge: Judge) -> Data:
         file.seek(start)
 
 
-def read(source: Any, limit: int, judge: Judge) -> Data:
+def read(source: Any, limit: int = DEFAULT_MAX_MEMORY, judge: Judge = judge_nothing) -> Data:
     """The limit and the judge are for what has to be read, and not for the caller's buffers."""
     if isinstance(source, bytes):
         return source

@@ -54,9 +54,9 @@ def test_calls_on_daemon_threads(device):
     run_until_exit(device, calls)
 
 
-def test_errors_and_loaders_on_daemon_threads():
-    calls = ["jetpeg.info(b'text')"] * 4
-    run_until_exit("cpu", [*calls, "list(jetpeg.Loader([(data, 0)] * 4, 2, size=(9, 9)))"])
+def test_errors_and_a_running_loader():
+    setup = "batches = iter(jetpeg.Loader([(data, 0)] * 10**6, 2, size=(9, 9)))"
+    run_until_exit("cpu", ["jetpeg.info(b'text')"] * 4 + ["next(batches)"], setup)
 
 
 @pytest.mark.parametrize("device", ["opencl", "cuda"], indirect=True)

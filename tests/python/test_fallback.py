@@ -71,7 +71,7 @@ def test_the_limits_come_before_the_pixels_and_count_the_result():
 
 
 def test_a_large_picture_is_converted_in_bands():
-    image = pillow(encode((901, 1203), kind="BMP"))
+    image = pillow(encode((904, 1200), kind="BMP"))
     file = saved(image, "BMP")
     assert same(jetpeg.decode(file, fallback="pillow"), image)
     for fallback in ("pillow", lambda data: np.asarray(image)):

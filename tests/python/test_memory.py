@@ -26,6 +26,11 @@ def claiming(width, height, file=FILE):
     return file[:at] + struct.pack(">HH", height, width) + file[at + 4 :]
 
 
+def long_file(**options):
+    noise = np.random.default_rng(0).integers(0, 256, (1000, 1500, 3), np.uint8)
+    return jetpeg.encode(noise, quality=95, subsampling="444", **options)
+
+
 def padded(path, start, size):
     os.truncate(put(path, start), size)
     return path
@@ -159,6 +164,14 @@ def test_the_limit_counts_a_file_that_is_read_together_with_its_pixels():
     assert "a file of at least 100000 bytes" in batch.errors[0].message
 
 
+def test_an_object_that_ignores_the_count_is_read_once():
+    class Whole:
+        def read(self, count=-1):
+            return FILE if count else b""
+
+    assert same(jetpeg.decode(Whole(), max_memory=MIB), pillow(FILE))
+
+
 def test_long_files_and_pipes_give_the_same_picture():
     comments = (b"\xff\xfe\xff\xff" + b"\xff\xd9" * 32766 + b" ") * 270
     file = encode(progressive=True)
@@ -173,15 +186,16 @@ def test_long_files_and_pipes_give_the_same_picture():
 
 @pytest.mark.parametrize("progressive", [False, True])
 def test_info_reads_to_the_end_of_the_image_at_most(progressive):
-    data = encode((1500, 1000), quality=100, subsampling=0, progressive=progressive)
+    data = long_file(progressive=progressive)
     file = Endless(data)
     assert jetpeg.info(file) == jetpeg.info(data)
     assert file.given < (2 * len(data) if progressive else len(data))
 
 
-def test_a_height_after_a_long_scan_is_awaited():
-    data = encode((1500, 1000), quality=100, subsampling=0)
-    late = claiming(1500, 0, data)[:-2] + b"\xff\xdc\0\4" + struct.pack(">H", 1000) + b"\xff\xd9"
+@pytest.mark.parametrize("placeholder", [0, 65535])
+def test_a_height_after_a_long_scan_is_awaited(placeholder):
+    data = long_file()
+    late = claiming(1500, placeholder, data)[:-2] + b"\xff\xdc\0\4" + struct.pack(">H", 1000) + b"\xff\xd9"
     assert jetpeg.info(Endless(late)).height == 1000
     file = io.BufferedReader(io.BytesIO(late))
     assert same(jetpeg.decode(file, max_pixels=1500 * 1000), pillow(data))
