@@ -10,23 +10,30 @@ from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future
 from typing import Generic, TypeVar
 
+from ._cancellation import Cancellation
 from ._observe import span
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 # The caller's iterable or a read may block for ever, so the threads are daemons that get this long.
-_SECONDS_TO_STOP = 3
+_SECONDS_TO_STOP = 0.2
 
 
 class _Crew(Generic[Task, Result]):
-    def __init__(self, work: Callable[[Task], Result], tasks: Iterable[Task], depth: int) -> None:
+    def __init__(
+        self,
+        work: Callable[[Task], Result],
+        tasks: Iterable[Task],
+        depth: int,
+        cancellation: Cancellation,
+    ) -> None:
         self.futures: queue.SimpleQueue[Future[Result] | BaseException | None] = queue.SimpleQueue()
         self.room = threading.Semaphore(depth)
         self._work, self._tasks = work, tasks
         self._waiting: queue.SimpleQueue[tuple[Task, Future[Result]] | None] = queue.SimpleQueue()
-        self._is_stopped = False
-        self._process = os.getpid()
+        self._cancellation = cancellation
+        self.process = os.getpid()
         self._threads = [
             threading.Thread(
                 target=contextvars.copy_context().run,
@@ -36,7 +43,6 @@ class _Crew(Generic[Task, Result]):
             )
             for body in [self._feed, *[self._serve] * depth]
         ]
-        # A thread that is still inside the library when Python ends could abort the process.
         atexit.register(self.stop)
         for thread in self._threads:
             thread.start()
@@ -45,7 +51,7 @@ class _Crew(Generic[Task, Result]):
         try:
             for task in self._tasks:
                 self.room.acquire()
-                if self._is_stopped:
+                if self._cancellation.flag.is_set():
                     return
                 future: Future[Result] = Future()
                 self._waiting.put((task, future))
@@ -55,18 +61,18 @@ class _Crew(Generic[Task, Result]):
             self.futures.put(error)
 
     def _serve(self) -> None:
-        while (entry := self._waiting.get()) is not None and not self._is_stopped:
+        while (entry := self._waiting.get()) is not None and not self._cancellation.flag.is_set():
             try:
-                entry[1].set_result(self._work(entry[0]))
+                entry[1].set_result(self._cancellation.run(self._work, entry[0]))
             except BaseException as error:
                 entry[1].set_exception(error)
             del entry  # or an idle thread would keep its last batch alive
 
     def stop(self) -> None:
         atexit.unregister(self.stop)
-        if self._is_stopped or self._process != os.getpid():
+        if self._cancellation.flag.is_set() or self.process != os.getpid():
             return
-        self._is_stopped = True
+        self._cancellation.cancel()
         self.room.release()
         for _ in self._threads:
             self._waiting.put(None)
@@ -78,10 +84,13 @@ class _Crew(Generic[Task, Result]):
 
 
 def prefetched(
-    work: Callable[[Task], Result], tasks: Iterable[Task], depth: int
+    work: Callable[[Task], Result], tasks: Iterable[Task], depth: int, cancellation: Cancellation
 ) -> Generator[Result, None, None]:
-    """The results in order. Closing it, as an exception in the consumer does, stops the threads."""
-    crew = _Crew(work, tasks, depth)
+    """The results in order. Closing it, as an exception in the consumer does, stops the threads.
+
+    That cancels the work that is running, and whatever else goes through `cancellation`.
+    """
+    crew = _Crew(work, tasks, depth, cancellation)
     try:
         while (future := crew.futures.get()) is not None:
             if isinstance(future, BaseException):
@@ -90,5 +99,10 @@ def prefetched(
                 result = future.result()
             crew.room.release()
             yield result
+            if crew.process != os.getpid():
+                raise RuntimeError(
+                    "this epoch was started before a fork, and its threads stayed in the parent: "
+                    "call loader.load_state_dict(loader.state_dict()), and iterate the Loader anew"
+                )
     finally:
         crew.stop()
