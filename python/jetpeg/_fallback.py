@@ -93,7 +93,7 @@ def _rows_of(image: Any, top: int, bottom: int) -> Picture:
         image = image.crop((0, top, image.width, bottom))
     # Pillow's own conversion clips 16-bit samples, which it holds in either kind of mode.
     if image.mode == "I" or image.mode.startswith("I;16"):
-        return np.round(np.clip(np.asarray(image), 0, 65535) / 257).astype(np.uint8)
+        return np.asarray(np.round(np.clip(np.asarray(image), 0, 65535) / 257), np.uint8)
     # By way of RGBA, Pillow does not warn of a palette's transparency.
     return np.asarray((image.convert("RGBA") if image.mode == "P" else image).convert("RGB"))
 

@@ -1,6 +1,7 @@
 """Reading a file within a limit, and no further than its header allows."""
 
 import errno
+import io
 import os
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -14,7 +15,8 @@ from ._request import DEFAULT_MAX_MEMORY
 # returns whether that start is enough.
 Judge: TypeAlias = Callable[[bytes | bytearray, int], bool]
 
-_USUAL_BYTES = 16 << 20  # a file of known size up to this is read in one go
+_USUAL_BYTES = 8 << 20  # a file up to this is read without a look at its header
+_ONE_READ_BYTES = 64 << 20  # Ctrl-C cannot end a read
 _FIRST_STEP = 120 << 10  # under the size from which malloc maps new pages
 _STEP = 1 << 20
 _PROGRESSIVE = 2
@@ -55,7 +57,22 @@ def _judged(data: bytes | bytearray, limit: int, judge: Judge) -> bytes | memory
     return data if isinstance(data, bytes) else memoryview(data)
 
 
+def _read_sized(file: Any, size: int, limit: int, judge: Judge) -> bytes | memoryview:
+    """`size` is what was left of a regular file. One read is much the fastest way to get that."""
+    start = b""
+    if 0 < size <= min(limit, _ONE_READ_BYTES):
+        if size > _USUAL_BYTES:
+            if judge(start := file.read(_STEP), size):
+                return start
+            file.seek(-len(start), os.SEEK_CUR)
+        if len(start := file.read(size + 1)) == size:
+            return _judged(start, limit, judge)
+    return _judged(_read_on(file, start, size, limit, judge), limit, judge)
+
+
 def read_file(file: Any, limit: int, judge: Judge) -> bytes | memoryview:
+    if type(file.raw if type(file) is io.BufferedReader else file) is io.FileIO and file.seekable():
+        return _read_sized(file, os.fstat(file.fileno()).st_size - file.tell(), limit, judge)
     # An object that stands for a file may answer any count with all of its bytes.
     if len(start := bytes(_read_some(file, 1))) != 1:
         return _judged(start, limit, judge)
@@ -64,11 +81,8 @@ def read_file(file: Any, limit: int, judge: Judge) -> bytes | memoryview:
 
 def read_path(path: str | os.PathLike[str], limit: int, judge: Judge) -> bytes | memoryview:
     with open(path, "rb", buffering=0) as file:
-        size = os.fstat(file.fileno()).st_size  # 0 for pipes and devices
-        start = file.read(size + 1) if 0 < size <= min(limit, _USUAL_BYTES) else b""
-        if start and len(start) == size:
-            return _judged(start, limit, judge)
-        return _judged(_read_on(file, start, size, limit, judge), limit, judge)
+        # Pipes and devices have the size 0.
+        return _read_sized(file, os.fstat(file.fileno()).st_size, limit, judge)
 
 
 def _header_in(start: bytes | bytearray | memoryview) -> _core.Info | None:

@@ -78,17 +78,20 @@ def test_a_handler_that_does_not_raise_cancels_nothing_and_may_decode():
 
 @pytest.mark.parametrize("device", ["opencl"], indirect=True)
 def test_a_handler_keeps_off_the_gpu_context_that_it_interrupts(device):
-    context, seen = jetpeg._context.context_for(device), []
+    context, seen = jetpeg._context.context_for(device, 1), []
+    # The host decodes these, and only the host's work can be interrupted.
+    slow = jetpeg.encode(PIXELS, quality=95, progressive=True)
+    files = [bytearray(slow) for _ in range(60)]
 
     def act():
         jetpeg.trim()
         with pytest.raises(RuntimeError, match="signal handler"):
             jetpeg.decode(SMALL, device=context)
-        seen.append(jetpeg.decode(SMALL, device=device))
+        seen.append(jetpeg.decode(SMALL, device=device, threads=1))
         press_ctrl_c()
 
     with pytest.raises(KeyboardInterrupt), signalled(act):
-        jetpeg.decode_batch([FILE] * 100, size=(9, 9), device=device)
+        jetpeg.decode_batch(files, device=context)
     assert same(seen[0], pillow(SMALL))
     assert same(jetpeg.decode(SMALL, device=context), pillow(SMALL))
 

@@ -31,6 +31,11 @@ def long_file(**options):
     return jetpeg.encode(noise, quality=95, subsampling="444", **options)
 
 
+def bytes_read():
+    with open("/proc/self/io") as counts:
+        return int(counts.readline().removeprefix("rchar:"))
+
+
 def padded(path, start, size):
     os.truncate(put(path, start), size)
     return path
@@ -164,6 +169,19 @@ def test_the_limit_counts_a_file_that_is_read_together_with_its_pixels():
     assert "a file of at least 100000 bytes" in batch.errors[0].message
 
 
+@pytest.mark.skipif(not os.path.exists("/proc/self/io"), reason="the kernel does not count reads")
+@pytest.mark.parametrize("size", [20 * MIB, 100 * MIB, 5000 * MIB])
+def test_a_padded_file_is_described_and_refused_by_its_start(size):
+    path = padded("a.jpg", FILE, size)
+    before = bytes_read()
+    assert jetpeg.info(path).width == 40
+    with pytest.raises(jetpeg.ImageError, match="limit of 10 pixels"):
+        jetpeg.decode(path, max_pixels=10)
+    with open(path, "rb") as file, pytest.raises(jetpeg.ImageError, match="larger than the limit"):
+        jetpeg.decode(file, max_memory=size - 1)
+    assert bytes_read() - before < 6 * MIB
+
+
 def test_an_object_that_ignores_the_count_is_read_once():
     class Whole:
         def read(self, count=-1):
@@ -195,7 +213,12 @@ def test_info_reads_to_the_end_of_the_image_at_most(progressive):
 @pytest.mark.parametrize("placeholder", [0, 65535])
 def test_a_height_after_a_long_scan_is_awaited(placeholder):
     data = long_file()
-    late = claiming(1500, placeholder, data)[:-2] + b"\xff\xdc\0\4" + struct.pack(">H", 1000) + b"\xff\xd9"
+    late = (
+        claiming(1500, placeholder, data)[:-2]
+        + b"\xff\xdc\0\4"
+        + struct.pack(">H", 1000)
+        + b"\xff\xd9"
+    )
     assert jetpeg.info(Endless(late)).height == 1000
     file = io.BufferedReader(io.BytesIO(late))
     assert same(jetpeg.decode(file, max_pixels=1500 * 1000), pillow(data))
