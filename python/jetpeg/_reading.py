@@ -62,7 +62,8 @@ def _read_sized(file: Any, size: int, limit: int, judge: Judge) -> bytes | memor
     start = b""
     if 0 < size <= min(limit, _ONE_READ_BYTES):
         if size > _USUAL_BYTES:
-            if judge(start := file.read(_STEP), size):
+            start = bytes(file.read(_STEP))
+            if judge(start, size):
                 return start
             file.seek(-len(start), os.SEEK_CUR)
         if len(start := file.read(size + 1)) == size:
