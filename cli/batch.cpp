@@ -113,7 +113,7 @@ Picture load_picture(const std::string& path, const Loading& loading, Extent ext
   };
   try {
     const InputLimits limits = {loading.max_input_bytes, memory_limit(loading.request)};
-    const jetpeg_info info = read_jpeg(path, extent, limits, files, admit);
+    const jetpeg_info info = read_jpeg(path, extent, limits, files, admit, loading.request.tables);
     picture.size = files.size() - picture.offset;
     admit(info, picture.size);
     return picture;

@@ -5,10 +5,13 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
+
+#include "buffer.h"
 
 namespace jetpeg::cli {
 
@@ -40,6 +43,8 @@ struct WorkOptions {
   size_t max_scratch_bytes = 0;
   uint64_t max_input_bytes = UINT64_MAX;
   ObservationOptions observation;
+  std::string tables_path;
+  std::shared_ptr<const Buffer> tables;  // its bytes, which the request points to
 };
 
 struct Files {

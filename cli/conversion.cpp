@@ -50,6 +50,7 @@ int convert(const Files& files, const WorkOptions& work, const Conversion& conve
     return files.output / fs::path(input.name).replace_extension(conversion.extension);
   };
   RunFiles run = {files.inputs, output_path, {conversion.sought}, conversion.other_inputs};
+  if (work.tables) run.other_inputs.push_back(work.tables_path);
   const bool may_nest = conversion.gives_file && !conversion.extension.empty();
   if (may_nest) run.search.output_folder = resolve(files.output);
   const Survey found = survey(run, work.observation);

@@ -6,7 +6,7 @@ namespace {
 constexpr uint64_t kFirstBytes = 64 << 10;  // hold nearly every header
 constexpr uint64_t kPipeStepBytes = 1 << 20;
 constexpr uint64_t kUsualFileBytes = 8 << 20;
-constexpr uint32_t kPlaceholderHeight = 65535;  // which a DNL marker may correct
+constexpr uint32_t kMostTrustedHeight = 65500;  // a DNL marker may correct a greater one
 
 enum class Reach { kLess, kFirstScan, kEndMarker };
 
@@ -34,22 +34,33 @@ bool has_one_scan(const jetpeg_info& info) {
 
 class JpegReader {
  public:
-  JpegReader(const std::string& path, const InputLimits& limits, Buffer& buffer)
-      : file_(path, limits.bytes), limits_(limits), buffer_(buffer), start_(buffer.size()) {}
+  JpegReader(const std::string& path, const InputLimits& limits, Buffer& buffer,
+             jetpeg_bytes tables)
+      : file_(path, limits.bytes),
+        limits_(limits),
+        tables_(tables),
+        buffer_(buffer),
+        start_(buffer.size()) {}
 
   // Only its count of scans may still be too low.
   jetpeg_info read_header(Extent extent) {
     for (file_.append_to(buffer_, kFirstBytes); !file_.has_ended(); read_on(kFirstBytes)) {
       auto info = make<jetpeg_info>();
-      const jetpeg_status status = jetpeg_read_info(bytes().data(), bytes().size(), &info);
-      if (status == JETPEG_OK && info.height != kPlaceholderHeight) return info;
+      const jetpeg_status status = try_info(info);
+      if (status == JETPEG_OK && info.height <= kMostTrustedHeight) return info;
       if (status != JETPEG_OK && status != JETPEG_ERROR_BAD_HEADER) check(status);
       if (reach() >= Reach::kFirstScan) break;
       if (extent == Extent::kHeader) continue;
       file_.require_allowed_size();
       limits_.require_memory(file_.size());
     }
-    return read_info(bytes());
+    return held_info();
+  }
+
+  [[nodiscard]] jetpeg_info held_info() const {
+    auto info = make<jetpeg_info>();
+    check(try_info(info));
+    return info;
   }
 
   void read_last_scan() {
@@ -72,6 +83,9 @@ class JpegReader {
   [[nodiscard]] std::span<const uint8_t> bytes() const { return buffer_.bytes().subspan(start_); }
 
  private:
+  jetpeg_status try_info(jetpeg_info& info) const {
+    return jetpeg_read_info_with_tables(bytes().data(), bytes().size(), tables_, &info);
+  }
   [[nodiscard]] Reach reach() const { return reach_of(buffer_.text().substr(start_)); }
 
   // Doubles what is held, so that looking it over each time costs little in all.
@@ -83,6 +97,7 @@ class JpegReader {
 
   InputFile file_;
   const InputLimits& limits_;
+  jetpeg_bytes tables_;
   Buffer& buffer_;
   size_t start_;
 };
@@ -90,8 +105,8 @@ class JpegReader {
 }  // namespace
 
 jetpeg_info read_jpeg(const std::string& path, Extent extent, const InputLimits& limits,
-                      Buffer& buffer, const Admit& admit) {
-  JpegReader reader(path, limits, buffer);
+                      Buffer& buffer, const Admit& admit, jetpeg_bytes tables) {
+  JpegReader reader(path, limits, buffer, tables);
   const jetpeg_info info = reader.read_header(extent);
   const bool is_settled = reader.has_ended() || has_one_scan(info);
   if (extent == Extent::kWholeFile) {
@@ -100,7 +115,7 @@ jetpeg_info read_jpeg(const std::string& path, Extent extent, const InputLimits&
     if (admit) admit(info, reader.bytes().size());
     reader.read_last_scan();
   }
-  return is_settled ? info : read_info(reader.bytes());
+  return is_settled ? info : reader.held_info();
 }
 
 }  // namespace jetpeg::cli

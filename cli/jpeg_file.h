@@ -15,6 +15,6 @@ using Admit = std::function<void(const jetpeg_info& info, uint64_t file_bytes)>;
 // Appends the file to `buffer`, or for kHeader enough of it to describe it. `admit` is asked before
 // each large read, so a short file may never be put to it.
 jetpeg_info read_jpeg(const std::string& path, Extent extent, const InputLimits& limits,
-                      Buffer& buffer, const Admit& admit = {});
+                      Buffer& buffer, const Admit& admit = {}, jetpeg_bytes tables = {});
 
 }  // namespace jetpeg::cli

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "../commands.h"
+#include "../input_file.h"
 #include "kinds.h"
 
 namespace jetpeg::cli {
@@ -33,6 +34,32 @@ inline void add_limit_flags(CLI::App& app, WorkOptions& work) {
       fmt::format("Fail a file that needs more memory, its own bytes included (default: {})",
                   JETPEG_DEFAULT_MAX_MEMORY >> 20U));
   add_input_limit_flag(app, work);
+  add_number(app, "--max-work", request.max_work, 1, UINT32_MAX,
+             fmt::format("Fail a file that takes more steps for each byte (default: {})",
+                         JETPEG_DEFAULT_MAX_WORK));
+  add_value(app, "--accept", "LIST",
+            "Fail a file of another coding: baseline, extended, progressive, lossless, arithmetic",
+            [&request](const std::string& names) {
+              if (jetpeg_request_set_accept(&request, names.c_str()) != JETPEG_OK)
+                throw std::invalid_argument(jetpeg_last_error());
+            });
+}
+
+inline void add_tables_flag(CLI::App& app, WorkOptions& work) {
+  constexpr uint64_t kMaxTablesBytes = 1 << 20;
+  add_value(app, "--tables", "FILE", "Tables that the images leave out, as a TIFF's JPEGTables",
+            [&work](const std::string& path) {
+              const auto tables = std::make_shared<Buffer>();
+              try {
+                read_whole(path, kMaxTablesBytes, *tables);
+              } catch (const std::runtime_error& error) {
+                throw std::invalid_argument(error.what());
+              }
+              if (tables->size() == 0) throw std::invalid_argument("the file is empty");
+              work.request.tables = {tables->bytes().data(), tables->size()};
+              work.tables_path = path;
+              work.tables = tables;
+            });
 }
 
 inline void add_failure_flags(CLI::App& app, WorkOptions& work) {

@@ -35,6 +35,7 @@ inline void add_decode(CLI::App& root, Command& chosen) {
       ->type_name("TYPE")
       ->transform(CLI::IsMember(file_type_names(), CLI::ignore_case));
   add_format_flags(app, options.work, "rgb");
+  add_tables_flag(app, options.work);
   add_failure_flags(app, options.work);
   add_device_flags(app, options.work, "cpu");
   add_step_flags(app, options.work.request);
@@ -65,6 +66,7 @@ inline void add_thumbnail(CLI::App& root, Command& chosen) {
   add_bit(app, "--keep-metadata", options.flags, JETPEG_KEEP_METADATA,
           "Keep EXIF (with any GPS position), XMP, the comment and the density");
   add_bit(app, "--drop-icc", options.flags, JETPEG_DROP_ICC, "Leave out the colour profile too");
+  add_tables_flag(app, options.work);
   add_failure_flags(app, options.work);
   add_device_flags(app, options.work, "cpu");
   add_step_flags(app, options.work.request);

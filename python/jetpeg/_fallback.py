@@ -151,6 +151,8 @@ def for_pixels(request: _core.Request) -> _core.Request:
     request = request.copy()
     request.flags &= ~int(Flag.STRICT | Flag.ORIENT | Flag.DRAFT)
     request.reduce = request.max_scans = request.max_memory = 0
+    request.max_work = request.accept = 0
+    request.set_tables(b"")
     if request.sample_type == STORED:
         request.sample_type = UINT8
     return request

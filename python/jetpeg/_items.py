@@ -45,7 +45,7 @@ class Item:
 
     def open(self, data: Data, request: _core.Request, fallback: Fallback) -> None:
         try:
-            self.info = info = _core.read_info(data)
+            self.info = info = _core.read_info(data, request)
         except ImageError as error:
             if error.status == "not_jpeg" and fallback is not None and len(data):
                 self._fall_back(data, request, fallback, error.message)

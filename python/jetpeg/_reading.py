@@ -86,26 +86,30 @@ def read_path(path: str | os.PathLike[str], limit: int, judge: Judge) -> bytes |
         return _read_sized(file, os.fstat(file.fileno()).st_size, limit, judge)
 
 
-def _header_in(start: bytes | bytearray | memoryview) -> _core.Info | None:
+def _header_in(
+    start: bytes | bytearray | memoryview, request: _core.Request | None
+) -> _core.Info | None:
     """None if it is broken, as it may be just for being cut off."""
     try:
-        return _core.read_info(start)
+        return _core.read_info(start, request)
     except ImageError as error:
         if error.status != "bad_header":
             raise
     return None
 
 
-def _has_end_marker(start: bytes | bytearray) -> bool:
+def _has_end_marker(start: bytes | bytearray, request: _core.Request | None = None) -> bool:
     """One that comes before the first scan is a preview's."""
     end = start.rfind(b"\xff\xd9")
-    return end > 0 and _header_in(memoryview(start)[: end + 2]) is not None
+    return end > 0 and _header_in(memoryview(start)[: end + 2], request) is not None
 
 
-def _final_header_in(start: bytes | bytearray) -> _core.Info | None:
+def _final_header_in(
+    start: bytes | bytearray, request: _core.Request | None = None
+) -> _core.Info | None:
     """The rest of the file can only add to its scans."""
-    info = _header_in(start)
-    if info is None or info.height <= _MOST_TRUSTED_HEIGHT or _has_end_marker(start):
+    info = _header_in(start, request)
+    if info is None or info.height <= _MOST_TRUSTED_HEIGHT or _has_end_marker(start, request):
         return info
     return None
 
@@ -125,7 +129,7 @@ def judge_for_request(
 ) -> bool:
     limit = request.max_memory or DEFAULT_MAX_MEMORY
     try:
-        info = _final_header_in(start)
+        info = _final_header_in(start, request)
     except ImageError as error:
         if error.status != "not_jpeg" or not has_fallback:
             raise

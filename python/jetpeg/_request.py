@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from enum import IntEnum, IntFlag
 from typing import Literal, TypeAlias, TypedDict
 
@@ -57,6 +57,9 @@ class FileSteps(Geometry, total=False):
     draft: bool
     max_scans: int | None
     max_memory: int | None
+    max_work: int | None
+    accept: str | Collection[str] | None
+    tables: bytes | bytearray | memoryview | None
 
 
 class ResizeOptions(Geometry, total=False):
@@ -128,6 +131,7 @@ _NUMBERS = {
     "max_pixels": ("max_pixels", checks.INT64_MAX),
     "max_scans": ("max_scans", checks.INT64_MAX),
     "max_memory": ("max_memory", checks.INT64_MAX),
+    "max_work": ("max_work", (1 << 32) - 1),
 }
 _RIVALS = [
     ("size", "shorter_side", "pixels"),
@@ -227,6 +231,19 @@ def _set_samples(request: _core.Request, options: Mapping[str, object]) -> None:
         request.yuv_color_space = yuv_color_space(options["yuv_color"])
 
 
+def _set_coding(request: _core.Request, options: Mapping[str, object]) -> None:
+    if (names := options.get("accept")) is not None:
+        if isinstance(names, str):
+            names = [names]
+        if not isinstance(names, Collection) or not all(isinstance(each, str) for each in names):
+            raise TypeError(f"accept must be the names of codings, not {names!r}")
+        request.set_accept(",".join(names).replace("\0", "\\0"))
+    if (tables := options.get("tables")) is not None:
+        if not isinstance(tables, bytes | bytearray | memoryview):
+            raise TypeError(f"tables must be bytes, not {type(tables).__name__}")
+        request.set_tables(bytes(tables))
+
+
 def request_for_format(format: object) -> _core.Request:
     request = _core.Request()
     request.set_format(FORMATS[checks.choice("format", format, FORMATS)])
@@ -277,6 +294,7 @@ def _new_request(
     _set_size(request, options)
     _set_regions(request, options)
     _set_samples(request, options)
+    _set_coding(request, options)
     _core.check_request(request)
     return request
 

@@ -123,7 +123,7 @@ def try_directly(
     if gives_planes(request) or request.sample_type == BFLOAT16 or is_observed():
         return None
     try:
-        output = _core.get_output(_core.read_info(data), request)
+        output = _core.get_output(_core.read_info(data, request), request)
         image = np.empty(*layout_of(output))
     except (ImageError, MemoryError):
         return None

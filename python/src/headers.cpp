@@ -6,6 +6,15 @@ namespace {
 
 nb::bytes as_bytes(jetpeg_bytes bytes) { return nb::bytes(bytes.data, bytes.size); }
 
+// With the tables of the request, if there is one.
+jetpeg_info info_of(nb::handle file, const jetpeg_request* request) {
+  const Buffer buffer(file);
+  auto info = make<jetpeg_info>();
+  check(jetpeg_read_info_with_tables(buffer.bytes().data(), buffer.bytes().size(),
+                                     request != nullptr ? request->tables : jetpeg_bytes{}, &info));
+  return info;
+}
+
 nb::tuple metadata_of(nb::handle file) {
   const Buffer buffer(file);
   const jetpeg_metadata found = read_metadata(buffer.bytes());
@@ -75,7 +84,7 @@ void bind_headers(nb::module_& module) {
         const auto [left, top, right, bottom] = output.window;
         return nb::make_tuple(left, top, right, bottom);
       });
-  module.def("read_info", [](nb::handle file) { return read_info(Buffer(file).bytes()); });
+  module.def("read_info", info_of, nb::arg(), nb::arg().none() = nb::none());
   module.def("read_metadata", metadata_of);
   module.def("check_request", check_request);
   module.def("get_output", [](const jetpeg_info& info, const jetpeg_request& request) {

@@ -32,7 +32,21 @@ void bind_channels(nb::class_<Request>& type, const char* name, Value (Request::
 void bind_request(nb::module_& module) {
   nb::class_<Request> type(module, "Request");
   type.def("__init__", [](Request* request) { new (request) Request(make<Request>()); })
-      .def("copy", [](const Request& request) { return request; })
+      // A request points to the bytes of its tables, and so does its copy.
+      .def(
+          "copy", [](const Request& request) { return request; }, nb::keep_alive<0, 1>())
+      .def(
+          "set_tables",
+          [](Request& request, const nb::bytes& tables) {
+            request.tables = {tables.data(), tables.size()};
+          },
+          nb::keep_alive<1, 2>())
+      .def("set_accept",
+           [](Request& request, const char* names) {
+             check(jetpeg_request_set_accept(&request, names));
+           })
+      .def_rw("accept", &Request::accept)
+      .def_rw("max_work", &Request::max_work)
       .def("set_format", [](Request& request,
                             const char* name) { check(jetpeg_request_set_format(&request, name)); })
       .def_rw("layout", &Request::layout)

@@ -12,7 +12,16 @@ namespace jetpeg::gpu {
 bool Part::try_add(std::unique_ptr<GroupWork>& group) {
   Usage total = total_;
   total += group->usage();
-  if (ArenaLayout(total).arena_bytes > workshop_.slots.largest_arena()) return false;
+  const uint64_t bytes = ArenaLayout(total).arena_bytes;
+  if (bytes > workshop_.slots.largest_arena()) return false;
+  // Work that a device has been given cannot be cancelled. OpenCL on a CPU takes about 50 ms for so
+  // much, and a GPU no longer for the largest part.
+  constexpr uint64_t kMostBytesToWaitFor = 12 << 20;
+  const jetpeg_batch_options& options = batch_.options();
+  if (options.should_cancel != nullptr && options.queue.kind == JETPEG_QUEUE_NONE &&
+      bytes > kMostBytesToWaitFor && !groups_.empty() && workshop_.runtime->info().is_gpu == 0) {
+    return false;
+  }
   starts_.push_back(total_);
   groups_.push_back(std::move(group));
   total_ = total;
