@@ -31,6 +31,7 @@ endif()
 if(JETPEG_BUILD_FUZZERS)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
+include(cmake/dependencies.cmake)
 include(cmake/precompiled.cmake)
 
 add_subdirectory(src)

@@ -1,7 +1,4 @@
 # The OpenCL back end needs only headers: its driver is loaded, and its kernels compiled, at run time.
-find_path(JETPEG_OPENCL_INCLUDE_DIR CL/cl.h REQUIRED
-  DOC "The folder that holds CL/cl.h (Debian: opencl-c-headers)")
-
 set(opencl_script ${CMAKE_CURRENT_LIST_DIR}/embed_opencl.cmake)
 set(opencl_source ${CMAKE_CURRENT_BINARY_DIR}/opencl_source.cpp)
 add_custom_command(OUTPUT ${opencl_source}

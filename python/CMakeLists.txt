@@ -11,10 +11,17 @@ target_link_libraries(_core PRIVATE jetpeg_static)
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
 
 if(SKBUILD)
-  install(TARGETS _core DESTINATION jetpeg)
+  add_custom_target(jetpeg_wheel)
+  add_dependencies(jetpeg_wheel _core)
+  install_with_libraries(_core jetpeg ${SKBUILD_PLATLIB_DIR}/jetpeg/.libs .libs)
+  # The way from bin/ to site-packages differs between installations, but the data folder is always
+  # the one above it. `pip install --target` drops lib/.
   if(TARGET jetpeg_cli)
-    install(TARGETS jetpeg_cli DESTINATION ${SKBUILD_SCRIPTS_DIR})
+    add_dependencies(jetpeg_wheel jetpeg_cli)
+    install_with_libraries(jetpeg_cli ${SKBUILD_SCRIPTS_DIR}
+      ${SKBUILD_DATA_DIR}/libexec/jetpeg ../libexec/jetpeg)
   endif()
+  install_unpacked_licences(${SKBUILD_METADATA_DIR}/licenses)
   return()
 endif()
 

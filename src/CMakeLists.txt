@@ -1,7 +1,4 @@
-find_package(hwy REQUIRED)
 find_package(Threads REQUIRED)
-find_path(JETPEG_PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp REQUIRED)
-find_path(JETPEG_UTFCPP_INCLUDE_DIR utf8cpp/utf8.h REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX /gpu/cuda/[^/]*$) # cuda.cmake chooses among these

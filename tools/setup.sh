@@ -48,9 +48,9 @@ need_if_offered() {
 }
 
 setup_product() {
-  need g++:c++ cmake:cmake ninja-build:ninja pkg-config:pkg-config \
-    libhwy-dev libcli11-dev libfmt-dev nlohmann-json3-dev libspng-dev zlib1g-dev opencl-c-headers \
-    libprotozero-dev libutfcpp-dev
+  local libraries
+  mapfile -t libraries < <(awk '$2 ~ /^(library|command)$/ { print $3 }' cmake/dependencies.txt)
+  need g++:c++ cmake:cmake ninja-build:ninja pkg-config:pkg-config "${libraries[@]}"
 }
 
 setup_tests() {

@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# Downloads packages from apt's sources, and unpacks each into FOLDER/PACKAGE. It needs no root and
+# writes nothing outside FOLDER: tools/unpack.sh FOLDER PACKAGE...
+set -euo pipefail
+mkdir -p "$1"
+cd "$1"
+shift
+
+work=$PWD/.apt
+rm -rf "$work"
+trap 'rm -rf "$work"' EXIT
+mkdir -p "$work/lists/partial"
+# The hooks of an update belong to the system: they empty its cache and refresh its databases.
+echo '#clear APT::Update;' >"$work/no-hooks.conf"
+
+# The system's sources, keys and proxies, but lists of its own, since an image often has none.
+private_apt() {
+  apt-get -qq -c "$work/no-hooks.conf" -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work" \
+    -o Dir::Cache::pkgcache=pkgcache.bin -o Dir::State::status=/dev/null \
+    -o Acquire::Languages=none -o Acquire::Retries=2 "$@" </dev/null
+}
+
+# A development package pins the one with its shared library, whose name varies with the release.
+# That is taken even if the system has it, since the links in the first lead to it by a relative path.
+download() (
+  mkdir "$work/$1" && cd "$work/$1" && private_apt download "$1" || return
+  local pinned
+  mapfile -t pinned < <(dpkg-deb --field ./*.deb Depends | tr , '\n' |
+    sed -n 's/^ *\([^ ]*\) (= \([^)]*\))$/\1=\2/p')
+  ((${#pinned[@]} == 0)) || private_apt download "${pinned[@]}"
+)
+
+private_apt update || true # one broken source need not spoil the others
+status=0
+for package; do
+  if download "$package"; then
+    for archive in "$work/$package"/*.deb; do dpkg-deb --extract "$archive" "$package"; done
+  else
+    status=1
+  fi
+done
+exit $status
