@@ -57,7 +57,7 @@ function(report_missing)
   if(apt_complaints)
     string(REPLACE "\n" "\n  " apt_complaints "${apt_complaints}")
     string(APPEND text "Downloading them with apt failed. They are in Debian from 12 on, and in "
-      "Ubuntu's \"universe\" from 24.04 on. apt said:\n  ${apt_complaints}\n")
+      "Ubuntu from 24.04 on, with \"universe\" enabled. apt said:\n  ${apt_complaints}\n")
   endif()
   message(FATAL_ERROR "${text}")
 endfunction()

@@ -31,7 +31,11 @@ def test_the_readmes_example_and_the_command_run(way):
     package = (
         f"git+file://{ROOT}" if way == "git" else built("*.whl" if way == "wheel" else "*.tar.gz")
     )
-    run("fresh/bin/pip", "install", package)
+    # Hides the system's libraries, so that the build must download them as on a fresh machine.
+    downloads = way == "git" and bool(shutil.which("apt-get"))
+    hidden = ["--config-settings=cmake.define.CMAKE_IGNORE_PREFIX_PATH=/usr;/"] if downloads else []
+    run("fresh/bin/pip", "install", "--no-cache-dir", *hidden, package)
+    assert ("fresh/bin/../libexec/jetpeg/libspng" in run("ldd", "fresh/bin/jetpeg")) == downloads
     installed = set(re.findall(r"^(\w+)==", run("fresh/bin/pip", "freeze"), re.MULTILINE))
     assert installed - {"jetpeg"} == {"numpy"}
 

@@ -1,4 +1,4 @@
-"""Configures on a machine that seems to have none of the libraries. Nothing of jetpeg is compiled."""
+"""Configures on a machine that seems to have none of the libraries, without building jetpeg."""
 
 import os
 import re
