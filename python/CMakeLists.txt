@@ -20,6 +20,15 @@ if(SKBUILD)
     add_dependencies(jetpeg_wheel jetpeg_cli)
     install_with_libraries(jetpeg_cli ${SKBUILD_SCRIPTS_DIR}
       ${SKBUILD_DATA_DIR}/libexec/jetpeg ../libexec/jetpeg)
+    # In a chroot without /proc, the loader cannot tell where a program is. There the command also
+    # names the places where this Python installs.
+    if(EXISTS ${unpacked_packages} AND NOT EXISTS /proc/self/exe)
+      execute_process(COMMAND ${Python_EXECUTABLE} -c
+        "import site, sysconfig; print(sysconfig.get_path('data'), site.getuserbase(), sep=';')"
+        OUTPUT_VARIABLE places OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+      list(TRANSFORM places APPEND /libexec/jetpeg)
+      set_property(TARGET jetpeg_cli APPEND PROPERTY INSTALL_RPATH ${places})
+    endif()
   endif()
   install_unpacked_licences(${SKBUILD_METADATA_DIR}/licenses)
   return()

@@ -25,8 +25,9 @@ private_apt() {
 download() (
   mkdir "$work/$1" && cd "$work/$1" && private_apt download "$1" || return
   local pinned
-  mapfile -t pinned < <(dpkg-deb --field ./*.deb Depends | tr , '\n' |
-    sed -n 's/^ *\([^ ]*\) (= \([^)]*\))$/\1=\2/p')
+  dpkg-deb --field ./*.deb Depends | tr , '\n' |
+    sed -n 's/^ *\([^ ]*\) (= \([^)]*\))$/\1=\2/p' >pinned.txt # <(...) would need /proc
+  mapfile -t pinned <pinned.txt
   ((${#pinned[@]} == 0)) || private_apt download "${pinned[@]}"
 )
 
