@@ -56,6 +56,15 @@ function(look_for name)
     look_for_header(JETPEG_PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp)
   elseif(name STREQUAL "utfcpp")
     look_for_header(JETPEG_UTFCPP_INCLUDE_DIR utf8cpp/utf8.h)
+    if(NOT found)
+      look_for_bare_utfcpp()
+    endif()
+  elseif(name STREQUAL "fmt")
+    look_for_package(fmt)
+    if(found AND fmt_VERSION VERSION_GREATER_EQUAL 12.2) # which took fmt::format out of fmt/core.h
+      set_property(TARGET fmt::fmt APPEND PROPERTY
+        INTERFACE_COMPILE_DEFINITIONS FMT_DEPRECATED_HEAVY_CORE)
+    endif()
   elseif(name STREQUAL "nlohmann-json")
     look_for_package(nlohmann_json)
   elseif(name STREQUAL "libspng")
@@ -75,6 +84,17 @@ function(look_for name)
   endif()
   set(found ${found} PARENT_SCOPE)
   set(versions ${versions} PARENT_SCOPE)
+endfunction()
+
+# conda has utfcpp's headers without the folder that the sources include them by.
+function(look_for_bare_utfcpp)
+  find_path(bare_headers utf8/checked.h NO_CACHE)
+  if(bare_headers)
+    set(folder ${PROJECT_BINARY_DIR}/utfcpp)
+    file(CONFIGURE OUTPUT ${folder}/utf8cpp/utf8.h CONTENT "#include \"${bare_headers}/utf8.h\"\n")
+    set_property(CACHE JETPEG_UTFCPP_INCLUDE_DIR PROPERTY VALUE ${folder})
+    set(found TRUE PARENT_SCOPE)
+  endif()
 endfunction()
 
 # The interpreter's own, or else unpacked ones. Those of any other Python must not be taken.

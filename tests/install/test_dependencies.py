@@ -89,7 +89,7 @@ def test_plain_cmake_names_every_missing_package_and_downloads_nothing(configure
 
 def test_what_is_installed_or_not_needed_is_not_named(configure, tmp_path, monkeypatch):
     write_files(tmp_path, PACKAGES["libhwy-dev"])
-    write_files(tmp_path / "conda", PACKAGES["libutfcpp-dev"])
+    write_files(tmp_path / "conda", {"usr/include/utf8/checked.h": ""})
     write_files(tmp_path / "brew", PACKAGES["libprotozero-dev"])
     monkeypatch.setenv("CONDA_PREFIX", str(tmp_path / "conda/usr"))
     monkeypatch.setenv("HOMEBREW_PREFIX", str(tmp_path / "brew/usr"))
