@@ -1,6 +1,7 @@
 // A sampled profile of the whole process's CPU time.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 
