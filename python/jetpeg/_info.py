@@ -50,10 +50,15 @@ class Info:
     supported: bool = field(default=True, compare=False)
 
 
-def info(source: Source) -> Info:
-    """Describes a file without decoding it."""
+def info(source: Source, *, tables: bytes | bytearray | memoryview | None = None) -> Info:
+    """Describes a file without decoding it. `tables` are those that it leaves out, if any."""
     try:
         data = read(source, judge=judge_for_info)
+        if tables is not None:
+            request = _core.Request()
+            request.set_tables(bytes(memoryview(tables)))
+            _core.read_info(data, request)  # names what is wrong with them
+            data = b"".join([tables, data])
         found = _core.read_info(data)
     except ImageError as error:
         error.name = name_of(source)

@@ -34,7 +34,8 @@ def _composed(name: str) -> str:
 
 
 def _loosely(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().rstrip(".").split())
+    plain = unicodedata.normalize("NFKC", name).casefold()
+    return " ".join(plain.lstrip("#").rstrip(".").split())
 
 
 def _numbers(labels: Sequence[str]) -> dict[str, int | str]:

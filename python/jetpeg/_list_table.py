@@ -126,6 +126,7 @@ class _Table:
         self._file_columns = sorted(counts)
         # Where files have names like `0001`, no word can be told from the name of a missing one.
         self._has_bare_names = not all(_LIKE_A_PATH.search(cell) for _, cell in found)
+        self._suffixes = {os.path.splitext(cell)[1].casefold() for _, cell in found}
 
     def _find_comments(self) -> set[int]:
         names = {
@@ -136,7 +137,16 @@ class _Table:
         files = {number for number, name in names.items() if self._file.find(name)}
         if files:
             files |= {n for n, name in names.items() if name[1:2] != " " and _IMAGE.search(name)}
-        return names.keys() - files
+        return {n for n in names.keys() - files if not self._only_starts_like_a_comment(n)}
+
+    def _only_starts_like_a_comment(self, number: int) -> bool:
+        """As does a label such as `#ff0000` before its path, or a header's `#` above an index."""
+        first, *others = self._text.cells(number, self._delimiter) or [""]
+        if self._delimiter == PLAIN or first[1:2] == " " or _IMAGE.search(first):
+            return False
+        if first == "#" and number == self._text.filled[0]:
+            return any(_PATH_NAMES.fullmatch(_simple(cell)) for cell in others)
+        return any(map(self._file.find, others))
 
     def _may_be_path(self, name: str) -> bool:
         if not name or "\n" in name:
@@ -162,7 +172,13 @@ class _Table:
         names = [_cell(row[1], column) for column in self._file_columns]
         if _IMAGE.search(self._text.lines[row[0]]) or any(map(self._file.find, names)):
             return False
-        is_header = self._may_be_header(row) and (self._column_names_in(row) or "0" in names)
+        # R names its columns like `image.id`, which ends as none of the files does.
+        is_unlike_files = not self._has_bare_names and self._suffixes.isdisjoint(
+            os.path.splitext(name)[1].casefold() for name in names
+        )
+        is_header = self._may_be_header(row) and (
+            self._column_names_in(row) or "0" in names or is_unlike_files
+        )
         return bool(is_header) or not any(map(self._may_be_path, names))
 
     def _take_header(self, rows: list[Row]) -> Row | None:
@@ -219,7 +235,8 @@ class _Table:
         files = [paths] if self._has_bare_names else self._file_columns
         columns = [column for column in range(width) if column not in files]
         simple = {column: _simple(names[column]) for column in columns if names}
-        if named := [c for c, name in simple.items() if _LABEL_NAMES.fullmatch(name)]:
+        coordinate = "y" if "x" in simple.values() else None
+        if named := [c for c, n in simple.items() if _LABEL_NAMES.fullmatch(n) and n != coordinate]:
             columns = [column for column in named if simple[column] == "label"] or named
         else:
             columns = [

@@ -132,9 +132,11 @@ class BlockDecoder {
   static constexpr uint32_t kMcusPerPayment = 64;
   static constexpr uint64_t kStepsPerRestart = 16;  // it clears all the statistics
 
-  // Refining a block starts with a search for its last coefficient.
+  // Each block is a step even if damage leaves it without decisions. Refining one starts with a
+  // search for its last coefficient.
   void pay() {
-    const uint64_t steps_per_mcu = scan_.band_first != 0 && scan_.previous_shift != 0 ? 4 : 1;
+    const uint64_t steps_per_mcu =
+        scan_.band_first != 0 && scan_.previous_shift != 0 ? 4 : scan_.blocks_per_mcu;
     budget_.spend_steps(coder_.take_decision_count() +
                         steps_per_mcu * std::exchange(unpaid_mcus_, 0));
     stop_if_cancelled();

@@ -83,7 +83,8 @@ bool may_be_stray(std::string_view bytes) {
       bytes.find("JFXX\0"sv) != std::string_view::npos)
     return false;
   return bytes.size() <= kMostBinaryStrayBytes || std::ranges::all_of(bytes, [](char byte) {
-           return (byte >= ' ' && byte <= '~') || "\0\t\n\r"sv.find(byte) != std::string_view::npos;
+           return (static_cast<uint8_t>(byte) >= ' ' && byte != '\xFF') ||
+                  "\0\t\n\r"sv.find(byte) != std::string_view::npos;
          });
 }
 

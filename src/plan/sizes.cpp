@@ -122,8 +122,11 @@ Size resized_size(Size cropped, const jetpeg_request& request) {
   if (enlarges && has_flag(request, JETPEG_NEVER_ENLARGE)) return cropped;
   if (!is_given(request.window)) return check_size(width, height, cropped, request);
   // A thin picture can get a very long side, of which the window takes little.
-  if (request.fit == JETPEG_FIT_EXACT || std::max(width, height) > kMostSideAroundWindow)
-    check_sides(width, height, cropped);
+  if (request.fit == JETPEG_FIT_EXACT) check_sides(width, height, cropped);
+  if (std::max(width, height) > kMostSideAroundWindow) {
+    refuse(cropped, width, "x", height, ": around a window, a side is at most ",
+           kMostSideAroundWindow);
+  }
   return {static_cast<uint32_t>(width), static_cast<uint32_t>(height)};
 }
 

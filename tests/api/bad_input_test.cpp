@@ -77,8 +77,21 @@ TEST(BadFile, AJpegInsideAnotherFileIsNotTakenForIt) {
   expect(text_file("RIFF\0\0\0\0AVI LIST"), "AVI");
   expect(text_file("ID3\3\0\0\0\0\0\0APIC"), "MP3");
   expect(text_file("\0\0\xFF\xE1\x10\0Exif\0\0MM\0*"), "not a JPEG");  // its preview
-  expect(File(129, 0x81), "not a JPEG");
+  expect(File(129, 0x01), "not a JPEG");
   expect(File(4097, ' '), "not a JPEG");
+}
+
+TEST(BadFile, APreviewInADamagedSegmentIsNotTakenForThePicture) {
+  const File preview = make_jpeg({.width = 8, .height = 8});
+  const File start = text_file("Exif\0\0MM\0*\0\0\0\10\0\0");
+  const File file = with_inserted(sample_file(), 2,
+                                  make_segment(marker::kExif, with_inserted(preview, 0, start)));
+  EXPECT_EQ(read_info(file).width, 64);
+  for (const File& marker_and_length :
+       {File(4, 0), File{0xFF, marker::kExif, 0, 0},
+        File{0xFF, marker::kExif, 0, static_cast<uint8_t>(2 + start.size())}}) {
+    expect_bad_file(with_overwritten(file, 2, marker_and_length), JETPEG_ERROR_BAD_HEADER, "FF D8");
+  }
 }
 
 TEST(BadFile, SeparateTablesThatAreNone) {

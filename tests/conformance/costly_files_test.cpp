@@ -133,6 +133,20 @@ TEST(ArithmeticWork, CountsEveryDecisionAndLeavesRoomForTheDensestFile) {
   EXPECT_EQ(corner.decode(Context()).status, JETPEG_OK);
 }
 
+TEST(ArithmeticWork, CountsBlocksThatDamageLeavesWithoutDecisions) {
+  const File file =
+      with_claim({.sampling = k444, .progressive = true, .arithmetic = true}, 3400, 3400);
+  const Segment dc = find_segment(file, marker::kScan);
+  File scans;
+  for (int i = 0; i < 99; ++i) {
+    scans.insert(scans.end(), &file[dc.begin], &file[dc.end]);
+    for (int j = 0; j < 8; ++j) scans.insert(scans.end(), {0xFF, 0});
+  }
+  Corner corner(with_replaced(file, dc.begin, file.size() - 2, scans));
+  corner.request.max_work = 1;
+  EXPECT_EQ(corner.decode(Context()).status, JETPEG_ERROR_TOO_MUCH_WORK);
+}
+
 TEST(OutsizedScratch, IsKeptOnlyWhileTheInputsExplainIt) {
   constexpr size_t kCoefficientBytes = 5000 * 5000 * 2;
   const Context context;

@@ -46,7 +46,7 @@ void stray_bytes_first(Suite& suite) {
                            {0, 0, 0x12, 0xFF},
                            {0xFF, marker::kStart},
                            File(2048, 0),
-                           text("--frame\r\nContent-Type: image/jpeg\r\nX-Camera: " +
+                           text("--frame\r\nContent-Type: image/jpeg\r\nX-Camera: \xC3\xA9" +
                                 std::string(200, 'a') + "\r\n\r\n")};
   for (const JpegSpec& spec : every_coding()) {
     const File file = make_jpeg(spec);

@@ -44,6 +44,7 @@ def test_python_takes_tables_and_keeps_them_alive():
     path = put("tile.jpg", TILE)
     assert np.array_equal(package.decode(TILE, tables=TABLES), EXPECTED)
     assert np.array_equal(package.decode(path, tables=memoryview(TABLES)), EXPECTED)
+    assert package.info(path, tables=TABLES) == package.info(WHOLE)
     assert package.thumbnail(TILE, tables=TABLES) == package.thumbnail(WHOLE)
     loader = package.Loader([(path, 0)] * 2, 2, size=(40, 24), tables=bytearray(TABLES))
     gc.collect()

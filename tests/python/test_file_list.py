@@ -208,3 +208,27 @@ def test_the_odd_line_is_quoted(text, line, why):
 def test_an_unreadable_list_or_a_wrong_argument_is_named(data, options, why):
     with pytest.raises(ValueError, match=why):
         listed(data, **options)
+
+
+def test_a_first_cell_that_starts_with_a_hash_is_not_always_a_comment():
+    colours = listed("colour;path\n#f00;<A>\n# red;<A>\n#00f;<B>\n#f00;<C>")
+    assert (list(colours), colours.classes) == (
+        list(zip(NAMES, [1, 0, 1], strict=True)),
+        ["#00f", "#f00"],
+    )
+    assert list(listed("#;file;n\n1;<A>;3\n2;<B>;0\n3;<C>;3", label_column="n")) == NUMBERS
+    for odd in ("#N/A", "#pug"):
+        with pytest.raises(ValueError, match=odd):
+            listed(f"breed;path\npug;<A>\npug;<A>\n{odd};<B>\nlab;<C>")
+
+
+def test_a_coordinate_is_no_label():
+    with pytest.raises(ValueError, match="label_column='x' or 'y' or 'breed'"):
+        listed("file;x;y;breed\n<A>;1;2;pug\n<B>;3;4;lab")
+    assert list(listed("X;w;y\n<A>;1;3\n<B>;1;0\n<C>;1;3")) == NUMBERS
+
+
+def test_a_header_with_dots_is_no_sample():
+    animals = listed("img.src;animal\n<A>;cat\n<B>;dog")
+    assert (len(animals), animals.classes) == (2, ["cat", "dog"])
+    assert len(listed("gone.png;cat\n<A>;cat\n<B>;dog")) == 3
