@@ -18,11 +18,11 @@ bool BufferOrder::Turn::hold_back(Queue& queue) const {
   bool waits = false;
   for (const Work& work : order_.in_flight_) {
     const auto clashes = [&work](const BufferUse& own) {
-      return std::ranges::any_of(
-          std::ranges::equal_range(work.uses, own.buffer, {}, &BufferUse::buffer),
-          [&own](const BufferUse& other) {
-            return own.access == Access::kWrite || other.access == Access::kWrite;
-          });
+      auto other = std::ranges::lower_bound(work.uses, own.buffer, {}, &BufferUse::buffer);
+      for (; other != work.uses.end() && other->buffer == own.buffer; ++other) {
+        if (own.access == Access::kWrite || other->access == Access::kWrite) return true;
+      }
+      return false;
     };
     const std::shared_ptr<Event> end = work.end.lock();
     if (!end || std::ranges::none_of(uses_, clashes)) continue;
