@@ -621,9 +621,9 @@ typedef struct jetpeg_batch_options {
       queue; /* with none, device planes must be idle at the call and until the job is done */
   jetpeg_stats* stats;      /* filled with the results, at a small cost; may be NULL */
   const char* const* names; /* what a trace calls each item; they are copied, and any may be NULL */
-  /* For the calls that wait. It is asked about every 50 ms, with `user_data` and on the calling
-   * thread, and a result other than 0 acts as jetpeg_job_cancel. It must not destroy the context,
-   * nor use it unless it is the CPU's. */
+  /* For the calls that wait: asked about every 50 ms, with `user_data`, on the calling thread. A
+   * result other than 0 cancels all images that are not done, and may leave some half written. It
+   * must not destroy the context, nor use it unless it is the CPU's. */
   int (*should_cancel)(void* user_data);
 } jetpeg_batch_options;
 
@@ -687,8 +687,8 @@ JETPEG_API jetpeg_status jetpeg_job_poll(jetpeg_job* job);
 JETPEG_API jetpeg_status jetpeg_job_wait(jetpeg_job* job);
 JETPEG_API jetpeg_status jetpeg_job_wait_for(jetpeg_job* job, uint32_t milliseconds);
 
-/* Images that are not done end with JETPEG_ERROR_CANCELLED, within milliseconds. Only work that a
- * GPU has already been given runs to its end. Does not wait. */
+/* Images that have not started end with JETPEG_ERROR_CANCELLED. Does not wait. To stop running ones
+ * too, use a call that waits, with `should_cancel`. */
 JETPEG_API void jetpeg_job_cancel(jetpeg_job* job);
 
 /* Waits for the job, then frees it. Accepts NULL. */

@@ -29,7 +29,8 @@ void stop_if_cancelled() {
   constexpr uint32_t kCallsPerClock = 16;
   thread_local uint32_t calls = 0;
   Cancellation* cancellation = Cancellation::current_;
-  if (cancellation == nullptr) return;
+  // jetpeg_job_cancel promises to leave each image whole or untouched.
+  if (cancellation == nullptr || cancellation->should_cancel_ == nullptr) return;
   if (cancellation->is_requested_ || ++calls % kCallsPerClock == 0)
     cancellation->throw_if_requested();
 }

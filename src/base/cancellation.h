@@ -63,7 +63,7 @@ class Cancellation {
   Clock::time_point next_question_;
 };
 
-// Throws Failure if this thread's batch is cancelled. Call it every millisecond or more often.
+// Throws Failure once `should_cancel` has stopped this thread's batch. Call it every millisecond.
 void stop_if_cancelled();
 
 // For whole pictures, whose fresh memory takes the system up to a second to map.

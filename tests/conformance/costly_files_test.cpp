@@ -81,19 +81,6 @@ TEST_P(CostlyFile, TheCallerIsAskedAndStopsARunningImage) {
   EXPECT_EQ(Corner(make_jpeg(kArithmetic)).decode(GetParam().context()).status, JETPEG_OK);
 }
 
-TEST_P(CostlyFile, CancellingAJobStopsARunningImage) {
-  Corner corner = endless(kSeveralScans);
-  const jetpeg_decode_item item = corner.item();
-  auto result = make<jetpeg_result>();
-  jetpeg_job* job = nullptr;
-  ASSERT_EQ(jetpeg_decode_async(GetParam().context().get(), &item, &result, 1, nullptr, &job),
-            JETPEG_OK);
-  EXPECT_EQ(jetpeg_job_wait_for(job, 100), JETPEG_PENDING);
-  jetpeg_job_cancel(job);
-  jetpeg_job_destroy(job);
-  EXPECT_EQ(result.status, JETPEG_ERROR_CANCELLED);
-}
-
 // The resized picture would be 1.4 million pixels long. Its middle is past the data, and so grey.
 TEST_P(CostlyFile, AThinPictureIsJudgedByItsWindow) {
   auto request = make<jetpeg_request>();

@@ -46,7 +46,9 @@ def test_python_takes_tables_and_keeps_them_alive():
     assert np.array_equal(package.decode(path, tables=memoryview(TABLES)), EXPECTED)
     assert package.info(path, tables=TABLES) == package.info(WHOLE)
     assert package.thumbnail(TILE, tables=TABLES) == package.thumbnail(WHOLE)
-    loader = package.Loader([(path, 0)] * 2, 2, size=(40, 24), tables=bytearray(TABLES))
+    loader = package.Loader(
+        [(path, 0)] * 2, 2, size=(40, 24), format="rgb", tables=bytearray(TABLES)
+    )
     gc.collect()
     overwriting = [bytes(len(TABLES)) for _ in range(1000)]
     [(images, _)] = loader
