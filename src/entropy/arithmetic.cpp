@@ -1,6 +1,7 @@
 #include "entropy/arithmetic.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/cancellation.h"
 #include "entropy/qm_decoder.h"
@@ -64,7 +65,9 @@ class BlockDecoder {
     uint8_t& category = learnt_.categories[component];
     DcContexts::AfterDifference& first = contexts.after[category];
     category = 0;
+    ++decisions_;
     if (coder_.decide(first.is_nonzero)) {
+      decisions_ += 2;
       const bool is_negative = coder_.decide(first.is_negative);
       const uint32_t excess = coder_.decide(first.exceeds_one[is_negative ? 1 : 0])
                                   ? read_excess(contexts.magnitude, 1)
@@ -80,14 +83,18 @@ class BlockDecoder {
   }
 
   void refine_dc(int16_t& dc) {
+    ++decisions_;
     if (coder_.decide_evenly()) dc = static_cast<int16_t>(dc | 1 << scan_.shift);
   }
 
   void decode_ac(uint32_t component, int16_t* block) {
     const Conditioning& conditioning = scan_.components[component].conditioning;
     auto& [at, magnitude] = learnt_.ac[conditioning.ac_slot];
-    for (uint32_t index = std::max(scan_.band_first, 1U);
-         !is_lost_ && index <= scan_.band_last && !coder_.decide(at[index].ends_block); ++index) {
+    const uint32_t first = std::max(scan_.band_first, 1U);
+    uint32_t index = first;
+    uint32_t values = 0;
+    for (; !is_lost_ && index <= scan_.band_last && !coder_.decide(at[index].ends_block);
+         ++index, ++values) {
       while (!coder_.decide(at[index].is_nonzero)) {
         if (!advance(index)) return;
       }
@@ -99,6 +106,7 @@ class BlockDecoder {
       }
       block[index] = static_cast<int16_t>((is_negative ? ~excess : excess + 1) << scan_.shift);
     }
+    decisions_ += 1 + (index - first) + 4 * values;
   }
 
   void refine_ac(int16_t* block) {
@@ -106,8 +114,10 @@ class BlockDecoder {
     uint32_t last_known = scan_.band_last;
     while (last_known >= scan_.band_first && block[last_known] == 0) --last_known;
     const int32_t bit = 1 << scan_.shift;
-    for (uint32_t index = scan_.band_first; !is_lost_ && index <= scan_.band_last; ++index) {
-      if (index > last_known && coder_.decide(at[index].ends_block)) return;
+    uint32_t index = scan_.band_first;
+    uint32_t values = 0;
+    for (; !is_lost_ && index <= scan_.band_last; ++index, ++values) {
+      if (index > last_known && coder_.decide(at[index].ends_block)) break;
       while (block[index] == 0 && !coder_.decide(at[index].is_nonzero)) {
         if (!advance(index)) return;
       }
@@ -118,6 +128,7 @@ class BlockDecoder {
         block[index] = static_cast<int16_t>(known < 0 ? known - bit : known + bit);
       }
     }
+    decisions_ += 1 + (index - scan_.band_first) + 2 * values;
   }
 
   ScanEnd finish(bool is_whole) {
@@ -137,7 +148,7 @@ class BlockDecoder {
   void pay() {
     const uint64_t steps_per_mcu =
         scan_.band_first != 0 && scan_.previous_shift != 0 ? 4 : scan_.blocks_per_mcu;
-    budget_.spend_steps(coder_.take_decision_count() +
+    budget_.spend_steps(std::exchange(decisions_, 0) +
                         steps_per_mcu * std::exchange(unpaid_mcus_, 0));
     stop_if_cancelled();
   }
@@ -150,6 +161,7 @@ class BlockDecoder {
         return 0;
       }
     }
+    decisions_ += 2 * bits - 2;
     uint32_t excess = 1;
     for (uint32_t left = bits - 1; left != 0; --left) {
       excess = excess << 1 | (coder_.decide(contexts.lower_bit[bits]) ? 1 : 0);
@@ -163,6 +175,7 @@ class BlockDecoder {
   }
 
   void give_up() {
+    decisions_ += 5 * kBlockSize;  // the most that its block has taken and not yet counted
     is_lost_ = true;
     coder_.reader().warnings |= kWarnBadCode;
   }
@@ -180,6 +193,8 @@ class BlockDecoder {
   QmDecoder coder_;
   uint32_t until_restart_;
   uint32_t unpaid_mcus_ = 0;
+  // Reckoned from each block's values: counting them one by one slows the decoder by 4%.
+  uint32_t decisions_ = 0;
   bool is_lost_ = false;
   Learnt learnt_{};
 };

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <utility>
 
 #include "entropy/bit_reader.h"
 
@@ -75,7 +74,6 @@ class QmDecoder {
   }
 
   bool decide(Estimate& estimate) {
-    ++decisions_;
     const auto state = static_cast<uint32_t>(estimate);
     const qm::Row step = qm::kSteps[state];
     interval_ -= step.width;
@@ -110,8 +108,6 @@ class QmDecoder {
   }
 
   BitReader& reader() { return reader_; }
-  // Since the last call.
-  uint64_t take_decision_count() { return std::exchange(decisions_, 0); }
 
  private:
   static constexpr int kFractionBits = 48;
@@ -137,7 +133,6 @@ class QmDecoder {
   uint64_t code_ = 0;  // its top 16 bits are the offset into the interval
   uint32_t interval_ = 0;
   int spare_bits_ = 0;  // read ahead, below those 16
-  uint64_t decisions_ = 0;
 };
 
 }  // namespace jetpeg
