@@ -1,7 +1,6 @@
 """One image on its way through a batch."""
 
 import time
-from functools import partial
 
 from . import _core
 from ._cancellation import check_cancelled
@@ -9,9 +8,8 @@ from ._errors import DeviceError, ImageError, ImageMemoryError, without_frames
 from ._fallback import Fallback, can_serve, check_limits, decode_other, for_pixels
 from ._observe import end_span
 from ._pixels import Pixels, pixels_of
-from ._reading import judge_for_request
-from ._request import DEFAULT_MAX_MEMORY, Flag
-from ._sources import Data, name_of, read
+from ._request import Flag
+from ._sources import Data, name_of, read_for_request
 
 _WARNING_BITS = 32
 
@@ -119,9 +117,8 @@ def open_item(
         item.open(source, request, fallback)
         return item
     start = time.monotonic_ns()
-    judge = partial(judge_for_request, request, fallback is not None)
     try:
-        data = read(source, request.max_memory or DEFAULT_MAX_MEMORY, judge)
+        data = read_for_request(source, request, fallback is not None)
     except ImageError as error:
         item.fail(error.status, error.message)
     except MemoryError as error:

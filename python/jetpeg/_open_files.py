@@ -5,15 +5,12 @@ import os
 import tarfile
 import threading
 from contextlib import AbstractContextManager, nullcontext
-from functools import partial
 from typing import Any
 from weakref import WeakValueDictionary
 
 from . import _core
 from ._errors import without_frames
-from ._reading import judge_for_request
-from ._request import DEFAULT_MAX_MEMORY
-from ._sources import name_of, read
+from ._sources import name_of, read_for_request
 
 _locks: WeakValueDictionary[int, threading.Lock]
 _table_lock: threading.Lock
@@ -59,10 +56,9 @@ def detached(sample: Any, request: _core.Request, has_fallback: bool) -> Any:
     file, payload = sample
     if not (hasattr(file, "read") and hasattr(file, "close")):
         return sample
-    judge = partial(judge_for_request, request, has_fallback)
     try:
         with lock_for(file):
-            contents = _Contents(bytes(read(file, request.max_memory or DEFAULT_MAX_MEMORY, judge)))
+            contents = _Contents(bytes(read_for_request(file, request, has_fallback)))
     except (OSError, ValueError, TypeError, MemoryError) as error:
         return _Failure(without_frames(error), name_of(file)), payload
     contents.name = name_of(file)

@@ -2,13 +2,15 @@
 
 import io
 import os
+from functools import partial
 from typing import IO, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _core
 from ._arrays import is_tensor
-from ._reading import Judge, judge_nothing, read_file, read_path
+from ._reading import Judge, judge_for_request, judge_nothing, read_file, read_path
 from ._request import DEFAULT_MAX_MEMORY
 
 Source: TypeAlias = (
@@ -70,3 +72,9 @@ def read(source: Any, limit: int = DEFAULT_MAX_MEMORY, judge: Judge = judge_noth
     else:
         return _from_buffer(view)
     return _read_in_place(source, limit, judge)
+
+
+def read_for_request(source: Any, request: _core.Request, has_fallback: bool) -> Data:
+    """Within the request's limits."""
+    judge = partial(judge_for_request, request, has_fallback)
+    return read(source, request.max_memory or DEFAULT_MAX_MEMORY, judge)

@@ -148,6 +148,11 @@ void Parser::finish(size_t position) {
 }
 
 bool Parser::read_to_scan() try {
+  // After EXIF data or stray bytes, a second start is likely a preview's, in a damaged segment.
+  const auto is_at_clean_start = [this] {
+    return options_.is_lenient && frame_.component_count == 0 && metadata_.exif.empty() &&
+           (warnings_ & JETPEG_WARNING_STRAY_BYTES) == 0;
+  };
   for (;;) {
     const uint8_t marker = next_marker();
     if (marker == kEndOfImage) return false;
@@ -155,10 +160,6 @@ bool Parser::read_to_scan() try {
       read_scan();
       return true;
     }
-    // After EXIF data or stray bytes, a second start is likely a preview's, in a damaged segment.
-    const bool is_at_clean_start = options_.is_lenient && frame_.component_count == 0 &&
-                                   metadata_.exif.empty() &&
-                                   (warnings_ & JETPEG_WARNING_STRAY_BYTES) == 0;
     if (marker == kHuffmanTables) {
       read_huffman_tables();
     } else if (marker == kQuantTables) {
@@ -175,7 +176,7 @@ bool Parser::read_to_scan() try {
       read_segment("skipped");
     } else if ((marker & 0xF4) == kFirstFrame && marker != 0xC8) {
       read_frame(marker);
-    } else if (marker == kStartOfImage && is_at_clean_start) {
+    } else if (marker == kStartOfImage && is_at_clean_start()) {
       warnings_ |= JETPEG_WARNING_STRAY_BYTES;
       start_stream();
     } else if (marker != kTemporary && (marker < kFirstRestart || marker > kLastRestart)) {

@@ -14,8 +14,8 @@ bool Part::try_add(std::unique_ptr<GroupWork>& group) {
   total += group->usage();
   const uint64_t bytes = ArenaLayout(total).arena_bytes;
   if (bytes > workshop_.slots.largest_arena()) return false;
-  // Work that a device has been given cannot be cancelled. OpenCL on a CPU takes about 50 ms for so
-  // much, and a GPU no longer for the largest part.
+  // Work that a device has been given cannot be cancelled. OpenCL on a CPU is slow enough for that
+  // to show, so it gets a few photos at a time.
   constexpr uint64_t kMostBytesToWaitFor = 12 << 20;
   const jetpeg_batch_options& options = batch_.options();
   if (options.should_cancel != nullptr && options.queue.kind == JETPEG_QUEUE_NONE &&
