@@ -1,5 +1,10 @@
 cmake_minimum_required(VERSION 3.22)
-project(jetpeg VERSION 0.1.0 LANGUAGES C CXX
+# The version is written only in the header.
+file(STRINGS include/jetpeg/jetpeg.h release_numbers REGEX "^#define JETPEG_VERSION_")
+list(TRANSFORM release_numbers REPLACE ".* " "")
+list(JOIN release_numbers . release_numbers)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/jetpeg/jetpeg.h)
+project(jetpeg VERSION ${release_numbers} LANGUAGES C CXX
   DESCRIPTION "Batches of JPEG files to pixels, with libjpeg-turbo's exact bytes")
 
 option(JETPEG_BUILD_CLI "Build the jetpeg command" ON)
@@ -42,6 +47,7 @@ endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/build_speed.cmake)
+include(cmake/linking.cmake)
 
 add_subdirectory(src)
 add_subdirectory(compat)
@@ -50,7 +56,7 @@ if(JETPEG_BUILD_CLI)
 endif()
 # Built only for the tests, or when tools/ptx-run asks for it.
 get_target_property(has_cuda jetpeg_objects JETPEG_CUDA_REPORT)
-if(has_cuda AND (JETPEG_BUILD_CLI OR JETPEG_BUILD_TESTS))
+if(has_cuda AND NOT JETPEG_PORTABLE AND (JETPEG_BUILD_CLI OR JETPEG_BUILD_TESTS))
   add_subdirectory(tools/emulator EXCLUDE_FROM_ALL)
 endif()
 if(JETPEG_BUILD_TESTS OR JETPEG_BUILD_BENCH)
@@ -67,9 +73,8 @@ if(JETPEG_BUILD_BENCH)
 endif()
 if(JETPEG_BUILD_PYTHON)
   add_subdirectory(python)
-  # nanobind supports this: it ships the same list of files as nb_combined.cpp.
-  set_target_properties(nanobind-static PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endif()
 if(NOT SKBUILD)
   include(cmake/install.cmake)
+  include(cmake/packages.cmake)
 endif()

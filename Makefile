@@ -11,7 +11,7 @@ RIVALS := build/rivals
 CONDA = $(shell command -v micromamba || command -v mamba || command -v conda || echo false)
 
 .PHONY: all run check test test-asan test-tsan test-sanitized test-emulated test-arm test-python \
-  wheel lint format bench figures fuzz install clean
+  wheel wheels packages macos test-release lint format bench figures fuzz install clean
 .NOTPARALLEL:
 
 all:
@@ -51,13 +51,27 @@ test-arm:
 	@tools/setup.sh product arm
 	@tools/test.sh arm
 
-wheel:
-	@tools/setup.sh product hip wheel
-	@tools/wheel.sh
+wheel: wheels
 
-test-python: wheel
-	@tools/setup.sh tests heavy
-	build/heavy/bin/pip install -q --force-reinstall --no-deps build/dist/*.whl
+wheels:
+	@tools/setup.sh hip release
+	@tools/release.sh wheels
+
+packages: wheels
+	@tools/release.sh packages
+
+macos: wheels
+	@tools/setup.sh macos
+	@tools/release.sh macos
+
+test-release: packages
+	@tools/setup.sh product tests python release_tests
+	@tools/build.sh tests jetpeg_cli
+	build/venv/bin/pytest -q -rsP tests/release tests/cli/test_completion.py
+
+test-python: wheels
+	@tools/setup.sh product tests heavy
+	build/heavy/bin/pip install -q --force-reinstall --no-deps --no-index -f build/dist jetpeg
 	build/heavy/bin/pytest -q tests/python tests/heavy
 
 lint:
@@ -95,6 +109,7 @@ fuzz:
 	tools/fuzz.sh $(SECONDS) $(TARGETS)
 
 install: all
+	@tools/setup.sh manual
 	cmake --install build --prefix "$(PREFIX)"
 
 clean:

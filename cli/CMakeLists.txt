@@ -10,19 +10,23 @@ target_link_libraries(jetpeg_cli PRIVATE
   jetpeg_gpujpeg_objects jetpeg_static CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json ${JETPEG_SPNG_LIBRARY}
   Threads::Threads ${CMAKE_DL_LIBS})
 
+if(JETPEG_PORTABLE) # where libspng is an archive, which does not bring this along
+  find_library(JETPEG_ZLIB_LIBRARY libz.a REQUIRED)
+  target_link_libraries(jetpeg_cli PRIVATE ${JETPEG_ZLIB_LIBRARY})
+endif()
+
 get_property(preloaded GLOBAL PROPERTY JETPEG_PRELOADED_LIBRARIES)
-add_dependencies(jetpeg_cli ${preloaded})
+if(preloaded)
+  add_dependencies(jetpeg_cli ${preloaded})
+endif()
 
 # The ways from the command's folder to those libraries, which `jetpeg run` preloads.
 include(GNUInstallDirs)
-if(SKBUILD)
-  # auditwheel moves the command from bin/ to lib/python3.N/site-packages/jetpeg.scripts/.
-  set(ways ../libexec/jetpeg/compat ../../../../libexec/jetpeg/compat)
-else()
-  file(RELATIVE_PATH installed
-    ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/jetpeg/compat/lib)
-  set(ways compat/lib ${installed})
-endif()
+file(RELATIVE_PATH installed
+  ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/jetpeg/compat/lib)
+# In the build folder, when installed, and in a wheel. auditwheel moves a command that needs other
+# libraries from bin/ to lib/python3.N/site-packages/jetpeg.scripts/.
+set(ways compat/lib ${installed} ../libexec/jetpeg/compat ../../../../libexec/jetpeg/compat)
 list(JOIN ways "\",\"" ways)
 target_compile_definitions(jetpeg_cli PRIVATE "JETPEG_WAYS_TO_PRELOADED=\"${ways}\"")
 

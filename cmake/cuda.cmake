@@ -30,6 +30,9 @@ function(add_cuda_back_end)
   list(GET architectures 0 oldest)
   list(JOIN architectures ",sm_" cubins)
   set(stem ${CMAKE_CURRENT_BINARY_DIR}/cuda_kernels)
+  # conda's toolkit has it only beside the nvcc that is on the PATH.
+  cmake_path(GET CUDAToolkit_NVCC_EXECUTABLE PARENT_PATH beside_nvcc)
+  find_program(bin2c bin2c HINTS ${CUDAToolkit_BIN_DIR} ${beside_nvcc} NO_CACHE REQUIRED)
   # One PTX feeds every cubin, which halves the time. Left uncompressed, the fatbin can be read by
   # the emulator. nvcc's messages go to the report, and are shown if it fails.
   add_custom_command(OUTPUT ${stem}.c BYPRODUCTS ${stem}.fatbin ${stem}.txt
@@ -37,7 +40,7 @@ function(add_cuda_back_end)
       ${CUDAToolkit_NVCC_EXECUTABLE} --fatbin --no-compress --resource-usage -std=c++17
       -arch=compute_${oldest} -code=sm_${cubins},compute_${oldest} -I${PROJECT_SOURCE_DIR}/src
       -MD -MF ${stem}.d -MT ${stem}.c -o ${stem}.fatbin ${cuda_kernels}
-    COMMAND ${CUDAToolkit_BIN_DIR}/bin2c --const --type longlong --name jetpeg_cuda_fatbin
+    COMMAND ${bin2c} --const --type longlong --name jetpeg_cuda_fatbin
       ${stem}.fatbin > ${stem}.c
     DEPENDS ${cuda_kernels} DEPFILE ${stem}.d VERBATIM
     COMMENT "Compiling the CUDA kernels for sm_${cubins}")
@@ -64,7 +67,7 @@ endfunction()
 function(try_nvcc result)
   set(stem ${CMAKE_CURRENT_BINARY_DIR}/nvcc_trial)
   file(WRITE ${stem}.cu "__global__ void kernel() {}\n")
-  execute_process(COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} --ptx -std=c++17 -o ${stem}.ptx ${stem}.cu
+  execute_process(COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} --ptx -std=c++17 -arch=compute_75 -o ${stem}.ptx ${stem}.cu
     RESULT_VARIABLE failed)
   set(${result} "${failed}" PARENT_SCOPE)
 endfunction()

@@ -2,7 +2,7 @@
 # all that is missing. A build by pip first tries to unpack what is missing into the build folder.
 include(CMakeDependentOption)
 cmake_dependent_option(JETPEG_DOWNLOAD_PACKAGES "Unpack missing packages from apt's sources" ON
-  "SKBUILD;NOT CMAKE_CROSSCOMPILING" OFF)
+  "SKBUILD;NOT CMAKE_CROSSCOMPILING;NOT JETPEG_PORTABLE" OFF)
 
 set(oldest_Highway 1.0)
 set(oldest_fmt 9)
@@ -69,7 +69,7 @@ function(look_for name)
     look_for_package(nlohmann_json)
   elseif(name STREQUAL "libspng")
     find_package(PkgConfig QUIET)
-    if(PKG_CONFIG_FOUND)
+    if(PKG_CONFIG_FOUND AND NOT JETPEG_PORTABLE)
       pkg_check_modules(spng QUIET spng)
     endif()
     look_for_header(JETPEG_SPNG_INCLUDE_DIR spng.h HINTS ${spng_INCLUDEDIR})

@@ -24,13 +24,13 @@ endfunction()
 # exports.map lists.
 function(add_compat_library target name)
   add_library(${target} SHARED ${ARGN})
-  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
   set_target_properties(${target} PROPERTIES
-    OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${compat_prefix}/lib LINK_DEPENDS ${exports}
-    BUILD_RPATH_USE_ORIGIN ON INSTALL_RPATH $ORIGIN/../../..)
+    OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${compat_prefix}/lib
+    BUILD_RPATH_USE_ORIGIN ON INSTALL_RPATH ${own_folder}/../../..)
   target_include_directories(${target} PUBLIC include)
   target_link_libraries(${target} PRIVATE jetpeg_compat_common jetpeg)
-  target_link_options(${target} PRIVATE LINKER:--version-script=${exports})
+  export_only(${target} ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  set_property(GLOBAL APPEND PROPERTY JETPEG_COMPAT_LIBRARIES ${target})
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} include/*.h)
   foreach(header IN LISTS headers)
     add_compat_file(${header} ${header})
@@ -51,12 +51,12 @@ function(add_preloaded_library target name soversion exports)
   add_library(${target} SHARED ${ARGN})
   set_target_properties(${target} PROPERTIES
     OUTPUT_NAME ${name} SUFFIX .so.${soversion} LIBRARY_OUTPUT_DIRECTORY ${compat_prefix}/lib
-    LINK_DEPENDS ${exports} LINKER_LANGUAGE CXX C_STANDARD 11 SKIP_BUILD_RPATH ON)
+    LINKER_LANGUAGE CXX C_STANDARD 11 SKIP_BUILD_RPATH ON)
   target_link_libraries(${target} PRIVATE jetpeg_compat_spares jetpeg_lean jetpeg_static)
   # The program's callbacks may throw C++ exceptions through it.
   target_compile_options(${target} PRIVATE -fexceptions)
-  target_link_options(${target} PRIVATE LINKER:--version-script=${exports}
-    LINKER:-Bsymbolic,--gc-sections,--as-needed,-z,nodelete)
+  export_only(${target} ${exports})
+  target_link_options(${target} PRIVATE LINKER:-Bsymbolic,--gc-sections,--as-needed,-z,nodelete)
   if(NOT JETPEG_SANITIZE)
     target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc LINKER:--no-undefined)
   endif()
@@ -67,6 +67,9 @@ function(add_preloaded_library target name soversion exports)
 endfunction()
 
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+if(APPLE) # The others need Linux's loader, or stand in for a library that only Linux has.
+  list(FILTER lists INCLUDE REGEX /gpujpeg/CMakeLists.txt$)
+endif()
 foreach(list IN LISTS lists)
   cmake_path(GET list PARENT_PATH folder)
   add_subdirectory(${folder})

@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.22)
 project(jetpeg_examples LANGUAGES C)
 
 if(PROJECT_IS_TOP_LEVEL)
-  find_package(jetpeg 0.1 REQUIRED COMPONENTS static)
+  find_package(jetpeg 0.1 REQUIRED)
 endif()
 
 add_executable(example_decode decode.c)
@@ -29,5 +29,7 @@ if(OpenCL_FOUND)
   endforeach()
 endif()
 
-add_executable(example_decode_static decode.c)
-target_link_libraries(example_decode_static PRIVATE jetpeg::jetpeg_static)
+if(TARGET jetpeg::jetpeg_static)
+  add_executable(example_decode_static decode.c)
+  target_link_libraries(example_decode_static PRIVATE jetpeg::jetpeg_static)
+endif()

@@ -1,20 +1,31 @@
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${sources})
-target_compile_options(nanobind-static PRIVATE -w)
+# nanobind drops each of the first two options where this Python does not allow it.
+nanobind_add_module(_core STABLE_ABI FREE_THREADED NB_SUPPRESS_WARNINGS ${sources})
+get_directory_property(nanobind_library BUILDSYSTEM_TARGETS)
+list(FILTER nanobind_library INCLUDE REGEX ^nanobind)
+target_compile_options(${nanobind_library} PRIVATE -w)
+# nanobind supports this: it ships the same list of files as nb_combined.cpp.
+set_target_properties(${nanobind_library} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(_core PRIVATE jetpeg_static)
-# Another copy of jetpeg in the process must not stand in for this one.
-target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL)
+# Another copy of jetpeg, or of the C++ library, in the process must not stand in for this one.
+export_only(_core ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
 # The module's type stub goes beside it. Generating it imports the module alone, without the package.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/jetpeg)
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
-nanobind_add_stub(_core_stub
-  MODULE _core OUTPUT ${package}/_core.pyi PYTHON_PATH ${package} DEPENDS _core)
+set(JETPEG_PYTHON_STUB "" CACHE FILEPATH "The _core.pyi of another build, when cross-compiling")
+if(JETPEG_PYTHON_STUB)
+  configure_file(${JETPEG_PYTHON_STUB} ${package}/_core.pyi COPYONLY)
+  add_custom_target(_core_stub DEPENDS _core)
+else()
+  nanobind_add_stub(_core_stub
+    MODULE _core OUTPUT ${package}/_core.pyi PYTHON_PATH ${package} DEPENDS _core)
+endif()
 
 if(SKBUILD)
   add_custom_target(jetpeg_wheel)
@@ -23,13 +34,14 @@ if(SKBUILD)
   install_with_libraries(_core jetpeg ${SKBUILD_PLATLIB_DIR}/jetpeg/.libs .libs)
   # The way from bin/ to site-packages differs between installations, but the data folder is always
   # the one above it. `pip install --target` drops lib/.
+  set(compat_folder ${SKBUILD_DATA_DIR}/libexec/jetpeg/compat)
   if(TARGET jetpeg_cli)
     add_dependencies(jetpeg_wheel jetpeg_cli)
     install_with_libraries(jetpeg_cli ${SKBUILD_SCRIPTS_DIR}
       ${SKBUILD_DATA_DIR}/libexec/jetpeg ../libexec/jetpeg)
     # For `jetpeg run`. They need only libc and libm, so auditwheel leaves them as they are.
     get_property(preloaded GLOBAL PROPERTY JETPEG_PRELOADED_LIBRARIES)
-    install(TARGETS ${preloaded} DESTINATION ${SKBUILD_DATA_DIR}/libexec/jetpeg/compat)
+    install(TARGETS ${preloaded} DESTINATION ${compat_folder})
     # In a chroot without /proc, the loader cannot tell where a program is. There the command also
     # names the places where this Python installs.
     if(EXISTS ${unpacked_packages} AND NOT EXISTS /proc/self/exe)
@@ -41,6 +53,18 @@ if(SKBUILD)
     endif()
   endif()
   install_unpacked_licences(${SKBUILD_METADATA_DIR}/licenses)
+  if(JETPEG_PORTABLE)
+    install(DIRECTORY ${JETPEG_LICENCES}/ DESTINATION ${SKBUILD_METADATA_DIR}/licenses)
+    # The other drop-in libraries. A wheel holds no links, so each takes the name it is loaded by.
+    get_property(others GLOBAL PROPERTY JETPEG_COMPAT_LIBRARIES)
+    foreach(library IN ITEMS jetpeg ${others})
+      add_dependencies(jetpeg_wheel ${library})
+      set_target_properties(${library} PROPERTIES
+        BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH ${own_folder})
+      install(PROGRAMS $<TARGET_FILE:${library}> DESTINATION ${compat_folder}
+        RENAME $<TARGET_SONAME_FILE_NAME:${library}>)
+    endforeach()
+  endif()
   return()
 endif()
 

@@ -3,6 +3,11 @@ find_package(Threads REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/gpu/(cuda|hip)/[^/]*$") # see cuda.cmake and hip.cmake
 list(FILTER sources EXCLUDE REGEX /src/lean.cpp$)
+if(APPLE)
+  list(FILTER sources EXCLUDE REGEX /src/os/linux.cpp$)
+else()
+  list(FILTER sources EXCLUDE REGEX /src/os/macos.cpp$)
+endif()
 
 # Compiled once for both libraries. Tests of the internals link the static one.
 add_library(jetpeg_objects OBJECT ${sources})
@@ -28,12 +33,8 @@ include(${PROJECT_SOURCE_DIR}/cmake/opencl.cmake)
 add_library(jetpeg SHARED $<TARGET_OBJECTS:jetpeg_objects>)
 add_library(jetpeg_static STATIC $<TARGET_OBJECTS:jetpeg_objects>)
 # Hidden visibility alone would still export the standard library's templates.
-set(version_script ${PROJECT_SOURCE_DIR}/cmake/exports.map)
-target_link_options(jetpeg PRIVATE LINKER:--version-script=${version_script})
-set_target_properties(jetpeg PROPERTIES
-  VERSION ${PROJECT_VERSION}
-  SOVERSION 0
-  LINK_DEPENDS ${version_script})
+export_only(jetpeg ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+set_target_properties(jetpeg PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 set_target_properties(jetpeg_static PROPERTIES OUTPUT_NAME jetpeg)
 foreach(library jetpeg jetpeg_static)
   add_library(jetpeg::${library} ALIAS ${library})

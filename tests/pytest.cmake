@@ -22,7 +22,7 @@ if(JETPEG_BUILD_PYTHON)
   file(GLOB_RECURSE folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
   list(TRANSFORM folders REPLACE /.* "")
   list(REMOVE_DUPLICATES folders)
-  list(REMOVE_ITEM folders heavy) # see `make test-python`
+  list(REMOVE_ITEM folders heavy release) # see `make test-python` and `make test-release`
 else()
   set(folders cli)
 endif()

@@ -32,11 +32,12 @@ lint_ruff-format() { $python -m ruff format --diff; }
 lint_ruff() { $python -m ruff check; }
 # The type stub of the compiled module is generated from that module.
 lint_mypy() { tools/build.sh tests python/all && $python -m mypy; }
-lint_shellcheck() { list '*.sh' .ci/run tools/ptx-run | xargs -d '\n' shellcheck; }
+lint_shellcheck() { list '*.sh' '*.bash' .ci/run tools/ptx-run | xargs -d '\n' shellcheck; }
 
 # clang-tidy sees only what is in a target. A part that cannot be built here is left out aloud.
 every_source_is_built() {
-  local built=$1 excused='^$' status=0 file
+  local built=$1 excused=^src/os/macos.cpp status=0 file
+  echo "skipped: src/os/macos.cpp needs Apple's headers; \`make macos\` compiles it"
   if ! grep -q ^bench/ <<<"$built"; then
     echo "skipped: bench/ needs libjpeg-turbo 3"
     excused+='|bench/'

@@ -68,6 +68,7 @@ setup_hip() {
 setup_tests() {
   need libgtest-dev libgmock-dev ocl-icd-opencl-dev pocl-opencl-icd patchelf:patchelf time \
     python3:python3
+  setup_manual
   need_if_offered oclgrind
 }
 
@@ -105,8 +106,8 @@ setup_python() {
   need_venv build/venv tools/requirements.txt
 }
 
-setup_wheel() {
-  need_venv build/wheel-tools tools/requirements-wheel.txt
+setup_manual() {
+  need help2man:help2man
 }
 
 setup_heavy() {
@@ -118,17 +119,22 @@ find_conda() {
   command -v micromamba || command -v mamba || command -v conda
 }
 
-# FOLDER
-install_peer() {
-  echo "Installing libjpeg-turbo 3.2 into $1"
-  "$(find_conda)" create -q -y -p "$PWD/$1" --override-channels -c conda-forge \
-    libjpeg-turbo=3.2 >/dev/null || { rm -rf "$1" && return 1; }
+# FOLDER [OPTION...] PACKAGE...; CONDA_SUBDIR may name another platform.
+need_conda_folder() {
+  if [[ -d $1 ]]; then return 0; fi
+  if ! find_conda >/dev/null; then
+    echo "Installing ${*:2} needs micromamba, mamba or conda on the PATH." >&2
+    return 1
+  fi
+  echo "Installing ${*:2} into $1"
+  "$(find_conda)" create -q -y -p "$PWD/$1" --override-channels -c conda-forge "${@:2}" \
+    >/dev/null || { rm -rf "$1" && return 1; }
 }
 
 setup_peer() {
   if [[ -n ${JETPEG_PEER_PREFIX-} || -d build/peer ]]; then return 0; fi
   if find_conda >/dev/null; then
-    install_peer build/peer
+    need_conda_folder build/peer libjpeg-turbo=3.2
     return
   fi
   echo "note: libjpeg-turbo 3.2 needs micromamba, mamba or conda on the PATH, or its place in" >&2
@@ -143,9 +149,7 @@ setup_stable_abi() {
     echo "note: Python 3.12's headers need micromamba, mamba or conda on the PATH." >&2
     return 0
   fi
-  echo "Installing Python 3.12 into build/python-3.12"
-  "$(find_conda)" create -q -y -p "$PWD/build/python-3.12" --override-channels -c conda-forge \
-    python=3.12 >/dev/null || { rm -rf build/python-3.12 && return 1; }
+  need_conda_folder build/python-3.12 python=3.12
 }
 
 # Arm's libraries are only unpacked, so the system gains no second architecture.
@@ -168,9 +172,48 @@ setup_arm() {
     libutfcpp-dev libjpeg62-turbo-dev libpugixml-dev libpugixml1v5 liblcms2-dev liblcms2-2 \
     ocl-icd-opencl-dev ocl-icd-libopencl1)
   for package in "$work"/*.deb; do dpkg-deb --extract "$package" "$work/root"; done
-  CONDA_SUBDIR=linux-aarch64 install_peer build/arm-download/root/peer
+  CONDA_SUBDIR=linux-aarch64 need_conda_folder build/arm-download/root/peer libjpeg-turbo=3.2
   mv "$work/root" build/arm-packages
   rm -rf "$work"
+}
+
+# All that tools/release.sh builds with, but for the compiler of the kernels for AMD's cards.
+setup_release() {
+  local release=build/release
+  # nvcc calls the system's g++. Debian's GCC also has libbacktrace, which conda-forge's lacks.
+  need g++:g++ cmake:cmake ninja-build:ninja dpkg-dev file libgcc-12-dev-arm64-cross
+  setup_manual
+  need_venv build/wheel-tools tools/requirements-wheel.txt
+  need_conda_folder $release/compilers gxx_impl_linux-{64,aarch64}=14.3 sysroot_linux-{64,aarch64}=2.28
+  # The last release whose code runs on drivers from 525 on.
+  need_conda_folder $release/cuda cuda-{nvcc-tools,nvcc-impl,cudart-dev,nvtx-dev}=12.9
+  need_conda_folder $release/linux-64/cp311 python=3.11
+  need_conda_folder $release/linux-64/cp312 python=3.12
+  need_conda_folder $release/linux-64/cp314t 'python=3.14.*=*_cp314t'
+  need_conda_folder $release/linux-64/zlib --no-deps zlib=1.3
+  CONDA_SUBDIR=linux-aarch64 need_conda_folder $release/linux-aarch64/cp312 python=3.12
+  CONDA_SUBDIR=linux-aarch64 need_conda_folder $release/linux-aarch64/zlib --no-deps zlib=1.3
+  need_unpacked $release/headers libcli11-dev libjpeg-dev libprotozero-dev libstb-dev libutfcpp-dev \
+    nlohmann-json3-dev opencl-c-headers
+  need_unpacked $release/sources --source fmtlib highway lcms2 libspng pugixml
+}
+
+# FOLDER [--source] PACKAGE...
+need_unpacked() {
+  if [[ -d $1 ]]; then return 0; fi
+  echo "Unpacking ${*:2} into $1"
+  tools/unpack.sh "$@" || { rm -rf "$1" && return 1; }
+}
+
+setup_macos() {
+  need llvm-19
+  need_venv build/release/zig tools/requirements-macos.txt
+  CONDA_SUBDIR=osx-arm64 need_conda_folder build/release/osx-arm64/cp312 --no-deps python=3.12
+  CONDA_SUBDIR=osx-arm64 need_conda_folder build/release/osx-arm64/zlib --no-deps zlib=1.3
+}
+
+setup_release_tests() {
+  need qemu-user:qemu-aarch64 zsh:zsh fish:fish
 }
 
 for part; do

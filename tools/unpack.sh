@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Downloads packages from apt's sources, and unpacks each into FOLDER/PACKAGE. It needs no root and
-# writes nothing outside FOLDER: tools/unpack.sh FOLDER PACKAGE...
+# writes nothing outside FOLDER: tools/unpack.sh FOLDER [--source] PACKAGE...
 set -euo pipefail
 mkdir -p "$1"
 cd "$1"
@@ -36,6 +36,21 @@ download() (
   mapfile -t pinned <pinned.txt
   ((${#pinned[@]} == 0)) || private_apt download "${pinned[@]}"
 )
+
+# A system seldom lists the sources of its packages, but they are in the same places.
+if [[ $1 == --source ]]; then
+  shift
+  mkdir "$work/parts"
+  sed -n 's/^deb /deb-src /p' /etc/apt/sources.list /etc/apt/sources.list.d/*.list \
+    >"$work/parts/all.list" 2>/dev/null || true
+  sed -s 's/^Types:.*/Types: deb-src/;$G' /etc/apt/sources.list.d/*.sources \
+    >"$work/parts/all.sources" 2>/dev/null || true
+  echo "Dir::Etc { sourcelist \"/dev/null\"; sourceparts \"$work/parts\"; };" >>"$work/no-hooks.conf"
+  private_apt update || true
+  (cd "$work" && private_apt source --download-only "$@")
+  for package; do dpkg-source --no-copy --extract "$work/$package"_*.dsc "$package" &>/dev/null; done
+  exit
+fi
 
 private_apt update || true # one broken source need not spoil the others
 status=0

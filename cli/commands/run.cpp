@@ -1,6 +1,5 @@
 // Starts a program with the libraries that stand in for libjpeg and TurboJPEG.
 #include <fmt/core.h>
-#include <sys/auxv.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 
 #include "commands.h"
 #include "io/file_id.h"
+#include "io/system.h"
 #include "terminal.h"
 
 namespace jetpeg::cli {
@@ -16,12 +16,6 @@ namespace {
 
 constexpr std::array kPreloaded = {"libjpeg.so.62", "libjpeg.so.8", "libturbojpeg.so.0"};
 constexpr int kExitCannotStart = 126, kExitNotFound = 127;  // as from a shell
-
-// Unlike /proc/self/exe, this is there in any chroot.
-fs::path own_folder() {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): the auxiliary vector holds addresses as numbers
-  return fs::canonical(reinterpret_cast<const char*>(getauxval(AT_EXECFN))).parent_path();
-}
 
 fs::path find_libraries(const fs::path& from) {
   std::string tried;
@@ -74,7 +68,7 @@ void preload_from(const fs::path& folder) {
 
 int run_program(std::vector<std::string> words) {
   if (words.empty()) throw UsageError("PROGRAM is required (see jetpeg run --help)");
-  const fs::path own = own_folder();
+  const fs::path own = folder_of_preloading_command();
   const fs::path folder = find_libraries(own);
   preload_from(can_be_preloaded_from(folder) ? folder : link_to(folder));
   // auditwheel has Python start the command, and the program must not inherit what Python ignores.

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "commands.h"
+#include "flags/completion.h"
 #include "flags/subcommands.h"
 #include "terminal.h"
 
@@ -70,6 +71,10 @@ int run_command(const std::vector<std::string>& words) {
   if (words.empty()) {
     print_to_stderr(app.help());
     return kExitUsage;
+  }
+  if (words.front() == "--complete") {
+    print(list_completions(app, std::span(words).subspan(1)));
+    return kExitDone;
   }
   try {
     app.parse(spell_for_parser(words));

@@ -1,7 +1,6 @@
 #include "io/nested_output.h"
 
 #include <fmt/core.h>
-#include <sys/xattr.h>
 
 #include <algorithm>
 #include <array>
@@ -9,6 +8,7 @@
 #include "commands.h"
 #include "io/input_file.h"
 #include "io/output_guard.h"
+#include "io/system.h"
 #include "terminal.h"
 
 namespace jetpeg::cli {
@@ -18,12 +18,13 @@ constexpr const char* kAttribute = "user.jetpeg.result";
 
 // The mark holds the size and time, since an attribute stays if a photo is copied over the file.
 std::string mark_for(const struct stat& file) {
-  return fmt::format("{} {}.{:09}", file.st_size, file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
+  const timespec time = modification_time(file);
+  return fmt::format("{} {}.{:09}", file.st_size, time.tv_sec, time.tv_nsec);
 }
 
 bool is_marked(const std::string& path, const struct stat& file) {
   std::array<char, 64> mark{};
-  return getxattr(path.c_str(), kAttribute, mark.data(), mark.size() - 1) > 0 &&
+  return read_attribute(path, kAttribute, {mark.data(), mark.size() - 1}) > 0 &&
          mark.data() == mark_for(file);
 }
 
@@ -55,8 +56,7 @@ bool is_below_an_input(const std::string& folder, std::span<const std::string> i
 void mark_as_result(const std::string& path) {
   struct stat file {};
   if (stat(path.c_str(), &file) != 0) return;
-  const std::string mark = mark_for(file);
-  setxattr(path.c_str(), kAttribute, mark.data(), mark.size(), 0);
+  write_attribute(path, kAttribute, mark_for(file));
 }
 
 uint64_t protect_originals(const RunFiles& files, const Reproduces& reproduces) {

@@ -1,6 +1,5 @@
 #include "io/output_guard.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <cerrno>
@@ -8,6 +7,7 @@
 #include <mutex>
 #include <stdexcept>
 
+#include "io/system.h"
 #include "terminal.h"
 
 namespace jetpeg::cli {
@@ -50,7 +50,7 @@ void require_unprotected(const struct stat& file, const std::string& name) {
 bool rename_result(const FileId& id, const std::string& from, const fs::path& to,
                    const std::string& name) {
   protect_result(id);
-  if (renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE) == 0) return true;
+  if (rename_without_replacing(from.c_str(), to.c_str())) return true;
   // The name is taken, or the file system lacks that flag. The lock keeps two results from both
   // passing the check against the same old file.
   static std::mutex renaming;

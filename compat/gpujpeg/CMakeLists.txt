@@ -15,9 +15,6 @@ compile_together(jetpeg_gpujpeg_objects)
 # stb shifts negative numbers and copies from null, in ways that do no harm.
 set_source_files_properties(pictures/stb.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
   COMPILE_OPTIONS "$<$<CONFIG:Release>:-O2>;-fno-sanitize=undefined")
-if(SKBUILD)
-  return()
-endif()
 
 file(GLOB sources CONFIGURE_DEPENDS api/*.cpp)
 add_compat_library(jetpeg_gpujpeg gpujpeg ${sources})
@@ -31,6 +28,10 @@ set(version_file ${CMAKE_CURRENT_BINARY_DIR}/GPUJPEGConfigVersion.cmake)
 write_basic_package_version_file(${version_file}
   VERSION ${gpujpeg_version} COMPATIBILITY AnyNewerVersion)
 add_compat_file(${version_file} lib/cmake/GPUJPEG/GPUJPEGConfigVersion.cmake)
+set(soname libgpujpeg.so.0)
+if(APPLE)
+  set(soname libgpujpeg.0.dylib)
+endif()
 add_compat_file(GPUJPEGConfig.cmake lib/cmake/GPUJPEG/GPUJPEGConfig.cmake)
 add_compat_file(libgpujpeg.pc lib/pkgconfig/libgpujpeg.pc)
 
@@ -41,5 +42,7 @@ if(JETPEG_BUILD_CLI)
   file(RELATIVE_PATH installed_command ${CMAKE_INSTALL_FULL_LIBDIR}/jetpeg/compat/bin
     ${CMAKE_INSTALL_FULL_BINDIR}/jetpeg)
   file(CREATE_LINK ${installed_command} ${CMAKE_CURRENT_BINARY_DIR}/gpujpegtool SYMBOLIC)
-  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gpujpegtool DESTINATION ${installed_compat_prefix}/bin)
+  if(NOT SKBUILD)
+    install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gpujpegtool DESTINATION ${installed_compat_prefix}/bin)
+  endif()
 endif()

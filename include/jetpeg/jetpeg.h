@@ -30,7 +30,7 @@
 #include <stdint.h>
 
 #define JETPEG_VERSION_MAJOR 0
-#define JETPEG_VERSION_MINOR 1
+#define JETPEG_VERSION_MINOR 2
 #define JETPEG_VERSION_PATCH 0
 
 #if defined(__GNUC__)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <nanobind/nanobind.h>
+#include <pthread.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -69,13 +70,19 @@ class OwnedContext {
 
  private:
   friend class Interruption;
-  mutable int running_handlers_ = 0;  // on the main thread; the GIL guards it
+  mutable int running_handlers_ = 0;  // only the main thread uses it
   nb::object allocate_, release_;
   std::unique_ptr<Context> context_;
 };
 
 // Python runs signal handlers only on the main thread.
-inline bool is_main_thread() { return syscall(SYS_gettid) == getpid(); }
+inline bool is_main_thread() {
+#ifdef __APPLE__
+  return pthread_main_np() != 0;
+#else
+  return syscall(SYS_gettid) == getpid();
+#endif
+}
 
 inline void* as_pointer(uintptr_t address) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): Python has no pointers

@@ -109,7 +109,7 @@ OwnedContext::~OwnedContext() {
 }
 
 bool OwnedContext::is_interrupted() const {
-  return running_handlers_ != 0 && is_main_thread() && get().device().backend != JETPEG_BACKEND_CPU;
+  return get().device().backend != JETPEG_BACKEND_CPU && is_main_thread() && running_handlers_ != 0;
 }
 
 const Context& OwnedContext::for_work() const {

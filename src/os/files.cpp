@@ -10,6 +10,8 @@
 #include <tuple>
 #include <utility>
 
+#include "os/process.h"
+
 namespace jetpeg::os {
 namespace {
 
@@ -28,7 +30,7 @@ std::error_code write_all(int descriptor, uint64_t offset, std::string_view byte
 }
 
 fs::path path_in(const char* variable) {
-  const char* value = secure_getenv(variable);
+  const char* value = trusted_variable(variable);
   return value != nullptr ? value : "";
 }
 

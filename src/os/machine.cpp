@@ -1,10 +1,8 @@
 #include "os/machine.h"
 
-#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <fstream>
 
 #include "base/failure.h"
@@ -26,13 +24,6 @@ std::optional<uint32_t> read_quota(const fs::path& group) {
   }
   if (quota <= 0 || period <= 0) return std::nullopt;
   return static_cast<uint32_t>(std::min<int64_t>((quota - 1) / period + 1, UINT32_MAX));
-}
-
-uint32_t affinity_processors() {
-  // The call fails if the mask has fewer bits than the kernel's limit on processors, 8192.
-  std::array<cpu_set_t, 8> mask{};
-  if (sched_getaffinity(0, sizeof mask, mask.data()) != 0) return 1;
-  return static_cast<uint32_t>(CPU_COUNT_S(sizeof mask, mask.data()));
 }
 
 }  // namespace
@@ -58,19 +49,6 @@ std::optional<uint32_t> quota_processors(const fs::path& root) {
     }
   }
   return lowest;
-}
-
-uint32_t usable_processors() {
-  return std::min(affinity_processors(), quota_processors("/").value_or(UINT32_MAX));
-}
-
-std::string processor_name() {
-  std::ifstream lines("/proc/cpuinfo");
-  for (std::string line; std::getline(lines, line);) {
-    const size_t colon = line.find(": ");
-    if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
-  }
-  return "CPU";
 }
 
 uint64_t memory_bytes() {

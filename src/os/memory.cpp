@@ -1,9 +1,6 @@
 #include "os/memory.h"
 
-#include <sys/mman.h>
-
 #include <cstdlib>
-#include <memory>
 #include <new>
 
 namespace jetpeg::os {
@@ -15,11 +12,5 @@ void* allocate_aligned(size_t bytes, size_t alignment) {
 }
 
 void free_aligned(void* memory) { std::free(memory); }
-
-void prefer_huge_pages(void* memory, size_t bytes) {
-  constexpr size_t kHugePage = 2 << 20;
-  if (std::align(kHugePage, kHugePage, memory, bytes) != nullptr)
-    madvise(memory, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
-}
 
 }  // namespace jetpeg::os

@@ -3,11 +3,8 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <csignal>
-#include <cstdlib>
 #include <ctime>
-#include <fstream>
 
 namespace jetpeg::os {
 namespace {
@@ -30,16 +27,13 @@ class BlockedSignals {
 }  // namespace
 
 int32_t process_id() { return getpid(); }
-std::string process_name() { return program_invocation_short_name; }
 
 void at_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) {
   pthread_atfork(before, in_parent, in_child);
 }
 
-int32_t thread_id() { return gettid(); }
-
 std::string thread_name() {
-  char name[16] = "";  // Linux's limit
+  char name[64] = "";  // macOS's limit, and more than Linux's
   pthread_getname_np(pthread_self(), name, sizeof name);
   return name;
 }
@@ -52,16 +46,7 @@ uint64_t thread_cpu_nanoseconds() {
 
 std::thread start_thread(const char* name, std::function<void()> run) {
   const BlockedSignals blocked;  // a new thread inherits this mask
-  std::thread thread(std::move(run));
-  pthread_setname_np(thread.native_handle(), name);
-  return thread;
-}
-
-uint64_t resident_bytes() {
-  uint64_t all_pages = 0;
-  uint64_t resident_pages = 0;
-  std::ifstream("/proc/self/statm") >> all_pages >> resident_pages;
-  return resident_pages * static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
+  return start_named_thread(name, std::move(run));
 }
 
 }  // namespace jetpeg::os

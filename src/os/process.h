@@ -19,6 +19,11 @@ uint64_t thread_cpu_nanoseconds();
 
 // The thread blocks the program's signals, so that they go to the program's own threads.
 std::thread start_thread(const char* name, std::function<void()> run);
+// The same without that.
+std::thread start_named_thread(const char* name, std::function<void()> run);
+
+// An environment variable. Null if it is not set, or if the program has more rights than its user.
+const char* trusted_variable(const char* name);
 
 uint64_t resident_bytes();
 

@@ -12,7 +12,11 @@ inline constexpr const char* kHipLibraries[] = {"libamdhip64.so.7", "libamdhip64
 inline constexpr const char* kRoctxLibraries[] = {"librocprofiler-sdk-roctx.so.1",
                                                   "librocprofiler-sdk-roctx.so.0"};
 inline constexpr const char* kNvmlLibrary = "libnvidia-ml.so.1";
+#ifdef __APPLE__
+inline constexpr const char* kOpenclLibrary = "/System/Library/Frameworks/OpenCL.framework/OpenCL";
+#else
 inline constexpr const char* kOpenclLibrary = "libOpenCL.so.1";
+#endif
 
 // A library loaded at run time. It is never unloaded, since drivers keep threads running.
 class SharedLibrary {

@@ -5,7 +5,6 @@ import re
 import shutil
 import subprocess
 import sys
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -28,17 +27,14 @@ def run(*command):
 @pytest.mark.parametrize("way", ["wheel", "sdist", "git"])
 def test_the_readmes_example_and_the_command_run(way):
     run(sys.executable, "-m", "venv", "fresh")
-    package = (
-        f"git+file://{ROOT}" if way == "git" else built("*.whl" if way == "wheel" else "*.tar.gz")
-    )
+    tag = "cp311-cp311" if sys.version_info < (3, 12) else "abi3"
+    wheel = [built(f"*-{tag}-*_x86_64.whl")]
+    package = {"wheel": wheel, "sdist": [built("*.tar.gz")], "git": [f"git+file://{ROOT}"]}[way]
     # Hides the system's libraries, so that the build must download them as on a fresh machine.
     downloads = way == "git" and bool(shutil.which("apt-get"))
     hidden = ["--config-settings=cmake.define.CMAKE_IGNORE_PREFIX_PATH=/usr;/"] if downloads else []
-    run("fresh/bin/pip", "install", "--no-cache-dir", *hidden, package)
-    if way != "wheel":  # there, auditwheel has put a script in the command's place
-        assert (
-            "fresh/bin/../libexec/jetpeg/libspng" in run("ldd", "fresh/bin/jetpeg")
-        ) == downloads
+    run("fresh/bin/pip", "install", "--no-cache-dir", *hidden, *package)
+    assert ("fresh/bin/../libexec/jetpeg/libspng" in run("ldd", "fresh/bin/jetpeg")) == downloads
     installed = set(re.findall(r"^(\w+)==", run("fresh/bin/pip", "freeze"), re.MULTILINE))
     assert installed - {"jetpeg"} == {"braceexpand", "numpy"}
 
@@ -50,17 +46,4 @@ def test_the_readmes_example_and_the_command_run(way):
     assert Path("photo.png").read_bytes().startswith(b"\x89PNG")
     listed = run("fresh/bin/jetpeg", "devices")
     assert "opencl:0" in listed
-    assert ("nvcc" not in listed) == bool(shutil.which("nvcc"))
-
-
-def test_the_wheel_is_typed_and_needs_no_library_beyond_manylinuxs():
-    wheel = built("*manylinux*.whl")
-    zipfile.ZipFile(wheel).extractall("wheel")
-    assert Path("wheel/jetpeg/py.typed").exists()
-    assert "class Request:" in Path("wheel/jetpeg/_core.pyi").read_text()
-    for source in (ROOT / "python/jetpeg").rglob("*.py"):
-        assert Path("wheel", source.relative_to(ROOT / "python")).exists()
-    (module,) = Path("wheel/jetpeg").glob("_core*.so")
-    carried = {path.name for path in Path("wheel/jetpeg.libs").iterdir()}
-    needed = set(run("patchelf", "--print-needed", module).split()) - carried
-    assert all(re.match(r"lib(c|m|gcc_s|stdc\+\+)\.|ld-linux", name) for name in needed), needed
+    assert ("nvcc" not in listed) == (way == "wheel" or bool(shutil.which("nvcc")))

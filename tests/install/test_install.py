@@ -133,6 +133,21 @@ def test_installed_command_runs(prefix):
     assert json.loads(run(prefix / "bin/jetpeg", "devices", "--json").stdout)
 
 
+def test_each_command_has_a_manual_page_with_its_flags(prefix):
+    command, folder = prefix / "bin/jetpeg", prefix / "share/man/man1"
+    names = [line.split()[0] for line in run(command, "--complete").stdout.splitlines()]
+    assert {path.stem for path in folder.iterdir()} == {"jetpeg", *(f"jetpeg-{n}" for n in names)}
+    for name in names:
+        page = (folder / f"jetpeg-{name}.1").read_text().replace("\\-", "-")
+        for line in run(command, "--complete", name, "-").stdout.splitlines():
+            assert line.split()[0] in page, name
+
+
+def test_the_changelog_starts_with_this_version(prefix):
+    version = run(prefix / "bin/jetpeg", "--version").stdout.split()[1]
+    assert re.search("^## (.*)", (ROOT / "CHANGELOG.md").read_text(), re.MULTILINE)[1] == version
+
+
 @pytest.mark.parametrize("shared", [True, False])
 def test_example_through_cmake(cmake_build, shared):
     check_example(cmake_build / ("example_decode" if shared else "example_decode_static"), shared)

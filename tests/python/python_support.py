@@ -4,7 +4,10 @@ import sys
 
 import jetpeg
 import numpy as np
+import pytest
 from PIL import Image
+
+needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="it uses /proc or LD_PRELOAD")
 
 
 def pillow(data, mode="RGB"):

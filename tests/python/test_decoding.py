@@ -17,7 +17,7 @@ import pytest
 from cli_support import cut_off, encode, lossless, put
 from cli_support import jetpeg as command
 from PIL import Image, ImageOps
-from python_support import on_host, pillow, python, same, turned
+from python_support import needs_linux, on_host, pillow, python, same, turned
 
 FILE = encode((61, 43))
 PIXELS = np.asarray(pillow(FILE))
@@ -384,6 +384,7 @@ def test_child_processes(method):
         assert same(pool.apply_async(jetpeg.decode, [FILE]).get(60), PIXELS)
 
 
+@needs_linux
 def test_importing_needs_only_numpy_and_starts_nothing():
     done = python("""
 import sys, os, numpy

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from cli_support import put
-from python_support import python
+from python_support import needs_linux, python
 
 # Once told to, it holds the next release until another thread lets it go.
 SLOW_DRIVER = r"""
@@ -36,6 +36,7 @@ dropping.join()
 """
 
 
+@needs_linux
 @pytest.mark.skipif(not shutil.which("cc"), reason="there is no C compiler")
 @pytest.mark.parametrize("device", ["opencl"], indirect=True)
 def test_dropping_a_result_holds_up_no_other_thread(device, tmp_path):

@@ -14,7 +14,7 @@ import jetpeg
 import numpy as np
 import pytest
 from cli_support import cut_off, encode, put
-from python_support import pillow, python, same
+from python_support import needs_linux, pillow, python, same
 
 FILE = encode()
 PNG = encode(kind="PNG")
@@ -274,6 +274,7 @@ assert jetpeg.info("padded.jpg").width == 40
 """
 
 
+@needs_linux
 def test_where_memory_runs_out_an_image_fails_alone():
     put("good.jpg", FILE)
     put("huge.jpg", claiming(16_000, 16_000))

@@ -103,7 +103,7 @@ def empty_tensor(shape: tuple[int, ...], dtype: str, device: str) -> Any:
         if type(error).__name__ == "OutOfMemoryError" or "DefaultCPUAllocator" in str(error):
             raise ImageMemoryError("out_of_memory", str(error)) from error
         raise
-    if device == "cpu" and tensor.nbytes >= _HUGE_PAGES_FROM:
+    if device == "cpu" and tensor.nbytes >= _HUGE_PAGES_FROM and sys.platform == "linux":
         _ask_for_huge_pages(tensor.data_ptr(), tensor.nbytes)
     return tensor
 

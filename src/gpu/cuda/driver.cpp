@@ -16,6 +16,11 @@ using namespace cuda_like;
 
 // Cubins load on every driver of their toolkit's major version.
 constexpr int kOldestDriver = CUDA_VERSION / 1000 * 1000;
+// The first release of the Linux driver for that version.
+constexpr const char* kOldestRelease = kOldestDriver == 11000   ? " (driver 450 or later)"
+                                       : kOldestDriver == 12000 ? " (driver 525 or later)"
+                                       : kOldestDriver == 13000 ? " (driver 580 or later)"
+                                                                : "";
 
 static_assert(kNonBlockingStream == CU_STREAM_NON_BLOCKING &&
               kBlockingSyncEvent == CU_EVENT_BLOCKING_SYNC &&
@@ -56,11 +61,12 @@ struct CudaDriver final : Driver {
     int number = 0;
     if (get_version.unchecked(&number) == CUDA_SUCCESS && number < kOldestDriver) {
       fail(JETPEG_ERROR_DEVICE_UNAVAILABLE, "the NVIDIA driver supports ", version_text(number),
-           " and this build needs ", version_text(kOldestDriver),
+           " and this build needs ", version_text(kOldestDriver), kOldestRelease,
            "; update the driver, or build jetpeg with an older toolkit");
     }
 #define JETPEG_FIND(member, function, suffix, form, ...)                    \
   static_assert(kIsCallableAs<PFN_##function##_v##form, decltype(member)>); \
+  static_assert((form) <= 11000, "the oldest driver lacks this call");      \
   find(member, #function #suffix);
     JETPEG_DRIVER_CALLS(JETPEG_FIND)
     JETPEG_CUDA_CALLS(JETPEG_FIND)

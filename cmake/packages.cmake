@@ -1,0 +1,28 @@
+# What `cpack` makes of the installed tree: a tarball and, on Linux, a .deb.
+set(CPACK_GENERATOR TGZ)
+if(NOT APPLE)
+  list(APPEND CPACK_GENERATOR DEB)
+endif()
+string(TOLOWER ${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR} CPACK_SYSTEM_NAME)
+set(CPACK_PACKAGE_CONTACT "The jetpeg developers")
+set(CPACK_PACKAGE_DESCRIPTION "The jetpeg command, and the C library with its headers. They decode, resize and
+encode JPEG files on the CPU or on a GPU.")
+set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+set(CPACK_STRIP_FILES OFF) # --profile names functions by their symbols
+set(CPACK_VERBATIM_VARIABLES ON)
+
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
+set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS ocl-icd-libopencl1)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_BINARY_DIR}/triggers)
+file(CONFIGURE OUTPUT triggers CONTENT "activate-noawait ldconfig\n")
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  set(CPACK_DEBIAN_PACKAGE_ARCHITECTURE arm64)
+endif()
+if(JETPEG_PORTABLE)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= 2.28), libgcc-s1 | libgcc1")
+else()
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+endif()
+include(CPack)
