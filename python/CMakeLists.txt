@@ -14,6 +14,11 @@ set_target_properties(${nanobind_library} PROPERTIES UNITY_BUILD ON UNITY_BUILD_
 target_link_libraries(_core PRIVATE jetpeg_static)
 # Another copy of jetpeg, or of the C++ library, in the process must not stand in for this one.
 export_only(_core ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+if(APPLE AND JETPEG_PORTABLE)
+  # Zig's linker makes no bundles, and cannot read nanobind's list of Python's symbols.
+  set(CMAKE_SHARED_MODULE_CREATE_CXX_FLAGS -shared)
+  set_property(TARGET _core PROPERTY LINK_OPTIONS LINKER:-undefined,dynamic_lookup)
+endif()
 
 # The module's type stub goes beside it. Generating it imports the module alone, without the package.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/jetpeg)

@@ -40,7 +40,7 @@ collect_licences() {
 # TARGET. Sets `here` and `options`, and builds the libraries that jetpeg links.
 choose_target() {
   JETPEG_TARGET=$1 here=$release/$1
-  options=()
+  options=(--no-warn-unused-cli)
   if [[ $1 != linux-64 ]]; then
     options+=("-DJETPEG_NATIVE_COMMAND=$native/jetpeg")
     options+=("-DJETPEG_PYTHON_STUB=$native/python/jetpeg/_core.pyi")
@@ -53,13 +53,14 @@ choose_target() {
 }
 
 # ABI PLATFORM FOLDER. The x86-64 Python of that ABI drives the build, with the target's headers.
+# The symbols stay, since `jetpeg --profile` names functions by them.
 build_wheel() {
   local headers=("$here/$1"/include/python3*)
   echo "== The $1 wheel for $JETPEG_TARGET"
   rm -f "$here/build/CMakeCache.txt" "$here/build"/python/jetpeg/_core.*so
   PYTHONPATH=$python_tools _PYTHON_HOST_PLATFORM=$2 "$release/linux-64/$1/bin/python" -m build \
     --wheel --no-isolation --skip-dependency-check --outdir "$3" "-Cbuild-dir=$here/build" \
-    -Cmessages.after-success= -Cinstall.strip=false -Clogging.level=ERROR "-Ccmake.define.Python_INCLUDE_DIR=${headers[0]}" \
+    -Cinstall.strip=false "-Ccmake.define.Python_INCLUDE_DIR=${headers[0]}" \
     "${options[@]/#/-Ccmake.args=}"
 }
 
@@ -84,14 +85,17 @@ require_back_ends() {
 
 # TARGET PROCESSOR ABI...
 build_linux_wheels() {
-  local abi plain=$release/$1/plain
+  local abi tag=auto plain=$release/$1/plain
   choose_target "$1"
   rm -rf "$plain"
   for abi in "${@:3}"; do
     build_wheel "$abi" "linux-$2" "$plain"
     require_back_ends
   done
-  auditwheel repair --only-plat --plat "manylinux_2_28_$2" --wheel-dir build/dist "$plain"/*.whl
+  # auditwheel takes a tag only for its own architecture. Else it finds the oldest that fits.
+  if [[ $2 == x86_64 ]]; then tag=manylinux_2_28_x86_64; fi
+  auditwheel repair --only-plat --plat $tag --wheel-dir build/dist "$plain"/*.whl
+  ls build/dist/*-manylinux_2_28_"$2".whl
 }
 
 case ${1-} in

@@ -1,13 +1,21 @@
 #include "io/system.h"
 
 #include <fcntl.h>
-#include <sys/xattr.h>
 
 #include <cstdio>
 #include <stdexcept>
 
-#ifndef __APPLE__
+#ifdef __APPLE__
+// As in Apple's manual, since Zig's copy of its headers lacks sys/xattr.h.
+extern "C" {
+ssize_t getxattr(const char* path, const char* name, void* value, size_t size, uint32_t position,
+                 int options);
+int setxattr(const char* path, const char* name, const void* value, size_t size, uint32_t position,
+             int options);
+}
+#else
 #include <sys/auxv.h>
+#include <sys/xattr.h>
 #endif
 
 namespace jetpeg::cli {

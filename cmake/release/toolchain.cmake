@@ -35,7 +35,8 @@ else()
   # GCC's own specs leave out the search path to conda's folder that conda's add.
   file(GLOB specs ${release}/compilers/lib/gcc/${processor}-*/*/builtin.specs)
   foreach(kind EXE MODULE SHARED)
-    set(CMAKE_${kind}_LINKER_FLAGS_INIT "-static-libstdc++ -specs=${specs} -Wl,--gc-sections")
+    set(CMAKE_${kind}_LINKER_FLAGS_INIT
+      "-static-libstdc++ -specs=${specs} -Wl,--gc-sections,--strip-debug")
   endforeach()
   set(CUDAToolkit_ROOT ${release}/cuda)
   file(GLOB backtrace /usr/lib/gcc*/${processor}-linux-gnu/*/libbacktrace.a)

@@ -3,8 +3,10 @@
 
 #include <nanobind/nanobind.h>
 #include <pthread.h>
-#include <sys/syscall.h>
 #include <unistd.h>
+#ifndef __APPLE__
+#include <sys/syscall.h>
+#endif
 
 #include <array>
 #include <jetpeg/jetpeg.hpp>

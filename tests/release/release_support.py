@@ -22,10 +22,10 @@ def run(*command, **variables):
 
 
 def on_glibc_2_28(processor, *folders):
-    """The words that start a program with no library but that glibc's and those in `folders`."""
+    """The words that start a program on that glibc. The other libraries are for NumPy."""
     sysroot = RELEASE / f"compilers/{processor}-conda-linux-gnu/sysroot"
     runtime = RELEASE / ("linux-64" if processor == "x86_64" else "linux-aarch64") / "cp312/lib"
-    path = ":".join(map(str, [sysroot / "lib64", *folders, runtime]))
+    path = ":".join(map(str, [sysroot / "lib64", *folders, runtime, RELEASE / "compilers/lib"]))
     loader = [sysroot / "lib64/ld-2.28.so", "--inhibit-cache", "--library-path", path]
     return loader if processor == "x86_64" else ["qemu-aarch64", "-cpu", "neoverse-n1", *loader]
 
