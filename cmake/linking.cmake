@@ -3,6 +3,9 @@
 # The folder of the library that names it in its search path.
 if(APPLE)
   set(own_folder @loader_path)
+  # CMake sets these only when it runs on a Mac, and without them gives libraries no @rpath.
+  set(CMAKE_SHARED_LIBRARY_RUNTIME_C_FLAG -Wl,-rpath,)
+  set(CMAKE_SHARED_LIBRARY_RUNTIME_CXX_FLAG -Wl,-rpath,)
 else()
   set(own_folder $ORIGIN)
 endif()

@@ -7,7 +7,7 @@ set(JETPEG_LICENCES ${release}/${target}/licences)
 
 if(target STREQUAL "osx-arm64")
   set(CMAKE_SYSTEM_NAME Darwin)
-  set(CMAKE_SYSTEM_VERSION 23) # macOS 14
+  set(CMAKE_SYSTEM_VERSION 23.0.0) # macOS 14
   set(CMAKE_SYSTEM_PROCESSOR arm64)
   file(GLOB zig ${release}/zig/lib/*/site-packages/ziglang/zig)
   set(CMAKE_C_COMPILER ${zig} cc --target=aarch64-macos.14.0)

@@ -24,9 +24,11 @@ int clReleaseMemObject(void* memory) {
 PROGRAM = """
 import ctypes, threading, time, jetpeg
 holds, is_holding = (ctypes.c_int.in_dll(ctypes.CDLL(None), n) for n in ("holds", "is_holding"))
-kept = [jetpeg.decode("a.jpg", device="opencl")]
-holds.value = 1
-dropping = threading.Thread(target=kept.clear)
+def make_and_drop():  # without the GIL, an object is freed on the thread that made it
+    result = jetpeg.decode("a.jpg", device="opencl")
+    holds.value = 1
+    del result
+dropping = threading.Thread(target=make_and_drop)
 dropping.start()
 while not is_holding.value:
     time.sleep(0.001)
