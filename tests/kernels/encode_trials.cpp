@@ -35,6 +35,21 @@ Trial quantise_trial(size_t count, uint32_t seed) {
                      });
 }
 
+Trial flag_trial(size_t count, uint32_t seed) {
+  Random random(seed);
+  const auto memory = std::make_shared<Scratch>();
+  auto* blocks = memory->reserve<int16_t>(count * kBlockSize);
+  for (int16_t& value : std::span(blocks, count * kBlockSize))
+    value = static_cast<int16_t>(static_cast<int16_t>(random.below(65536)) >> random.below(16));
+  blocks[random.below(kBlockSize)] = INT16_MIN;
+  const size_t bytes = count * sizeof(uint64_t);
+  return bytes_trial(
+      {}, bytes, bytes,
+      [memory, blocks, count, seed](const Kernels& kernels, const uint8_t*, uint8_t* out) {
+        kernels.tokens.flag_large(blocks, count, seed % 15, reinterpret_cast<uint64_t*>(out));
+      });
+}
+
 // The tokens of a run of blocks, then their bits under the standard codes.
 Trial tokens_trial(size_t count, uint32_t seed) {
   Random random(seed);
@@ -111,6 +126,7 @@ std::vector<KernelCase> encode_cases() {
   std::vector<KernelCase> cases = {{"fdct", "block", fdct_trial, 64},
                                    {"quantise", "block", quantise_trial, 64},
                                    {"tokenise and pack", "block", tokens_trial, kMostBlocksPerRun},
+                                   {"flag large coefficients", "block", flag_trial, 64},
                                    {"stuff", "byte", stuff_trial, 8192}};
   for (size_t order = 0; order < kRearrangements; ++order) {
     cases.push_back({"move blocks " + std::to_string(order), "block",

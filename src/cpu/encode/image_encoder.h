@@ -10,7 +10,7 @@ namespace jetpeg {
 
 class ImageEncoder {
  public:
-  explicit ImageEncoder(const Kernels& kernels) : kernels_(kernels) {}
+  explicit ImageEncoder(const Kernels& kernels) : kernels_(kernels), any_scan_(kernels.tokens) {}
 
   // Both return the file's size, even where that exceeds `memory`.
   size_t encode(const EncodePlan& plan, const PixelSource& source, std::span<uint8_t> memory,

@@ -161,6 +161,14 @@ size_t tokenise(const McuRun& run, Predictors& predictors, TokenList out) {
   return count;
 }
 
+void flag_large(const int16_t* blocks, size_t count, uint32_t shift, uint64_t* flags) {
+  for (size_t block = 0; block < count; ++block) {
+    flags[block] = 0;
+    for (size_t i = 0; i < kBlockSize; ++i)
+      flags[block] |= uint64_t{std::abs(*blocks++) >> shift != 0} << i;
+  }
+}
+
 void copy_past_cache(const uint8_t* from, size_t bytes, uint8_t* to) {
   std::memcpy(to, from, bytes);
 }

@@ -31,6 +31,22 @@ HWY_INLINE uint64_t non_zero_flags(const int16_t* block) {
   return ~zeros;
 }
 
+inline void flag_large(const int16_t* blocks, size_t count, uint32_t shift, uint64_t* flags) {
+  const hn::RebindToUnsigned<D16> words;
+  const V16 high_bits = hn::Set(D16(), static_cast<int16_t>(0xFFFF << shift));
+  const auto kept = [&](const int16_t* from) HWY_ATTR {
+    const auto large = hn::BitCast(words, hn::And(hn::Abs(hn::Load(D16(), from)), high_bits));
+    return hn::BitCast(D16(), hn::Min(large, hn::Set(words, 1)));
+  };
+  for (size_t block = 0; block < count; ++block, blocks += kBlockSize) {
+    uint64_t zeros = 0;
+    JP_UNROLL
+    for (size_t i = 0; i < kBlockSize; i += kVectorBytes)
+      zeros |= uint64_t{zero_flags(kept(blocks + i), kept(blocks + i + kVectorBytes / 2))} << i;
+    flags[block] = ~zeros;
+  }
+}
+
 template <size_t kFirst, size_t kEnd>
 HWY_INLINE size_t pack_non_zeros(const int16_t* block, uint64_t flags, uint64_t table_tags,
                                  int16_t* values, uint8_t* tags, size_t count) {

@@ -119,6 +119,9 @@ struct TokenKernels {
   // Returns the number of tokens. Levels differ in ZRLs, so only their own `pack` may follow.
   size_t (*tokenise)(const McuRun& run, Predictors& predictors, TokenList out);
   size_t (*pack)(TokenList tokens, size_t count, const TokenCodes& codes, BitPacker& state);
+  // For ScanEncoder: in each block, flags the coefficients whose magnitude has more than `shift`
+  // bits.
+  void (*flag_large)(const int16_t* blocks, size_t count, uint32_t shift, uint64_t* flags);
 };
 
 }  // namespace jetpeg

@@ -65,7 +65,8 @@ Kernels improve(Kernels level) {
   level.convert_by_matrix = kernels::convert_by_matrix<kernels::look_up_words>;
   level.blend = kernels::blend;
   level.fdct = kernels::fdct;
-  level.tokens = {kernels::tokenise, kernels::pack_tokens};
+  level.tokens.tokenise = kernels::tokenise;
+  level.tokens.pack = kernels::pack_tokens;
   level.stuff = kernels::stuff;
   return level;
 }
