@@ -12,16 +12,6 @@ constexpr Pick make_move_pick(size_t order, size_t to, size_t from) {
   return result;
 }
 
-// The second block is that of the vector's upper half, if it has one.
-HWY_INLINE V16 load_eighths(const int16_t* first, [[maybe_unused]] const int16_t* second) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
-  const hn::Half<D16> half;
-  return hn::Combine(D16(), hn::LoadU(half, second), hn::LoadU(half, first));
-#else
-  return hn::LoadU(D16(), first);
-#endif
-}
-
 // Stores one eighth of the result, and returns its magnitudes.
 template <size_t kOrder, size_t kPart>
 HWY_INLINE V16 move_eighths(const std::array<V16, 8>& in, const BlockSigns& signs, int16_t* first,
@@ -52,8 +42,8 @@ HWY_INLINE bool move_in_parts(const BlockMove move, const BlockSigns& signs,
     std::array<V16, 8> in{};
     JP_UNROLL
     for (size_t i = 0; i < 8; ++i)
-      in[i] = load_eighths(move.in + block * move.in_step + 8 * i,
-                           move.in + next * move.in_step + 8 * i);
+      in[i] =
+          load_parts(move.in + block * move.in_step + 8 * i, move.in + next * move.in_step + 8 * i);
     ((all_bits =
           hn::Or(all_bits, move_eighths<kOrder, kPart>(in, signs, move.out + block * move.out_step,
                                                        move.out + next * move.out_step))),

@@ -2,31 +2,34 @@
 
 using Square = std::array<V16, 8>;
 
-template <class Lane>
-HWY_INLINE void interleave_lanes(V16 a, V16 b, V16& low, V16& high) {
-  const hn::Repartition<Lane, D8> lanes;
-  low =
-      hn::BitCast(D16(), hn::InterleaveLower(lanes, hn::BitCast(lanes, a), hn::BitCast(lanes, b)));
-  high =
-      hn::BitCast(D16(), hn::InterleaveUpper(lanes, hn::BitCast(lanes, a), hn::BitCast(lanes, b)));
+// For frequencies kFirst to kFirst + 3, the factors of fold_samples, or of that with its halves
+// swapped.
+template <size_t kFirst, bool kSwapped>
+alignas(16) inline constexpr auto kRowFactors = [] {
+  std::array<int16_t, 8> factors{};
+  for (size_t i = 0; i < 8; ++i)
+    factors[i] =
+        static_cast<int16_t>(kIdctBasis[kFirst + i / 2][((i >= 4) != kSwapped ? 2 : 0) + i % 2]);
+  return factors;
+}();
+
+template <size_t kFirst>
+HWY_INLINE V32 weigh_row(V16 folded, V16 swapped) {
+  constexpr int32_t kHalf = 1 << (kForwardRowShift - 1);
+  // Taking 128 from each sample changes only frequency 0.
+  alignas(16) static constexpr int32_t kBiases[4] = {
+      kHalf - (kFirst == 0 ? 8 * 128 * kIdctBasis[0][0] : 0), kHalf, kHalf, kHalf};
+  const V32 sum =
+      hn::Add(multiply_pairs(folded, hn::LoadDup128(D16(), kRowFactors<kFirst, false>.data())),
+              multiply_pairs(swapped, hn::LoadDup128(D16(), kRowFactors<kFirst, true>.data())));
+  return hn::ShiftRight<kForwardRowShift>(hn::Add(sum, hn::LoadDup128(D32(), kBiases)));
 }
 
-HWY_INLINE Square transposed(const Square& in) {
-  Square pairs{};
-  Square quads{};
-  Square out{};
-  JP_UNROLL
-  for (size_t i = 0; i < 4; ++i)
-    interleave_lanes<int16_t>(in[2 * i], in[2 * i + 1], pairs[i], pairs[i + 4]);
-  JP_UNROLL
-  for (size_t i = 0; i < 4; ++i) {
-    const size_t first = i / 2 * 4 + i % 2;
-    interleave_lanes<int32_t>(pairs[2 * i], pairs[2 * i + 1], quads[first], quads[first + 2]);
-  }
-  JP_UNROLL
-  for (size_t i = 0; i < 4; ++i)
-    interleave_lanes<int64_t>(quads[2 * i], quads[2 * i + 1], out[2 * i], out[2 * i + 1]);
-  return out;
+// A row's frequencies come out side by side, as the columns' pass needs them, with no transposing.
+HWY_INLINE V16 transform_row(const uint8_t* samples) {
+  const V16 folded = fold_samples(samples);
+  const V16 swapped = hn::BitCast(D16(), hn::Shuffle1032(hn::BitCast(D32(), folded)));
+  return narrow(weigh_row<0>(folded, swapped), weigh_row<4>(folded, swapped));
 }
 
 // Two vectors' lanes as pairs, the first four and the last four of each block.
@@ -39,8 +42,9 @@ HWY_INLINE Paired pair_up(V16 a, V16 b) {
 }
 
 // An odd frequency weighs all four positions, and an even one only the first two.
-template <size_t kFrequency, int kShift>
+template <size_t kFrequency>
 HWY_INLINE V16 weigh_positions(const Paired& first, const Paired& last) {
+  constexpr int kShift = kForwardColumnShift;
   constexpr const auto& kBasis = kIdctBasis[kFrequency];
   const V32 bias = hn::Set(D32(), 1 << (kShift - 1));
   V32 low = hn::Add(bias, multiply_pairs(first.low, repeat_pair(kBasis[0], kBasis[1])));
@@ -52,8 +56,7 @@ HWY_INLINE V16 weigh_positions(const Paired& first, const Paired& last) {
   return narrow(hn::ShiftRight<kShift>(low), hn::ShiftRight<kShift>(high));
 }
 
-template <int kShift>
-HWY_INLINE Square forward_pass(const Square& in) {
+HWY_INLINE Square transform_columns(const Square& in) {
   Square out{};
   const Paired first = pair_up(hn::Sub(in[0], in[7]), hn::Sub(in[1], in[6]));
   const Paired last = pair_up(hn::Sub(in[2], in[5]), hn::Sub(in[3], in[4]));
@@ -65,19 +68,14 @@ HWY_INLINE Square forward_pass(const Square& in) {
   const V16 all = hn::Add(hn::Add(outer, inner), hn::Add(second, third));
   const V16 opposed = hn::Sub(hn::Add(outer, inner), hn::Add(second, third));
   // Frequencies 0 and 4 have factors of 2^13, so a shift by kDctPassBits does for them.
-  if constexpr (kShift == kForwardRowShift) {
-    out[0] = hn::ShiftLeft<2>(hn::Sub(all, hn::Set(D16(), 8 * 128)));
-    out[4] = hn::ShiftLeft<2>(opposed);
-  } else {
-    out[0] = hn::ShiftRight<2>(hn::Add(all, hn::Set(D16(), 2)));
-    out[4] = hn::ShiftRight<2>(hn::Add(opposed, hn::Set(D16(), 2)));
-  }
-  out[2] = weigh_positions<2, kShift>(even, even);
-  out[6] = weigh_positions<6, kShift>(even, even);
-  out[1] = weigh_positions<1, kShift>(first, last);
-  out[3] = weigh_positions<3, kShift>(first, last);
-  out[5] = weigh_positions<5, kShift>(first, last);
-  out[7] = weigh_positions<7, kShift>(first, last);
+  out[0] = hn::ShiftRight<2>(hn::Add(all, hn::Set(D16(), 2)));
+  out[4] = hn::ShiftRight<2>(hn::Add(opposed, hn::Set(D16(), 2)));
+  out[2] = weigh_positions<2>(even, even);
+  out[6] = weigh_positions<6>(even, even);
+  out[1] = weigh_positions<1>(first, last);
+  out[3] = weigh_positions<3>(first, last);
+  out[5] = weigh_positions<5>(first, last);
+  out[7] = weigh_positions<7>(first, last);
   return out;
 }
 
@@ -122,9 +120,8 @@ inline void fdct(ConstRows in, size_t blocks, const Divisors& divisors, int16_t*
   for (size_t done = 0; done < blocks; done += kBlocksAtOnce) {
     Square rows{};
     JP_UNROLL
-    for (size_t y = 0; y < 8; ++y) rows[y] = load_widened(in.row(y) + done * kBlockSide);
-    rows = forward_pass<kForwardColumnShift>(
-        transposed(forward_pass<kForwardRowShift>(transposed(rows))));
+    for (size_t y = 0; y < 8; ++y) rows[y] = transform_row(in.row(y) + done * kBlockSide);
+    rows = transform_columns(rows);
     JP_UNROLL
     for (size_t y = 0; y < 8; ++y) rows[y] = quantise_row(rows[y], divisors, 8 * y);
     int16_t* block = out + done * kBlockSize;

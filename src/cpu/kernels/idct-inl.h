@@ -179,27 +179,18 @@ HWY_INLINE void fill_flat_blocks(V16 dequantised, uint8_t* out, size_t pitch) {
   for (size_t y = 0; y < kBlockSide; y += 2) store_two_rows(bytes, out + y * pitch, pitch);
 }
 
-HWY_INLINE V16 load_part(const int16_t* first, [[maybe_unused]] const int16_t* second) {
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
-  const hn::Half<D16> half;
-  return hn::Combine(D16(), hn::Load(half, second), hn::Load(half, first));
-#else
-  return hn::Load(D16(), first);
-#endif
-}
-
 HWY_INLINE bool is_zero(V16 values) { return hn::AllTrue(D16(), hn::Eq(values, hn::Zero(D16()))); }
 
 template <size_t kSide>
 HWY_INLINE void idct_blocks(const int16_t* first, const int16_t* second, const BlockParts& quant,
                             uint8_t* out, size_t pitch) {
   if constexpr (kSide == 1) {
-    return fill_flat_blocks<1>(hn::Mul(load_part(first, second), quant[0]), out, pitch);
+    return fill_flat_blocks<1>(hn::Mul(load_parts(first, second), quant[0]), out, pitch);
   }
   BlockParts parts{};
   JP_UNROLL
   for (size_t part = 0; part < 8; ++part)
-    parts[part] = load_part(first + 8 * part, second + 8 * part);
+    parts[part] = load_parts(first + 8 * part, second + 8 * part);
   // Only the first ten coefficients in zigzag order all have frequencies below 4.
   const V16 high = hn::Or(hn::Or3(hn::ShiftRightLanes<2>(D16(), parts[1]), parts[2], parts[3]),
                           hn::Or(hn::Or(parts[4], parts[5]), hn::Or(parts[6], parts[7])));

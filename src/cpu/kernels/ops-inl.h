@@ -29,6 +29,24 @@ HWY_INLINE V16 weigh_byte_pairs(V8 bytes) {
   return V16{JETPEG_X86(maddubs_epi16)(bytes.raw, hn::Set(D16(), kSecond * 256 + kFirst).raw)};
 }
 
+// Of each block's eight samples, the sums s and differences d of those opposite each other, from
+// the outside in: s0 s1 d0 d1 s2 s3 d2 d3.
+HWY_INLINE V16 fold_samples(const uint8_t* samples) {
+  alignas(32) static constexpr uint8_t kOpposites[32] = {0, 7,  1,  6,  0,  7,  1,  6,  2,  5, 3,
+                                                         4, 2,  5,  3,  4,  8,  15, 9,  14, 8, 15,
+                                                         9, 14, 10, 13, 11, 12, 10, 13, 11, 12};
+  alignas(16) static constexpr uint8_t kSigns[16] = {1, 1, 1, 1, 1, 255, 1, 255,
+                                                     1, 1, 1, 1, 1, 255, 1, 255};
+#if HWY_TARGET <= HWY_AVX2
+  const V8 bytes{
+      _mm256_broadcastsi128_si256(_mm_loadu_si128(reinterpret_cast<const __m128i*>(samples)))};
+#else
+  const V8 bytes = hn::LoadU(D8(), samples);
+#endif
+  return V16{JETPEG_X86(maddubs_epi16)(hn::TableLookupBytes(bytes, hn::Load(D8(), kOpposites)).raw,
+                                       hn::LoadDup128(D8(), kSigns).raw)};
+}
+
 // The even or the odd pairs of `low`, then those of `high`.
 template <bool kOdd>
 HWY_INLINE V16 alternate_pairs(V16 low, V16 high) {
@@ -72,7 +90,15 @@ template <int kFirst, int kSecond>
 HWY_INLINE V16 weigh_byte_pairs(V8 bytes) {
   const uint16x8_t pairs = vreinterpretq_u16_u8(bytes.raw);
   const uint16x8_t firsts = vmulq_n_u16(vandq_u16(pairs, vdupq_n_u16(0xFF)), kFirst);
-  return V16(vreinterpretq_s16_u16(vmlaq_n_u16(firsts, vshrq_n_u16(pairs, 8), kSecond)));
+  return V16(vreinterpretq_s16_u16(
+      vmlaq_n_u16(firsts, vshrq_n_u16(pairs, 8), static_cast<uint16_t>(kSecond))));
+}
+
+HWY_INLINE V16 fold_samples(const uint8_t* samples) {
+  const uint8x8_t row = vld1_u8(samples);
+  const uint8x8_t mirrored = vrev64_u8(row);
+  return V16(vreinterpretq_s16_u32(vzip1q_u32(vreinterpretq_u32_u16(vaddl_u8(row, mirrored)),
+                                              vreinterpretq_u32_u16(vsubl_u8(row, mirrored)))));
 }
 
 template <bool kOdd>
@@ -104,6 +130,18 @@ HWY_INLINE V16 widen_low(V8 bytes) {
 }
 HWY_INLINE V16 widen_high(V8 bytes) {
   return hn::BitCast(D16(), hn::InterleaveUpper(D8(), bytes, hn::Zero(D8())));
+}
+
+// Sixteen bytes for each 128 bits, from anywhere.
+HWY_INLINE V16 load_parts(const void* first, [[maybe_unused]] const void* second) {
+  const auto load = [](auto lanes, const void* from)
+                        HWY_ATTR { return hn::LoadU(lanes, static_cast<const uint8_t*>(from)); };
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  return hn::BitCast(D16(),
+                     hn::Combine(D8(), load(hn::Half<D8>(), second), load(hn::Half<D8>(), first)));
+#else
+  return hn::BitCast(D16(), load(D8(), first));
+#endif
 }
 
 // A shuffle of the bytes in each 128 bits, in which 0x80 gives zero.
