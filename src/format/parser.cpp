@@ -1,5 +1,7 @@
 #include "format/parser.h"
 
+#include <numeric>
+
 #include "format/file_type.h"
 #include "format/marker_search.h"
 #include "format/segment.h"
@@ -247,8 +249,13 @@ void Parser::read_quant_tables() {
     const uint32_t kind = segment.byte();
     const uint32_t slot = kind & 15;
     if (slot >= kTableSlots) broken("a quantisation table has number ", slot);
-    for (uint16_t& value : tables_.quant[slot].emplace()) {
-      value = static_cast<uint16_t>(kind >> 4 != 0 ? segment.word() : segment.byte());
+    QuantTable& table = tables_.quant[slot].emplace();
+    if (kind >> 4 != 0) {
+      for (uint16_t& value : table) value = static_cast<uint16_t>(segment.word());
+    } else {
+      std::array<uint8_t, kBlockSize> values;
+      segment.read(values);
+      std::ranges::copy(values, table.begin());
     }
   }
 }
@@ -260,10 +267,10 @@ void Parser::read_huffman_tables() {
     if (kind >> 4 > 1 || (kind & 15) >= kTableSlots)
       broken("a Huffman table has class ", kind >> 4, ", number ", kind & 15);
     HuffmanSpec& spec = tables_.huffman[kind >> 4][kind & 3].emplace();
-    size_t total = 0;
-    for (uint8_t& count : spec.counts) total += count = segment.byte();
+    segment.read(spec.counts);
+    const size_t total = std::accumulate(spec.counts.begin(), spec.counts.end(), size_t{0});
     if (total > spec.symbols.size()) broken("a Huffman table has ", total, " codes");
-    for (size_t i = 0; i < total; ++i) spec.symbols[i] = segment.byte();
+    segment.read(std::span(spec.symbols).first(total));
   }
 }
 
@@ -291,7 +298,7 @@ void Parser::read_metadata(uint8_t marker) {
   if (options_.segments != nullptr) options_.segments->push_back({marker, payload});
   std::array<uint8_t, kMostMarkBytes> head{};
   const auto size = static_cast<uint32_t>(std::min(segment.left(), head.size()));
-  for (uint8_t& byte : std::span(head).first(size)) byte = segment.byte();
+  segment.read(std::span(head).first(size));
   if (jp_read_color_marks(&marks_, marker, head.data(), size)) {
     metadata_.density = {head[7], head[8] * 256U + head[9], head[10] * 256U + head[11]};
   } else if (marker == kExifOrXmp) {

@@ -145,7 +145,11 @@ const HuffmanSpec* Parser::huffman_table(bool is_ac, uint32_t slot) {
   if (const std::optional<HuffmanSpec>& table = tables_.huffman[is_ac ? 1 : 0][slot]) {
     const uint32_t largest_size = frame_.process == JETPEG_PROCESS_LOSSLESS ? 16 : kLargestDcSize;
     const int32_t free_words = jp_count_free_words(table->counts.data());
-    const bool has_odd_size = !is_ac && std::ranges::max(table->symbols) > largest_size;
+    uint8_t largest = 0;
+    if (!is_ac) {
+      for (const uint8_t symbol : table->symbols) largest = std::max(largest, symbol);
+    }
+    const bool has_odd_size = largest > largest_size;
     if (free_words < (options_.is_lenient ? 0 : 1))
       broken("a Huffman table has more codes than its lengths allow");
     if (has_odd_size && !options_.is_lenient) broken("a DC table has a size above ", largest_size);

@@ -33,6 +33,14 @@ class Parser::Segment {
     const uint32_t high = byte();
     return high << 8 | byte();
   }
+  void read(std::span<uint8_t> bytes) {
+    if (rest().size() < bytes.size()) {
+      for (uint8_t& each : bytes) each = byte();
+      return;
+    }
+    std::copy_n(rest().data(), bytes.size(), bytes.data());
+    next_ += bytes.size();
+  }
   // What the file holds of the rest.
   [[nodiscard]] Bytes rest() const {
     const size_t end = std::min(end_, file_.size());

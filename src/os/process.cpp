@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <csignal>
 #include <ctime>
 
@@ -26,7 +27,19 @@ class BlockedSignals {
 
 }  // namespace
 
-int32_t process_id() { return getpid(); }
+// Every batch asks several times, and a system call would cost an icon a twentieth of its time.
+// During a fork the copy is not trusted, since other handlers may run before the child's.
+int32_t process_id() {
+  static std::atomic<int32_t> known = 0;
+  static std::atomic<uint32_t> forks = 0;
+  static std::atomic<bool> is_claimed = false;
+  if (const int32_t id = known; id != 0 && forks == 0) return id;
+  if (!is_claimed.exchange(true) &&
+      pthread_atfork([] { ++forks; }, [] { --forks; }, [] { known = getpid(), forks = 0; }) == 0) {
+    known = getpid();
+  }
+  return getpid();
+}
 
 void at_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) {
   pthread_atfork(before, in_parent, in_child);

@@ -10,6 +10,8 @@ constexpr uint32_t kUsualChunkBits = 2048 * 8;  // to begin with, if the scan's 
 // On photos, about half of all lanes have synchronised within this.
 constexpr uint32_t kFirstOverlap = 64 * 8;
 constexpr uint32_t kCheckpointSpacing = 48 * 8;
+// On less, pairs of symbols save less time than their tables take to build.
+constexpr size_t kLeastBytesForPairs = 6144;
 
 // The length of a chunk in data that takes `bits` for `blocks`.
 uint32_t chunk_bits_for(uint64_t bits, uint64_t blocks) {
@@ -39,7 +41,9 @@ void FastDecoder::start(const Input& input, const Scan& scan, const McuBoundary&
   zeroed_end_ = std::max(zeroed_end_, reach);
   // Pages that no lane has reached take no memory.
   touched_.set(sizeof(LaneMemory) - (1 + kLanes) * (kLaneSize - zeroed_end_) * sizeof(int16_t));
-  tables_.prepare(scan, lane_blocks + kOvershootBlocks, *memory_);
+  const bool is_long =
+      !input.is_complete || input.bytes.size() - scan.data_offset >= kLeastBytesForPairs;
+  tables_.prepare(scan, lane_blocks + kOvershootBlocks, is_long, *memory_);
   window_.start(input, scan, from, kernels_, *memory_);
   for (const size_t split : splits) window_.add_split(split);
   split_ = 0;
@@ -52,6 +56,7 @@ void FastDecoder::start(const Input& input, const Scan& scan, const McuBoundary&
       scan_blocks);
   if (!input.is_complete) chunk_bits_ = std::max(chunk_bits_, kUsualChunkBits);
   busy_lanes_ = 1;
+  std::ranges::sort(order_);  // see run_lanes_inline
   begin_lane(0, first);
 }
 

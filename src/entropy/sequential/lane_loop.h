@@ -18,14 +18,14 @@
 namespace jetpeg {
 
 inline constexpr size_t kLanes = 4;
-inline constexpr uint32_t kLookupBits = 11;  // in a table's index
+// In a table's index. One more would give more pairs, but the tables would leave the L1 cache.
+inline constexpr uint32_t kLookupBits = 10;
 // A refill reloads a lane's bit buffer.
 inline constexpr uint32_t kLookupsPerRefill = 4, kRefillsPerBurst = 12;
 inline constexpr uint32_t kLookupsPerBurst = kLookupsPerRefill * kRefillsPerBurst;
 // Longer codes, and entries that take more bits than this, go in subtables, which refill first.
 inline constexpr uint32_t kMaxEntryLength = kPeekBits / kLookupsPerRefill;
-inline constexpr uint32_t kSubtableBits = 17 - kLookupBits;  // for a 16-bit code and a sign
-inline constexpr uint32_t kMaxValueBits = 11;                // for 8-bit samples (T.81 F.1.2.1)
+inline constexpr uint32_t kMaxValueBits = 11;  // for 8-bit samples (T.81 F.1.2.1)
 
 // Lanes add this *tag* to DC differences, which lifts them above every AC value. A run that
 // overshoots its block leaves the next one untagged, so DcRestorer can check for that afterwards.
@@ -35,7 +35,7 @@ inline constexpr int32_t kRestartTag = 0x1000;  // added as well, after a restar
 // Decodes one or two symbols. The last one's value may reach past the index, if its sign is inside.
 struct alignas(8) LaneEntry {
   uint8_t length;        // in bits; 0 marks a link to a subtable
-  uint8_t first_offset;  // bytes from the cursor to the first coefficient
+  uint8_t first_offset;  // bytes from the cursor to the first coefficient; in a link, a shift
   uint8_t last_offset;   // and to the last one, where the cursor goes
   uint8_t skip;          // or'ed into the cursor: an end of block moves it to index 63
   int16_t first_value;   // in a link, the subtable's start
@@ -43,7 +43,7 @@ struct alignas(8) LaneEntry {
 };
 
 inline constexpr size_t kTableEntries = size_t{1} << kLookupBits;
-// Three tables for each of three sets of Huffman tables, and room for 63 subtables.
+// Three tables for each of three sets of Huffman tables, and room for subtables.
 inline constexpr size_t kMaxEntries = 9 * kTableEntries + 4096;
 
 // A lane's first cursor. It leaves room in front for the start of an MCU that another lane began.
@@ -105,11 +105,21 @@ struct Lane {
 }
 
 template <size_t kIndex>
+inline constexpr size_t kDistance = (1 + kIndex) * kLaneSize * sizeof(int16_t);
+
+// The zeroed blocks have left the L1 cache, and a store that misses it holds up those after it.
+template <size_t kIndex>
+[[gnu::always_inline]] inline void prefetch_block(const Lane& lane) {
+  __builtin_prefetch(lane.cursor + kDistance<kIndex> + 256, 1);
+  __builtin_prefetch(lane.cursor + kDistance<kIndex> + 320, 1);
+}
+
+template <size_t kIndex>
 [[gnu::always_inline]] inline void apply(Lane& lane, const LaneEntry& entry, uint64_t length) {
-  constexpr size_t kDistance = (1 + kIndex) * kLaneSize * sizeof(int16_t);
-  *reinterpret_cast<int16_t*>(lane.cursor + entry.first_offset + kDistance) = entry.first_value;
+  *reinterpret_cast<int16_t*>(lane.cursor + entry.first_offset + kDistance<kIndex>) =
+      entry.first_value;
   lane.cursor += entry.last_offset;
-  *reinterpret_cast<int16_t*>(lane.cursor + kDistance) =
+  *reinterpret_cast<int16_t*>(lane.cursor + kDistance<kIndex>) =
       static_cast<int16_t>((lane.bits >> (-length & 63)) + entry.last_bias);
   // NOLINTNEXTLINE(performance-no-int-to-ptr): blocks are aligned, so an or reaches their end
   lane.cursor = reinterpret_cast<char*>(reinterpret_cast<uintptr_t>(lane.cursor) | entry.skip);
@@ -125,9 +135,8 @@ template <size_t kIndex>
     return true;
   }
   refill(memory, lane, point);
-  const LaneEntry& inner =
-      memory.entries[static_cast<uint16_t>(entry.first_value) +
-                     (lane.bits >> (64 - kLookupBits - kSubtableBits) & entry.last_bias)];
+  const LaneEntry& inner = memory.entries[static_cast<uint16_t>(entry.first_value) +
+                                          (lane.bits >> entry.first_offset & entry.last_bias)];
   if (inner.length == 0) return false;
   apply<kIndex>(lane, inner, inner.length);
   refill(memory, lane, point);
@@ -139,10 +148,12 @@ template <size_t... kIndex>
 [[gnu::always_inline]] inline size_t run(LaneMemory& memory, LanePoints& points,
                                          std::index_sequence<kIndex...> /*lanes*/) {
   char* const selector = reinterpret_cast<char*>(memory.selector());
-  Lane lanes[] = {{1, selector + points[kIndex].cursor * sizeof(int16_t)}...};
+  Lane lanes[kLanes] = {};
+  ((lanes[kIndex] = {1, selector + points[kIndex].cursor * sizeof(int16_t)}), ...);
   size_t stuck = kLanes;
   for (uint32_t refills = kRefillsPerBurst; refills != 0 && stuck == kLanes; --refills) {
     (refill(memory, lanes[kIndex], points[kIndex]), ...);
+    (prefetch_block<kIndex>(lanes[kIndex]), ...);
 #pragma GCC unroll 8
     for (uint32_t i = 0; i < kLookupsPerRefill; ++i) {
       if (!((advance<kIndex>(memory, lanes[kIndex], points[kIndex]) || (stuck = kIndex, false)) &&
@@ -161,6 +172,10 @@ template <size_t... kIndex>
 // Runs a burst and returns kLanes, or stops early and returns the lane that met a marker or a bad
 // code. Each SIMD level inlines it, so that it gets that level's shift instructions.
 [[gnu::always_inline]] inline size_t run_lanes_inline(LaneMemory& memory, LanePoints& points) {
+  // A short scan keeps only the first lane busy, which runs faster without idle ones beside it.
+  static_assert(kLanes == 4 && kIdlePoint.cursor == 0);
+  if ((points[1].cursor | points[2].cursor | points[3].cursor) == 0)
+    return lane_loop::run(memory, points, std::index_sequence<0>());
   return lane_loop::run(memory, points, std::make_index_sequence<kLanes>());
 }
 

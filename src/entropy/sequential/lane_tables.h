@@ -13,8 +13,9 @@ class LaneTables {
   // False for four components that each have tables of their own.
   [[nodiscard]] static bool have_room_for(const Scan& scan);
 
-  // `memory` is the same at every call. No lane will pass more than `blocks` blocks.
-  void prepare(const Scan& scan, uint32_t blocks, LaneMemory& memory);
+  // `memory` is the same at every call. No lane will pass more than `blocks` blocks. Entries
+  // for pairs of symbols are built for a long scan, and for tables that come a second time.
+  void prepare(const Scan& scan, uint32_t blocks, bool is_long, LaneMemory& memory);
 
   // The number of blocks after which the tables repeat: an MCU, or less if components share them.
   [[nodiscard]] uint32_t period() const { return period_; }
@@ -36,11 +37,13 @@ class LaneTables {
     HuffmanCode dc_code, ac_code;
   };
 
-  void build_entries(LaneMemory& memory);
+  void build_singles(LaneMemory& memory);
+  void build_pairs(LaneMemory& memory) const;
   void fill_selector(uint32_t blocks, LaneMemory& memory);
 
   std::array<Set, kMaxSets> sets_{};
   uint32_t set_count_ = 0;
+  bool has_pairs_ = false;
   std::array<uint8_t, kMaxBlocksPerMcu> set_of_block_{};
   uint32_t period_ = 0;
   uint32_t selector_blocks_ = 0;  // filled so far

@@ -11,7 +11,7 @@ constexpr uint32_t kBlocksPerCheckpoint = 8192;
 // Building the lanes' tables takes as long as decoding this much without them. The standard ones
 // are most likely there from the file before.
 bool is_too_short_for_lanes(const Input& input, const Scan& scan) {
-  constexpr size_t kLeastBytes = 4096;
+  constexpr size_t kLeastBytes = 768;
   const auto has_own_table = [](const ScanComponent& part) {
     return *part.ac_table != standard_huffman_table(true, false) &&
            *part.ac_table != standard_huffman_table(true, true);
