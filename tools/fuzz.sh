@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 
 seconds=${1:-60}
 targets=("${@:2}")
-((${#targets[@]})) || targets=(parser decode encode stream transform metadata device)
+((${#targets[@]})) || targets=(parser decode encode stream transform metadata threads device)
 read -ra more <<<"${FUZZ_ARGS-}"
 tools/build.sh fuzz
 

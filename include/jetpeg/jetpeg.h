@@ -673,7 +673,7 @@ typedef struct jetpeg_result {
   uint32_t path;     /* JETPEG_PATH_* */
   /* Bytes up to and including the end marker, which is where the next frame of a stream would
    * start. Decoding may stop below a crop's last row: this is then 0, and damage further down goes
-   * unseen. JETPEG_STRICT always reads to the end. */
+   * unseen. So may damage in restart intervals outside the crop. JETPEG_STRICT always reads all. */
   size_t bytes_consumed;
   char message[256]; /* the cause of the error or the warnings, for people; else empty */
   size_t file_size;  /* of a file that was encoded */

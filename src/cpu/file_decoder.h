@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "cpu/parallel/progressive_bands.h"
 #include "cpu/pixel_pipeline.h"
 #include "entropy/scan_decoder.h"
 
@@ -13,8 +14,9 @@ class FileDecoder final : private McuSink {
   explicit FileDecoder(const Kernels& kernels)
       : kernels_(kernels), scans_(kernels.entropy, kernels.has_bit_extensions) {}
 
-  // There is at least one plan, and all have their planes.
-  ScanReport decode(Parser& parser, std::span<const Plan* const> plans);
+  // There is at least one plan, and all have their planes. `budget` is for a progressive image.
+  ScanReport decode(Parser& parser, std::span<const Plan* const> plans,
+                    const ThreadBudget* budget = nullptr);
 
   ScanDecoder& scans() { return scans_; }
 

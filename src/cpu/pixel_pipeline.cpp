@@ -56,7 +56,12 @@ void PixelPipeline::take_all(const CoefficientPlanes& planes) {
     hold_wide(planes);
     return write_wide_picture();
   }
-  for (uint32_t mcu_row = plan_->window.top; mcu_row < plan_->window.bottom; ++mcu_row) {
+  take_rows(planes, 0, plan_->mcus_down);
+}
+
+void PixelPipeline::take_rows(const CoefficientPlanes& planes, uint32_t first, uint32_t end) {
+  end = std::min(end, plan_->window.bottom);
+  for (uint32_t mcu_row = std::max(first, plan_->window.top); mcu_row < end; ++mcu_row) {
     stop_if_cancelled();
     write_until(transform(planes, mcu_row));
   }

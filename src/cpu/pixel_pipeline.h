@@ -23,6 +23,9 @@ class PixelPipeline {
   // For an image of one scan, unless it is held wide: see McuSink.
   void take(const int16_t* blocks, uint32_t first, uint32_t count);
 
+  // For any other that is not held wide: MCU rows that are complete, in order.
+  void take_rows(const CoefficientPlanes& planes, uint32_t first, uint32_t end);
+
   // For any image, once all of its scans are decoded.
   void take_all(const CoefficientPlanes& planes);
   void take_all(const SamplePlanes& planes);

@@ -66,10 +66,10 @@ ScanReport Worker::decode(Parser& parser, const ThreadBudget& budget) {
       plans_.size() == 1 ? parallel_.useful_threads(parser, plan, budget.threads) : 1;
   if (threads > 1) {
     if (const std::optional<ScanEnd> end = parallel_.decode(parser, plan, {budget.pool, threads})) {
-      return end_only_scan(parser, plan.rows_to_read, *end, {.path = JETPEG_PATH_CPU_FAST});
+      return end_only_scan(parser, plan.to_read.bottom, *end, {.path = JETPEG_PATH_CPU_FAST});
     }
   }
-  return decoder_.decode(parser, plans_);
+  return decoder_.decode(parser, plans_, &budget);
 }
 
 // Does what is left of an operation once the group's file is decoded.
@@ -135,9 +135,8 @@ jetpeg_result Worker::transform(const Transform& work, const Batch::Image& image
   ScanDecoder& scans = decoder_.scans();
   const ScanReport report =
       parser.has_one_scan()
-          ? scans.decode_only_scan(parser, parser.scan().mcus_down, plan.limits, mover)
-          : scans.decode_into_planes(parser, divide_up(parser.frame().height, kBlockSide),
-                                     plan.limits, false);
+          ? scans.decode_only_scan(parser, all_mcus(parser.frame()), plan.limits, mover)
+          : scans.decode_into_planes(parser, all_mcus(parser.frame()), plan.limits, false);
   const jetpeg_result result = decoded_result(report, plan.strict);
   if (result.status != JETPEG_OK) return result;
   if (!parser.has_one_scan()) mover.take_all(scans.planes());

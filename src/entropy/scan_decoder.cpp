@@ -74,21 +74,48 @@ ScanEnd ScanDecoder::decode_sequential(const Parser& parser, uint32_t mcu_count,
       report.path = JETPEG_PATH_CPU_ARITHMETIC;
       return decode_arithmetic(file, scan, mcu_count, sink, budget);
     }
-    sequential_.start({file}, scan, sink);
-    sequential_.decode_until(mcu_count);
-    const ScanEnd end = sequential_.finish();
-    if (sequential_.needed_serial_decoder(end)) report.path = JETPEG_PATH_CPU_CAREFUL;
-    return end;
+    return decode_huffman(file, scan, mcu_count, sink, report);
   });
 }
 
-ScanReport ScanDecoder::decode_only_scan(Parser& parser, uint32_t mcu_rows,
+ScanEnd ScanDecoder::decode_huffman(Bytes data, const Scan& scan, uint32_t mcu_count, McuSink& sink,
+                                    ScanReport& report) {
+  sequential_.start({data}, scan, sink);
+  sequential_.decode_until(mcu_count);
+  const ScanEnd end = sequential_.finish();
+  if (sequential_.needed_serial_decoder(end)) report.path = JETPEG_PATH_CPU_CAREFUL;
+  return end;
+}
+
+ScanReport ScanDecoder::decode_only_scan(Parser& parser, const Region& mcus,
                                          const ScanLimits& limits, McuSink& sink) {
   ScanReport report{.path = JETPEG_PATH_CPU_FAST};
-  ScanBudget budget(parser, limits);
-  const ScanEnd end =
-      decode_sequential(parser, mcu_rows * parser.scan().mcus_across, sink, budget, report);
-  return end_only_scan(parser, mcu_rows, end, report);
+  ScanEnd end;
+  if (excerpt_.select(parser, mcus)) {
+    ScanExcerpt::Renumberer renumberer(excerpt_, sink);
+    end = decode_huffman(excerpt_.data(), excerpt_.scan(), excerpt_.wanted_mcus(), renumberer,
+                         report);
+    end.position = excerpt_.scan_end();
+  } else {
+    ScanBudget budget(parser, limits);
+    end = decode_sequential(parser, mcus.bottom * parser.scan().mcus_across, sink, budget, report);
+  }
+  return end_only_scan(parser, mcus.bottom, end, report);
+}
+
+Region all_mcus(const Frame& frame) {
+  if (frame.component_count != 1) return {0, 0, frame.mcus_across, frame.mcus_down};
+  return {0, 0, divide_up(frame.width, block_side(frame)),
+          divide_up(frame.height, block_side(frame))};
+}
+
+uint32_t plan_rows_per_mcu_row(const Frame& frame) {
+  return frame.component_count == 1 ? frame.max_v : 1;
+}
+
+uint32_t progressive_rows(const Frame& frame, uint32_t mcu_rows) {
+  return std::min(frame.mcus_down,
+                  divide_up(mcu_rows, plan_rows_per_mcu_row(frame)) + kSmoothingRows);
 }
 
 ScanReport end_only_scan(Parser& parser, uint32_t mcu_rows, const ScanEnd& end, ScanReport report) {
@@ -100,17 +127,15 @@ ScanReport end_only_scan(Parser& parser, uint32_t mcu_rows, const ScanEnd& end, 
   return report;
 }
 
-ScanReport ScanDecoder::decode_into_planes(Parser& parser, uint32_t mcu_rows,
+ScanReport ScanDecoder::decode_into_planes(Parser& parser, const Region& mcus,
                                            const ScanLimits& limits, bool smooths) {
   const Frame& frame = parser.frame();
   ScanReport report = start_planes(parser);
   if (parser.has_one_scan() && frame.process != JETPEG_PROCESS_LOSSLESS) {
     PlaneFiller filler(parser.scan(), planes_, false);
-    return decode_only_scan(parser, mcu_rows, limits, filler);
+    return decode_only_scan(parser, mcus, limits, filler);
   }
-  frame_rows_ =
-      std::min(frame.mcus_down,
-               divide_up(mcu_rows, frame.component_count == 1 ? frame.max_v : 1) + kSmoothingRows);
+  frame_rows_ = progressive_rows(frame, mcus.bottom);
   ScanBudget budget(parser, limits);
   ScanEnd end;
   do {
@@ -138,6 +163,21 @@ ScanReport ScanDecoder::start_planes(const Parser& parser) {
   if (is_progressive) progressive_.start(frame, planes_);
   if (frame.coding == JETPEG_CODING_ARITHMETIC) return {.path = JETPEG_PATH_CPU_ARITHMETIC};
   return {.path = is_progressive ? JETPEG_PATH_CPU_PROGRESSIVE : JETPEG_PATH_CPU_FAST};
+}
+
+ScanReport ScanDecoder::open_all_scans(Parser& parser, std::span<const size_t> ends,
+                                       uint32_t frame_rows, const ScanLimits& limits) {
+  frame_rows_ = frame_rows;
+  planes_ = reserve_blocks(parser.frame(), plane_memory_);
+  progressive_.start(parser.frame(), planes_);
+  ScanBudget budget(parser, limits);
+  uint32_t warnings = 0;
+  for (size_t i = 0; i < ends.size(); ++i) {
+    budget.spend(parser.scan());
+    warnings |= progressive_.open_scan(parser, frame_rows, i, ends.size());
+    parser.next_scan(ends[i]);
+  }
+  return {warnings | parser.warnings(), JETPEG_PATH_CPU_PROGRESSIVE, parser.position()};
 }
 
 void ScanDecoder::start_samples(const Parser& parser) {
@@ -176,7 +216,7 @@ ScanEnd ScanDecoder::add_scan(const Parser& parser, ScanBudget& budget, ScanRepo
 CoefficientPlanes ScanDecoder::complete_planes(const Parser& parser, bool smooths, Scratch* spare) {
   const Frame& frame = parser.frame();
   if (frame.process != JETPEG_PROCESS_PROGRESSIVE) return planes_;
-  progressive_.store_dc(frame, frame_rows_);
+  progressive_.store_dc(frame, 0, frame_rows_);
   if (!smooths || !progressive_.needs_smoothing(parser)) return planes_;
   CoefficientPlanes smoothed = planes_;
   if (spare != nullptr) {

@@ -32,6 +32,27 @@ std::optional<size_t> ScanEndSearch::find(const Input& input, size_t from) {
   return std::nullopt;
 }
 
+IntervalWalk::IntervalWalk(Bytes file, const Scan& scan)
+    : file_(file),
+      position_(scan.data_offset),
+      count_(scan.restart_interval != 0
+                 ? (scan.mcus_across * scan.mcus_down - 1) / scan.restart_interval + 1
+                 : 1) {}
+
+bool IntervalWalk::pass_until(uint32_t interval) {
+  for (; passed_ < interval; ++passed_) {
+    const size_t at = find_marker(file_, position_);
+    if (at == file_.size()) return false;
+    if (passed_ + 1 != count_ && file_[at + 1] != marker::kFirstRestart + passed_ % 8) return false;
+    position_ = at + 2;
+  }
+  return true;
+}
+
+std::optional<size_t> IntervalWalk::find_end() {
+  return pass_until(count_) ? std::optional(position_ - 2) : std::nullopt;
+}
+
 uint32_t count_scans(Bytes file, size_t data_offset) {
   uint32_t count = 1;
   size_t at = find_scan_end(file, data_offset);

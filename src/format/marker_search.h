@@ -22,6 +22,23 @@ class ScanEndSearch {
   size_t searched_ = 0;
 };
 
+// Goes over a scan's restart intervals, for as long as their markers are right.
+class IntervalWalk {
+ public:
+  IntervalWalk(Bytes file, const Scan& scan);
+
+  // Moves to the start of the interval of that number. False if a marker on the way is wrong.
+  bool pass_until(uint32_t interval);
+  [[nodiscard]] size_t position() const { return position_; }
+  // The marker at which the scan ends whatever its bits say, if there is one.
+  std::optional<size_t> find_end();
+
+ private:
+  Bytes file_;
+  size_t position_;
+  uint32_t passed_ = 0, count_;
+};
+
 // From the first scan's data to the end of the image, that scan included.
 uint32_t count_scans(Bytes file, size_t data_offset);
 

@@ -110,7 +110,7 @@ Plan make_plan(const Parser& parser, const jetpeg_info& info, const jetpeg_reque
                 {plan.window.right * plan.mcu_width, plan.window.bottom * plan.mcu_height}));
   plan.strict = has_flag(request, JETPEG_STRICT);
   plan.limits = scan_limits(request);
-  plan.rows_to_read = plan.strict ? plan.mcus_down : plan.window.bottom;
+  plan.to_read = plan.strict ? Region{0, 0, plan.mcus_across, plan.mcus_down} : plan.window;
   return plan;
 }
 
@@ -131,7 +131,7 @@ uint32_t color_channels(const Frame& frame) {
 void share_entropy(Plan& plan, const Plan& other) {
   plan.window = plan.window.joined_with(other.window);
   plan.component_count = std::max(plan.component_count, other.component_count);
-  plan.rows_to_read = std::max(plan.rows_to_read, other.rows_to_read);
+  plan.to_read = plan.to_read.joined_with(other.to_read);
 }
 
 }  // namespace jetpeg

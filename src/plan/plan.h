@@ -31,8 +31,9 @@ struct Plan {
 
   bool strict = false;
   ScanLimits limits;
-  // The MCU rows whose entropy data is read. Damage below them goes unseen.
-  uint32_t rows_to_read = 0;
+  // The MCUs whose entropy data has to be read. Damage below them goes unseen, and so may damage in
+  // the restart intervals above and beside them.
+  Region to_read;
 };
 
 // Leaves `planes` to the caller. Throws if the image cannot be decoded.

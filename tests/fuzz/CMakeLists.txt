@@ -4,7 +4,7 @@ compile_quickly(jetpeg_every_kind)
 
 add_library(jetpeg_fuzz_targets STATIC
   agreement.cpp decode.cpp device.cpp encode.cpp options.cpp parser.cpp seeds.cpp
-  metadata.cpp stream.cpp transform.cpp)
+  metadata.cpp stream.cpp threads.cpp transform.cpp)
 target_link_libraries(jetpeg_fuzz_targets PUBLIC jetpeg_every_kind jetpeg)
 if(NOT JETPEG_BUILD_FUZZERS)
   compile_quickly(jetpeg_fuzz_targets) # replaying is over in seconds, however it is compiled

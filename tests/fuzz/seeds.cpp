@@ -29,6 +29,23 @@ std::vector<File> with_options(const std::vector<File>& payloads, int drawn_coun
 
 std::vector<File> file_seeds() { return with_options(test::files_of_every_kind(), 3); }
 
+// Just large enough for threads to share, and so plain that the files are short.
+std::vector<File> large_seeds() {
+  std::vector<File> files;
+  for (const bool is_progressive : {false, true}) {
+    for (const uint32_t interval : {0, 50}) {
+      files.push_back(test::make_jpeg({.width = 832,
+                                       .height = 424,
+                                       .sampling = test::k444,
+                                       .quality = 10,
+                                       .restart_interval = interval,
+                                       .optimize = true,
+                                       .progressive = is_progressive}));
+    }
+  }
+  return with_options(files, 2);
+}
+
 std::vector<File> metadata_seeds() {
   const auto tiny = [](test::Color color) {
     return test::make_jpeg({.width = 9, .height = 7, .color = color, .optimize = true});

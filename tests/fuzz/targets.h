@@ -18,6 +18,7 @@ void fuzz_encode(FileView input);
 void fuzz_stream(FileView input);
 void fuzz_transform(FileView input);
 void fuzz_metadata(FileView input);
+void fuzz_threads(FileView input);
 void fuzz_device(FileView input);
 
 // Why fuzz_device cannot run here; null if it can.
@@ -27,6 +28,7 @@ const char* device_problem();
 std::vector<File> file_seeds();
 std::vector<File> pixel_seeds();
 std::vector<File> metadata_seeds();
+std::vector<File> large_seeds();
 
 struct Target {
   const char* name;
@@ -38,7 +40,7 @@ inline constexpr Target kTargets[] = {
     {"parser", fuzz_parser, file_seeds},       {"decode", fuzz_decode, file_seeds},
     {"encode", fuzz_encode, pixel_seeds},      {"stream", fuzz_stream, file_seeds},
     {"transform", fuzz_transform, file_seeds}, {"metadata", fuzz_metadata, metadata_seeds},
-    {"device", fuzz_device, file_seeds}};
+    {"threads", fuzz_threads, large_seeds},    {"device", fuzz_device, file_seeds}};
 
 inline const Target& find_target(const std::string& name) {
   for (const Target& target : kTargets) {

@@ -56,7 +56,7 @@ class ParallelDecoding : public testing::Test {
       if (!end) continue;
       ++counts_.finished;
       EXPECT_TRUE(same_planes(rows, expected_rows));
-      const ScanReport report = end_only_scan(again, plan.rows_to_read, *end, {});
+      const ScanReport report = end_only_scan(again, plan.to_read.bottom, *end, {});
       EXPECT_EQ(report.warnings, expected.warnings);
       EXPECT_EQ(report.bytes_consumed, expected.bytes_consumed);
     }

@@ -21,12 +21,12 @@ TEST(ScanEncoder, AScanThatIsNotHeldGivesTheSameBytes) {
     Parser parser(file);
     const Scan first = parser.scan();
     ScanDecoder decoder(reference_kernels().entropy, false);
-    decoder.decode_into_planes(parser, parser.frame().mcus_down, {});
+    decoder.decode_into_planes(parser, all_mcus(parser.frame()), {});
     for (const Scan& scan : {first, parser.scan()}) {
       const auto encode = [&](size_t most_held_tokens) {
         File bytes(2 * file.size());
         FileSink sink(bytes, stuff_bytewise);
-        ScanEncoder encoder(most_held_tokens);
+        ScanEncoder encoder(reference_kernels().tokens, most_held_tokens);
         encoder.count(scan, decoder.planes(), 8);
         encoder.write(encoder.optimal_tables(), sink);
         bytes.resize(sink.size());

@@ -1,6 +1,7 @@
 #include "cpu/parallel/parallel_decoder.h"
 
 #include "batch/work_span.h"
+#include "entropy/sequential/excerpt.h"
 #include "threads/tasks.h"
 
 namespace jetpeg {
@@ -18,10 +19,12 @@ constexpr uint64_t kMostResizingBytes = 8 << 20;
 uint32_t ParallelDecoder::useful_threads(const Parser& parser, const Plan& plan,
                                          uint32_t threads) const {
   const Scan& scan = parser.scan();
-  const uint64_t blocks = uint64_t{plan.rows_to_read} * scan.mcus_across * scan.blocks_per_mcu;
+  const uint64_t blocks = uint64_t{plan.to_read.bottom} * scan.mcus_across * scan.blocks_per_mcu;
   threads = static_cast<uint32_t>(
       std::min<uint64_t>(threads, blocks / piece_blocks_ / kLeastPiecesPerThread));
-  const bool suits = threads > 1 && plan.output.route == Route::kUsual &&
+  const uint64_t excerpt = ScanExcerpt::estimate_mcus(scan, plan.to_read) * scan.blocks_per_mcu;
+  const bool suits = threads > 1 && blocks / threads < excerpt &&
+                     plan.output.route == Route::kUsual &&
                      plan.output.working_bytes <= kMostResizingBytes && parser.has_one_scan() &&
                      parser.frame().coding == JETPEG_CODING_HUFFMAN && !scan.starts_in_end_marker &&
                      !scan.has_odd_tables && scan.data_offset < parser.file().size() &&
@@ -36,7 +39,7 @@ std::optional<ScanEnd> ParallelDecoder::decode(const Parser& parser, const Plan&
   // The ring has room for a piece on each thread and one more, and for a part row at each end.
   rows_.start(parser, plan, (budget.threads + 1) * rows_per_piece + 2);
   while (sinks_.size() < budget.threads) sinks_.emplace_back(kernels_, rows_);
-  PieceScheduler scheduler(parser.file(), scan, plan.rows_to_read * scan.mcus_across,
+  PieceScheduler scheduler(parser.file(), scan, plan.to_read.bottom * scan.mcus_across,
                            piece_blocks_);
   ScanEnd end;
   std::atomic<bool> is_given_up = false;

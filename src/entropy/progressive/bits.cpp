@@ -12,11 +12,6 @@ size_t bytes_before_ff(Bytes bytes) {
 
 }  // namespace
 
-IntervalReader::IntervalReader(Bytes file, size_t position, Scratch& scratch)
-    : file_(file),
-      reader_(jp_start_reading(position, file.size())),
-      buffer_(scratch.reserve<uint8_t>(file.size() - position + Bits::kPadding)) {}
-
 Bits IntervalReader::first() {
   size_t size = 0;
   while (reader_.marker == 0) {

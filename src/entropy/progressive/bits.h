@@ -36,7 +36,10 @@ struct Bits {
 // Hands out a scan's restart intervals, by the rules of bit_reader.h.
 class IntervalReader {
  public:
-  IntervalReader(Bytes file, size_t position, Scratch& scratch);
+  IntervalReader() = default;
+  // `buffer` has room for the scan's data and Bits::kPadding.
+  IntervalReader(Bytes file, size_t position, uint8_t* buffer)
+      : file_(file), reader_(jp_start_reading(position, file.size())), buffer_(buffer) {}
 
   Bits first();
   // `used` is the previous interval, as its decoder left it.
@@ -52,8 +55,8 @@ class IntervalReader {
   void note_unused(const Bits& used);
 
   Bytes file_;
-  BitReader reader_;
-  uint8_t* buffer_;
+  BitReader reader_{};
+  uint8_t* buffer_ = nullptr;
   bool is_exhausted_ = false;
 };
 

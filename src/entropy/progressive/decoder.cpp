@@ -6,10 +6,6 @@
 namespace jetpeg {
 namespace {
 
-using progressive::ScanKind;
-using progressive::ScanState;
-using progressive::SpanDecoder;
-
 bool has_fast_extensions() {
 #ifdef JETPEG_X86_EXTENSIONS
   // Before Zen 3, AMD's pdep takes hundreds of cycles.
@@ -19,75 +15,6 @@ bool has_fast_extensions() {
   return false;
 #endif
 }
-
-// Cuts a scan into spans, and passes the restart markers between them.
-class ScanWalker {
- public:
-  ScanWalker(const Parser& parser, ScanState& state, Scratch& scratch)
-      : scan_(parser.scan()),
-        state_(state),
-        reader_(parser.file(), scan_.data_offset, scratch),
-        until_restart_(mcus_per_interval(scan_)) {
-    state_.bits = reader_.first();
-  }
-
-  ScanEnd run(SpanDecoder decode, uint32_t rows) {
-    for (uint32_t y = 0; y < rows && can_go_on(); ++y) decode_row(decode, y);
-    if (rows == scan_.mcus_down) return reader_.finish(state_.bits);
-    const ScanEnd end =
-        progressive::IntervalReader(reader_).abandon(state_.bits, scan_.restart_interval != 0);
-    if (resumes_after(rows)) reached_rows_ = scan_.mcus_down;
-    return end;
-  }
-
-  // The rows up to the last MCU that began with data left. Smoothing depends on it. Like
-  // libjpeg-turbo, it tests that before it passes a restart marker.
-  [[nodiscard]] uint32_t reached_rows() const { return reached_rows_; }
-
- private:
-  [[nodiscard]] bool can_go_on() const {
-    return !state_.bits.is_starved() || (scan_.restart_interval != 0 && !reader_.is_exhausted());
-  }
-
-  void decode_row(SpanDecoder decode, uint32_t y) {
-    stop_if_cancelled();
-    for (uint32_t x = 0; x < scan_.mcus_across && can_go_on();) {
-      const bool had_data = !state_.bits.is_starved();
-      if (had_data) reached_rows_ = y + 1;
-      if (until_restart_ == 0) restart();
-      uint32_t count = std::min(scan_.mcus_across - x, until_restart_);
-      if (!state_.bits.is_starved()) {
-        if (!had_data) count = 1;  // the next MCU may be the one that reaches this row
-        decode(state_, {x, y, count});
-      }
-      x += count;
-      until_restart_ -= count;
-    }
-  }
-
-  void restart() {
-    state_.bits = reader_.next(state_.bits);
-    state_.predictions = {};
-    state_.eob_run = 0;
-    until_restart_ = scan_.restart_interval;
-  }
-
-  // Whether there is data for any MCU below the first `rows`.
-  bool resumes_after(uint32_t rows) {
-    uint32_t left = (scan_.mcus_down - rows) * scan_.mcus_across;
-    while (state_.bits.is_starved() && can_go_on() && left > until_restart_) {
-      left -= until_restart_;
-      restart();
-    }
-    return !state_.bits.is_starved();
-  }
-
-  const Scan& scan_;
-  ScanState& state_;
-  progressive::IntervalReader reader_;
-  uint32_t until_restart_;  // in MCUs
-  uint32_t reached_rows_ = 0;
-};
 
 }  // namespace
 
@@ -111,31 +38,50 @@ void ProgressiveDecoder::start(const Frame& frame, const CoefficientPlanes& plan
 
 ScanEnd ProgressiveDecoder::decode_scan(const Parser& parser, uint32_t mcu_rows,
                                         ScanBudget& budget) {
-  const Scan& scan = parser.scan();
-  ScanState state;
-  state.warnings = note_progression(scan);
   if (parser.frame().coding == JETPEG_CODING_ARITHMETIC) {
+    const uint32_t warnings = note_progression(parser.scan());
     reached_mcu_rows_ = parser.frame().mcus_down;
-    const ScanEnd end = decode_arithmetic(parser.file(), scan, stores_, budget);
-    return {end.position, end.warnings | state.warnings};
+    const ScanEnd end = decode_arithmetic(parser.file(), parser.scan(), stores_, budget);
+    return {end.position, end.warnings | warnings};
   }
-  const SpanDecoder decode = prepare(scan, state);
-  const uint32_t rows_per_mcu_row =
-      scan.component_count == 1 ? parser.frame().components[scan.components[0].index].v : 1;
-  const uint32_t wanted = std::min(mcu_rows, parser.frame().mcus_down) * rows_per_mcu_row;
+  const uint32_t warnings = open_scan(parser, mcu_rows, 0, 1);
+  scan(0).decode_until(parser.frame().mcus_down);
+  const ScanEnd end = finish_scan(0);
+  return {end.position, end.warnings | warnings};
+}
 
-  ScanWalker walker(parser, state, unstuffed_);
-  ScanEnd end = walker.run(decode, std::min(wanted, scan.mcus_down));
-  end.warnings |= state.warnings;
-  reached_mcu_rows_ = divide_up(walker.reached_rows(), rows_per_mcu_row);
+uint32_t ProgressiveDecoder::open_scan(const Parser& parser, uint32_t mcu_rows, size_t number,
+                                       size_t count) {
+  // Each scan's data is unstuffed to where it lies in the file, after the padding of those before.
+  constexpr size_t kPadding = progressive::Bits::kPadding;
+  uint8_t* buffer = unstuffed_.reserve<uint8_t>(parser.file().size() + count * kPadding);
+  if (count != 1) buffer += parser.scan().data_offset + number * kPadding;
+  if (walkers_.size() == number) walkers_.emplace_back();
+  scan(number).start(parser, stores_, mcu_rows, buffer, use_extensions_);
+  return note_progression(parser.scan());
+}
+
+ScanEnd ProgressiveDecoder::finish_scan(size_t number) {
+  const ScanEnd end = scan(number).finish();
+  reached_mcu_rows_ = scan(number).reached_mcu_rows();
   return end;
 }
 
-void ProgressiveDecoder::store_dc(const Frame& frame, uint32_t mcu_rows) {
+void ProgressiveDecoder::clear_blocks(const Frame& frame, uint32_t first_mcu_row,
+                                      uint32_t end) const {
+  for (uint32_t index = 0; index < frame.component_count; ++index) {
+    const CoefficientPlane& plane = stores_[index].plane;
+    const uint32_t v = frame.components[index].v;
+    std::fill(plane.block(0, first_mcu_row * v), plane.block(0, end * v), 0);
+  }
+}
+
+void ProgressiveDecoder::store_dc(const Frame& frame, uint32_t first_mcu_row, uint32_t end) const {
   for (uint32_t index = 0; index < frame.component_count; ++index) {
     const auto [plane, dc, nonzero] = stores_[index];
-    const size_t blocks = size_t{mcu_rows} * frame.components[index].v * plane.blocks_across;
-    for (size_t block = 0; block < blocks; ++block) plane.blocks[block * kBlockSize] = dc[block];
+    const size_t row_blocks = plane.index(0, frame.components[index].v);
+    for (size_t block = first_mcu_row * row_blocks; block < end * row_blocks; ++block)
+      plane.blocks[block * kBlockSize] = dc[block];
   }
 }
 
@@ -155,25 +101,6 @@ uint32_t ProgressiveDecoder::note_progression(const Scan& scan) {
   }
   ++scan_count_;
   return is_consistent ? 0 : JETPEG_WARNING_BAD_PROGRESSION;
-}
-
-SpanDecoder ProgressiveDecoder::prepare(const Scan& scan, ScanState& state) {
-  const bool is_dc = scan.band_first == 0;
-  const bool refines = scan.previous_shift != 0;
-  JP_ASSERT(scan.band_first <= scan.band_last && scan.band_last < kBlockSize && scan.shift <= 13);
-  JP_ASSERT(is_dc || scan.blocks_per_mcu == 1);
-  state.scan = &scan;
-  state.tables = tables_.data();
-  const ScanKind ac_kind = refines ? ScanKind::kAcRefinement : ScanKind::kAcFirst;
-  for (uint32_t i = 0; i < scan.component_count; ++i) {
-    const ScanComponent& component = scan.components[i];
-    state.stores[i] = stores_[component.index];
-    if (!is_dc) tables_[i].build(*component.ac_table, ac_kind, scan.shift);
-    if (is_dc && !refines) tables_[i].build(*component.dc_table, ScanKind::kDcFirst, scan.shift);
-  }
-  if (is_dc) return progressive::dc_decoder(refines, use_extensions_);
-  return refines ? progressive::ac_refinement_decoder(use_extensions_)
-                 : progressive::ac_first_decoder(use_extensions_);
 }
 
 // The conditions of libjpeg-turbo's smoothing_ok.

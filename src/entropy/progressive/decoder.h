@@ -1,6 +1,8 @@
 #pragma once
 
-#include "entropy/progressive/scan.h"
+#include <deque>
+
+#include "entropy/progressive/scan_walker.h"
 #include "entropy/progressive/smoothing.h"
 #include "format/scan_budget.h"
 
@@ -12,15 +14,21 @@ class ProgressiveDecoder {
   // `allow_extensions` lets it use AVX2 and BMI2, where the processor runs them well.
   explicit ProgressiveDecoder(bool allow_extensions);
 
-  // `planes` are zeroed, and stay in place.
+  // `planes` stay in place. Each row has to be zeroed before a scan reaches it.
   void start(const Frame& frame, const CoefficientPlanes& planes);
+  void clear_blocks(const Frame& frame, uint32_t first_mcu_row, uint32_t end) const;
 
-  // Adds the parser's current scan. Only the first `mcu_rows` of the frame's MCU rows are wanted:
-  // with fewer than all, the rest of Huffman data is skipped, and gives no warnings.
+  // Adds the parser's current scan. `mcu_rows` is as for ScanWalker::start.
   ScanEnd decode_scan(const Parser& parser, uint32_t mcu_rows, ScanBudget& budget);
 
-  // Completes the planes with the scans so far. More may follow, after which it is needed again.
-  void store_dc(const Frame& frame, uint32_t mcu_rows);
+  // The same in steps, for `count` Huffman scans that are open at once, numbered in the file's
+  // order. In each row, a scan must follow those before it. Opening returns warnings too.
+  uint32_t open_scan(const Parser& parser, uint32_t mcu_rows, size_t number, size_t count);
+  progressive::ScanWalker& scan(size_t number) { return walkers_[number]; }
+  ScanEnd finish_scan(size_t number);
+
+  // Completes those rows with the scans so far. More may follow, after which it is needed again.
+  void store_dc(const Frame& frame, uint32_t first_mcu_row, uint32_t end) const;
 
   // Estimates what missing scans would have brought, as smoothing.h says, in the completed planes
   // or, if more scans may follow, in a copy. That looks two block rows ahead, so the last two
@@ -30,7 +38,6 @@ class ProgressiveDecoder {
 
  private:
   uint32_t note_progression(const Scan& scan);
-  progressive::SpanDecoder prepare(const Scan& scan, progressive::ScanState& state);
 
   bool use_extensions_;
   std::array<progressive::ComponentStore, kMaxComponents> stores_{};
@@ -38,7 +45,7 @@ class ProgressiveDecoder {
   std::array<Precision, kMaxComponents> earlier_precision_{};  // before the component's latest scan
   uint64_t scan_count_ = 0;
   uint32_t reached_mcu_rows_ = 0;  // by the latest scan, before its data ran out for good
-  std::array<progressive::EntryTable, kMaxComponents> tables_;
+  std::deque<progressive::ScanWalker> walkers_;
   Scratch dc_, nonzero_, unstuffed_;
 };
 

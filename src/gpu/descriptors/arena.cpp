@@ -18,7 +18,7 @@ void relocate(ScanDesc& scan, const ArenaShare& share) {
           scan.dc_carries, scan.coefficients);
 }
 void relocate(ComponentDesc& component, const ArenaShare& share) {
-  resolve(share, component.coefficients, component.samples);
+  resolve(share, component.coefficients, component.samples, component.row_starts);
   if (component.scan != kNoScan) component.scan += static_cast<int32_t>(share.first(kByRange));
 }
 void relocate(PlaneDesc& plane, const ArenaShare& share) {

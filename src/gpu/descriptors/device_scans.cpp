@@ -24,13 +24,13 @@ Bytes without_trailer(Bytes data, const Scan& scan) {
   return data.first(std::min(find_scan_end(data, 0) + 2, data.size()));
 }
 
-bool add_scan(std::vector<DeviceScan>& scans, const Scan& scan, Bytes data, uint32_t mcu_rows) {
+bool add_scan(std::vector<DeviceScan>& scans, const Scan& scan, Bytes data, uint32_t mcus) {
   if (scan.starts_in_end_marker || scan.has_odd_tables || data.size() > kMostScanBytes)
     return false;
   DeviceScan& added = scans.emplace_back();
   added.scan = scan;
   added.data = data;
-  added.mcus = mcu_rows * scan.mcus_across;
+  added.mcus = mcus;
   for (uint32_t i = 0; i < scan.component_count; ++i) {
     ScanComponent& component = added.scan.components[i];
     // Equal tables count as one, whatever their slots, so that decoders synchronise sooner.
@@ -57,42 +57,37 @@ bool add_all_scans(std::vector<DeviceScan>& scans, Parser& parser, uint64_t max_
       if ((missing >> component.index & 1) == 0) return false;
       missing -= 1U << component.index;
     }
-    const Bytes data = parser.file().subspan(scan.data_offset);
-    const std::optional<size_t> end = find_certain_end(data, scan);
+    const std::optional<size_t> end = IntervalWalk(parser.file(), scan).find_end();
     if (!end || scans.size() == max_scans) return false;
-    if (!add_scan(scans, scan, data.first(*end + 2), scan.mcus_down)) return false;
-    has_scan = parser.next_scan(scan.data_offset + *end);
+    const Bytes data = parser.file().first(*end + 2).subspan(scan.data_offset);
+    if (!add_scan(scans, scan, data, count_mcus(scan))) return false;
+    has_scan = parser.next_scan(*end);
   }
   return missing == 0;
 }
 
 }  // namespace
 
-std::optional<size_t> find_certain_end(Bytes data, const Scan& scan) {
-  const uint32_t mcus = scan.mcus_across * scan.mcus_down;
-  const uint32_t restarts = scan.restart_interval != 0 ? (mcus - 1) / scan.restart_interval : 0;
-  size_t at = find_marker(data, 0);
-  for (uint32_t i = 0; i < restarts && at != data.size(); ++i, at = find_marker(data, at + 2)) {
-    if (data[at + 1] != kFirstRestart + i % 8) return std::nullopt;
-  }
-  return at != data.size() ? std::optional(at) : std::nullopt;
-}
-
-std::vector<DeviceScan> find_device_scans(Parser& parser, const Plan& plan) {
+std::vector<DeviceScan> find_device_scans(Parser& parser, const Plan& plan, ScanExcerpt& excerpt) {
   std::vector<DeviceScan> scans;
   if (parser.frame().process == JETPEG_PROCESS_PROGRESSIVE ||
       parser.frame().coding == JETPEG_CODING_ARITHMETIC) {
+    return scans;
+  }
+  if (parser.has_one_scan() && excerpt.select(parser, plan.to_read)) {
+    if (!add_scan(scans, excerpt.scan(), excerpt.data(), excerpt.wanted_mcus())) return {};
+    scans.front().excerpt = &excerpt;
     return scans;
   }
   const Scan& first = parser.scan();
   const bool suits_device =
       parser.has_one_scan()
           ? add_scan(scans, first, without_trailer(parser.file().subspan(first.data_offset), first),
-                     plan.rows_to_read)
+                     plan.to_read.bottom * first.mcus_across)
           : add_all_scans(scans, parser, plan.limits.max_scans);
-  const auto may_be_slow = [](const DeviceScan& only) {
+  const auto may_be_slow = [&](const DeviceScan& only) {
     return only.scan.restart_interval != 0 && only.data.size() > kMostBytesToRepair &&
-           !find_certain_end(only.data, only.scan);
+           !IntervalWalk(parser.file(), first).find_end();
   };
   if (!suits_device || (parser.has_one_scan() && may_be_slow(scans.front()))) scans.clear();
   return scans;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "entropy/sequential/excerpt.h"
 #include "format/parser.h"
 #include "gpu/kernels/descriptors.h"
 #include "plan/plan.h"
@@ -21,12 +22,10 @@ struct DeviceScan {
   uint32_t set_count = 0;
   std::array<HuffmanSpec, size_t{2} * kMaxTableSets> tables;
   std::array<uint8_t, kMaxComponents> sets{};  // by component in the scan
+  const ScanExcerpt* excerpt = nullptr;        // if `scan` and `data` are its
 };
 
 // Empty if the host has to decode the entropy. For a file of several scans, the parser moves on.
-std::vector<DeviceScan> find_device_scans(Parser& parser, const Plan& plan);
-
-// Where a scan ends whatever its bits say, which is known only if its restart markers are right.
-std::optional<size_t> find_certain_end(Bytes data, const Scan& scan);
+std::vector<DeviceScan> find_device_scans(Parser& parser, const Plan& plan, ScanExcerpt& excerpt);
 
 }  // namespace jetpeg::gpu

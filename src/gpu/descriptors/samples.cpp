@@ -50,7 +50,7 @@ uint32_t add_scan(ArenaShare& arena, const DeviceScan& source, const Plan& plan,
       scan.restart_interval != 0 ? std::min(scan.restart_interval, desc.mcus) : desc.mcus;
   desc.segment_count = divide_up(desc.mcus, desc.interval);
   describe_mcu(desc, source);
-  choose_stored_blocks(desc, scan, plan);
+  if (source.excerpt == nullptr) choose_stored_blocks(desc, scan, plan);
 
   desc.specs = arena.upload(source.tables.data(), 2 * sizeof(HuffmanSpec) * desc.set_count);
   const uint64_t blocks = uint64_t{desc.mcus} * desc.blocks_per_mcu;
@@ -59,11 +59,23 @@ uint32_t add_scan(ArenaShare& arena, const DeviceScan& source, const Plan& plan,
       kUntouched, jp_history_room(desc.data_bytes, arena.tuning().chunk_quads()));
   desc.ends = arena.take<uint32_t>(kCleared, blocks);
   desc.blocks = arena.take<BlockStart>(kUntouched, blocks);
-  if (desc.segment_count > 1 && source.data.size() <= kMostBytesToRepair) {
+  if (desc.segment_count > 1 && source.excerpt == nullptr &&
+      source.data.size() <= kMostBytesToRepair) {
     desc.coefficients = arena.take(kUntouched, (uint64_t{desc.stored_count} + 1) * kBlockBytes);
   }
   return add_scan_desc(arena, desc,
                        {desc.data_bytes, desc.mcus, desc.segment_count, desc.set_count});
+}
+
+// See ComponentDesc::row_starts.
+uint64_t add_row_starts(ArenaShare& arena, const ScanExcerpt& excerpt, const Plan& plan) {
+  const Region window = plan.window;
+  const uint32_t across = plan.mcus_across;
+  return arena.upload(window.bottom * sizeof(uint32_t), [=, &excerpt](uint8_t* to, const Kernels&) {
+    auto* starts = reinterpret_cast<uint32_t*>(to);
+    for (uint32_t y = 0; y < window.bottom; ++y)
+      starts[y] = y < window.top ? 0 : excerpt.number_of(y * across + window.left) - window.left;
+  });
 }
 
 }  // namespace
@@ -111,6 +123,7 @@ BlockSources add_device_scans(ArenaShare& arena, const Parser& parser, const Pla
     desc.first_stored = scan_desc.first_stored;
     desc.blocks_per_mcu = source.scan.blocks_per_mcu;
     desc.mcus_across = source.scan.mcus_across;
+    if (source.excerpt != nullptr) desc.row_starts = add_row_starts(arena, *source.excerpt, plan);
     for (; desc.scan_component < source.scan.component_count; ++desc.scan_component) {
       const ScanComponent& part = source.scan.components[desc.scan_component];
       desc.h = part.h;

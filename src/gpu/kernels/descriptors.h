@@ -167,6 +167,8 @@ typedef struct ComponentDesc {
   uint16_t quant[64];
   uint64_t coefficients;  // of block number `first_stored`, from the host or a repair
   uint64_t samples;
+  // 0, or for a ScanExcerpt a uint32_t for each MCU row: add a column to get that MCU's number.
+  uint64_t row_starts;
   int32_t scan;             // kNoScan if the host has decoded the blocks
   uint32_t scan_component;  // the component's number in that scan
   uint32_t first_stored;

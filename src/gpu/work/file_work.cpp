@@ -17,8 +17,8 @@ FileWork::FileWork(Parser& parser, std::span<const Operation> operations, const 
   }
   // The host copies fewer bytes than this in the time that it takes to start a transfer.
   constexpr size_t kLeastFetchedBytes = 16 << 10;
-  if (!is_left_to_host_) scans_ = find_device_scans(parser_, needs_);
-  if (scans_.empty()) return;
+  if (!is_left_to_host_) scans_ = find_device_scans(parser_, needs_, excerpt_);
+  if (scans_.empty() || scans_.front().excerpt != nullptr) return;
   const Bytes data(scans_.front().data.data(), std::to_address(scans_.back().data.end()));
   if (data.size() < kLeastFetchedBytes) return;
   // With their headers, neighbouring files make one transfer.
@@ -35,7 +35,7 @@ void FileWork::decode_blocks_on_host(ArenaShare& arena, HostCoders& coders) {
   const StageScope scope(JETPEG_STAGE_ENTROPY);
   Parser parser = parser_at_start();
   auto decoder = coders.borrow_decoder(parser.file());
-  host_report_ = decoder->scans().decode_into_planes(parser, needs_.rows_to_read, needs_.limits);
+  host_report_ = decoder->scans().decode_into_planes(parser, needs_.to_read, needs_.limits);
   stage_host_blocks(arena, blocks_, needs_, parser, decoder->scans().planes(), coders.kernels);
 }
 
@@ -47,11 +47,10 @@ void FileWork::decode_pixels_on_host(std::span<const Plan* const> plans, HostCod
 bool FileWork::is_sure_to_warn() const noexcept {
   if (scans_.empty()) return host_report_.warnings != 0;
   if (!parser_.has_one_scan()) return parser_.warnings() != 0;
-  const DeviceScan& only = scans_.front();
-  const std::optional<size_t> end = find_certain_end(only.data, only.scan);
-  if (!end) return true;
   Parser parser = parser_at_start();
-  parser.finish(only.scan.data_offset + *end);
+  const std::optional<size_t> end = IntervalWalk(parser.file(), parser.scan()).find_end();
+  if (!end) return true;
+  parser.finish(*end);
   return parser.warnings() != 0;
 }
 
@@ -67,11 +66,13 @@ ScanReport FileWork::report(const ScanState* states, jetpeg_counters& counters) 
     counters.most_work_item_bytes =
         std::max(counters.most_work_item_bytes, uint64_t{state.most_item_quads} * 16);
   }
-  const bool is_read_to_end = !parser_.has_one_scan() || needs_.rows_to_read == needs_.mcus_down;
+  const bool is_read_to_end = !parser_.has_one_scan() || needs_.to_read.bottom == needs_.mcus_down;
   if (is_read_to_end && parser_.has_one_scan()) {
     const DeviceScan& only = scans_.front();
-    parser_.finish(only.scan.data_offset +
-                   std::min<size_t>(states->end_position, only.data.size()));
+    parser_.finish(only.excerpt != nullptr
+                       ? excerpt_.scan_end()
+                       : only.scan.data_offset +
+                             std::min<size_t>(states->end_position, only.data.size()));
   }
   report.bytes_consumed = is_read_to_end ? parser_.position() : 0;
   report.warnings |= parser_.warnings();

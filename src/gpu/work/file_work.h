@@ -13,6 +13,9 @@ class FileWork {
  public:
   // The parser stands at the first scan, and may move on. Throws if a later scan is bad.
   FileWork(Parser& parser, std::span<const Operation> operations, const FileMemory& files);
+  FileWork(const FileWork&) = delete;
+  FileWork& operator=(const FileWork&) = delete;
+  ~FileWork() = default;
 
   [[nodiscard]] uint32_t device_scan_count() const { return static_cast<uint32_t>(scans_.size()); }
   // Whether the host makes the pixels, so that the device has no blocks.
@@ -38,6 +41,7 @@ class FileWork {
   Parser& parser_;
   Plan needs_;  // of all operations together
   bool is_left_to_host_ = false;
+  ScanExcerpt excerpt_;
   std::vector<DeviceScan> scans_;
   PinnedBytes fetched_;
   BlockSources blocks_{};

@@ -156,7 +156,10 @@ JP_KERNEL(jp_decode_blocks, kRegisters80) {
     // Each way, `row` counts MCUs and `column` is the block within its MCU.
     const Cell x = jp_cell(component->left + cell.column, component->h);
     const Cell y = jp_cell(component->top + cell.row, component->v);
-    const uint32_t mcu = y.row * component->mcus_across + x.row;
+    const uint64_t starts = component->row_starts;
+    const uint32_t mcu =
+        (starts != 0 ? JP_AT(const uint32_t, starts)[y.row] : y.row * component->mcus_across) +
+        x.row;
     const uint32_t number = mcu * component->blocks_per_mcu + component->first_in_mcu +
                             y.column * component->h + x.column;
     const uint32_t side = component->side;
