@@ -23,6 +23,7 @@ BENCHMARKS = {
     "thumbnail-srgb": thumbnails.thumbnail_in_srgb,
     "to-srgb": profiles.to_srgb,
     "loader": loading.loader,
+    "loader-restarts": loading.loader_with_restarts,
 }
 
 

@@ -29,6 +29,10 @@ void add_options(CLI::App& command, unsigned takes, Settings& settings) {
     Conversion& conversion = settings.conversion;
     command.add_option("--cut", conversion.cut, "First cut each to its middle N x N, losslessly")
         ->check(CLI::Range(1, 65535));
+    command
+        .add_option("--restart", conversion.restart,
+                    "First put a restart marker after every N MCUs")
+        ->check(CLI::Range(1, 65535));
     command.add_flag("--resave", conversion.resave, "First re-save each at quality 75, 4:2:0");
     command.add_flag("--progressive", conversion.progressive,
                      "First make each progressive, losslessly");
@@ -87,6 +91,8 @@ std::string describe(const Conversion& conversion) {
   std::vector<std::string> changes;
   if (conversion.cut != 0) changes.push_back(fmt::format("cut to {0}x{0}", conversion.cut));
   if (conversion.resave) changes.emplace_back("re-saved at quality 75 4:2:0");
+  if (conversion.restart != 0)
+    changes.push_back(fmt::format("restart markers every {} MCUs", conversion.restart));
   if (conversion.twelve_bits) changes.emplace_back("re-saved at 12 bits");
   if (conversion.lossless) changes.emplace_back("re-saved as lossless JPEG");
   if (conversion.progressive) changes.emplace_back("made progressive");

@@ -23,7 +23,8 @@ struct Window {
 constexpr Window kWindows[] = {{"top left quarter", 0, 0},
                                {"middle quarter", 0, 1},
                                {"bottom right quarter", 0, 2},
-                               {"middle 224x224", 224, 1}};
+                               {"middle 224x224", 224, 1},
+                               {"last 512x512", 512, 2}};
 
 void verify(const Picture& picture, const jetpeg_rect& crop, Ours& ours) {
   Bytes whole(picture.size.rgb_bytes());
@@ -47,8 +48,13 @@ Row measure(const Group& group, const Window& window, const Timing& timing) {
   const Contestant cropped = [&](size_t i) {
     ours.decode_rgb({group.pictures[i].file, pixels}, window.in(group.pictures[i].size));
   };
+  Peer peer;
+  const Contestant by_peer = [&](size_t i) {
+    const auto [left, top, right, bottom] = window.in(group.pictures[i].size);
+    peer.decode_rgb(group.pictures[i].file, pixels, {left, top, right - left, bottom - top});
+  };
   const size_t count = group.pictures.size();
-  const auto seconds = race({whole, cropped}, count, timing);
+  const auto seconds = race({whole, cropped, by_peer}, count, timing);
 
   const auto images = static_cast<double>(count);
   return {{"kind", "kind", group.name},
@@ -56,7 +62,9 @@ Row measure(const Group& group, const Window& window, const Timing& timing) {
           {"crop", "crop", window.name},
           {"whole_images_per_second", "whole images/s", per_second(images, seconds[0])},
           {"cropped_images_per_second", "cropped images/s", per_second(images, seconds[1])},
-          {"ratio", "ratio", speedup(seconds[0], seconds[1])}};
+          {"ratio", "ratio", speedup(seconds[0], seconds[1])},
+          {"peer_images_per_second", "libjpeg-turbo's crops/s", per_second(images, seconds[2])},
+          {"peer_ratio", "ratio to those", speedup(seconds[2], seconds[1])}};
 }
 
 void run(const Settings& settings, const Corpus& corpus, Table& table) {
@@ -65,9 +73,9 @@ void run(const Settings& settings, const Corpus& corpus, Table& table) {
   }
 }
 
-const Registration kBenchmark({"crop",
-                               "jetpeg's cropped decode against its whole one, on one thread",
-                               kTakesFiles | kTakesClock, run});
+const Registration kBenchmark(
+    {"crop", "jetpeg's cropped decode against its whole one and libjpeg-turbo's crop",
+     kTakesFiles | kTakesClock, run});
 
 }  // namespace
 }  // namespace bench

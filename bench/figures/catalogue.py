@@ -16,9 +16,10 @@ def _given(measure: Callable[..., list[Row]], *arguments: str) -> Measure:
 CATALOGUE: dict[str, dict[str, Measure]] = {
     "decoding": {
         "photos": _given(speed.decode, "photos", "Photos"),
-        "avx2": _given(speed.decode_with_simd, "avx2"),
-        "sse4": _given(speed.decode_with_simd, "sse4"),
+        "avx2": _given(speed.decode_with_simd, "avx2", "photos", "Photos"),
+        "sse4": _given(speed.decode_with_simd, "sse4", "photos", "Photos"),
         "resaved": _given(speed.decode, "photos", "Photos at quality 75 4:2:0", "--resave"),
+        "resaved-avx2": _given(speed.decode_with_simd, "avx2", "photos", "The same", "--resave"),
         "progressive": _given(speed.decode, "photos", "Photos made progressive", "--progressive"),
         "tiny": _given(speed.decode, "photos", "Photos cut to 64x64", "--cut=64"),
         "tiny-optimised": _given(
@@ -26,9 +27,19 @@ CATALOGUE: dict[str, dict[str, Measure]] = {
         ),
         "icons": _given(speed.decode, "photos", "Photos cut to 16x16", "--cut=16"),
         "large": _given(speed.decode, "large", "Large"),
+        "large-avx2": _given(speed.decode_with_simd, "avx2", "large", "Large"),
         "arithmetic": _given(speed.decode_rare_kind, "Photos, arithmetic-coded", "--arithmetic"),
         "12-bit": _given(speed.decode_rare_kind, "Photos at 12 bits", "--12-bit"),
         "lossless": _given(speed.decode_rare_kind, "Photos as lossless JPEG", "--lossless"),
+    },
+    "crops": {
+        "tile": _given(speed.crop, "large", "last 512x512", "Last tile of a large file"),
+        "tile-restarts": _given(
+            speed.crop, "large", "last 512x512", "The same, with markers", "--restart=8"
+        ),
+        "loader-restarts": _given(
+            speed.in_python, "loader-restarts", "photos", "The Loader's random crops, with markers"
+        ),
     },
     "threads": {
         "batches": speed.threads_on_batches,
@@ -36,6 +47,7 @@ CATALOGUE: dict[str, dict[str, Measure]] = {
     },
     "encoding": {
         "encode-photos": _given(speed.encode, "photos", "Photos"),
+        "encode-avx2": speed.encode_with_avx2,
         "encode-originals": _given(speed.encode, "lossless", "Originals"),
         "encode-optimised": _given(speed.encode, "lossless", "Originals", "--optimize"),
         "encode-progressive": _given(speed.encode, "lossless", "Originals", "--progressive"),

@@ -39,6 +39,7 @@ class Section:
 
 SECTIONS = {
     "decoding": Section("Decoding to RGB on one thread"),
+    "crops": Section("Crops, with a restart marker every 8 MCUs and without"),
     "threads": Section("Two threads against one", ("Two threads", "Against", "Its rate")),
     "encoding": Section("Encoding from RGB on one thread"),
     "resizing": Section("Decoding and resizing on one thread"),

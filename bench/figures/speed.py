@@ -53,12 +53,43 @@ def decode_rare_kind(setup: Setup, case: str, option: str) -> list[Row]:
     return _decoded(_bench(setup, "decode", *paths, option), case)
 
 
-def decode_with_simd(setup: Setup, level: str) -> list[Row]:
+def _require_simd(setup: Setup, level: str) -> None:
     devices = json.loads(output_of(setup.build / "jetpeg", "devices", "--json"))["devices"]
     if level not in devices[0]["simd_levels"]:
         raise UnavailableError(f"this CPU has no {level}")
-    report = _bench(setup, "decode", setup.folder("photos"), JETPEG_SIMD=level)
-    return _decoded(report, f"Photos, only jetpeg held to {level.upper()}")
+
+
+def decode_with_simd(setup: Setup, level: str, folder: str, case: str, *options: str) -> list[Row]:
+    _require_simd(setup, level)
+    report = _bench(setup, "decode", setup.folder(folder), *options, JETPEG_SIMD=level)
+    return _decoded(report, f"{case}, only jetpeg held to {level.upper()}")
+
+
+def encode_with_avx2(setup: Setup) -> list[Row]:
+    _require_simd(setup, "avx2")
+    report = _bench(setup, "encode", setup.folder("photos"), JETPEG_SIMD="avx2")
+    cases = [f"Photos, {row['setting']}, only jetpeg held to AVX2" for row in report["results"]]
+    return _against_peer(report, cases)
+
+
+def crop(setup: Setup, folder: str, window: str, case: str, *options: str) -> list[Row]:
+    report = _bench(setup, "crop", setup.folder(folder), *options)
+    result = next(each for each in report["results"] if each["crop"] == window)
+    others = [
+        ("jetpeg's whole decode", "whole_images_per_second", "ratio"),
+        (f"libjpeg-turbo {report['peer_version']}'s crop", "peer_images_per_second", "peer_ratio"),
+    ]
+    return [
+        {
+            "case": case,
+            "against": against,
+            "unit": "images/s",
+            "value": result["cropped_images_per_second"],
+            "other_value": result[rate],
+            "ratio": result[ratio],
+        }
+        for against, rate, ratio in others
+    ]
 
 
 def encode(setup: Setup, folder: str, case: str, *options: str) -> list[Row]:
@@ -96,7 +127,10 @@ def threads_on_one_image(setup: Setup) -> list[Row]:
         raise UnavailableError("no large file is baseline without restart markers")
     rows = _threads(setup, "One large image, no restart markers", plain, 1)
     rows += _threads(setup, "Two copies of it, a thread each", plain * 2, 2)
-    return rows + (_threads(setup, "One large image, restart markers", marked, 1) if marked else [])
+    progressive = [path for path, info in infos.items() if info.process == "progressive"]
+    for case, paths in ("restart markers", marked), ("progressive", progressive):
+        rows += _threads(setup, f"One large image, {case}", paths, 1) if paths else []
+    return rows
 
 
 def in_python(setup: Setup, benchmark: str, folder: str, case: str, **variables: str) -> list[Row]:

@@ -74,10 +74,11 @@ Bytes convert(Bytes file, const Conversion& conversion) {
   }
   if (conversion.twelve_bits) file = Peer().to_12_bits(frame_of(file), kQualities[0]);
   if (conversion.lossless) file = Peer().to_lossless(frame_of(file));
-  if (conversion.optimize || conversion.progressive || conversion.arithmetic) {
+  if (conversion.optimize || conversion.progressive || conversion.arithmetic ||
+      conversion.restart != 0) {
     file = Peer().recode(file,
                          {.optimize = conversion.optimize, .progressive = conversion.progressive},
-                         conversion.arithmetic);
+                         conversion.arithmetic, conversion.restart);
   }
   return file;
 }

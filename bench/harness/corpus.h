@@ -20,6 +20,7 @@ struct Conversion {
   bool progressive = false;
   bool arithmetic = false;
   bool optimize = false;
+  int restart = 0;  // MCUs between markers; 0 leaves them as they are
 };
 
 struct Picture {

@@ -31,6 +31,19 @@ void Peer::decode_rgb(File file, std::span<uint8_t> pixels) {
   }
 }
 
+void Peer::decode_rgb(File file, std::span<uint8_t> pixels, tjregion crop) {
+  if (read_size(file).rgb_bytes() > pixels.size()) throw PeerError("the picture is too large");
+  const int subsampling = tj3Get(handle_.get(), TJPARAM_SUBSAMP);
+  if (subsampling == TJSAMP_UNKNOWN) {
+    crop = TJUNCROPPED;  // it cannot crop those
+  } else {
+    crop.w += crop.x % tjMCUWidth[subsampling];
+    crop.x -= crop.x % tjMCUWidth[subsampling];
+  }
+  check(tj3SetCroppingRegion(handle_.get(), crop));
+  check(tj3Decompress8(handle_.get(), file.data(), file.size(), pixels.data(), 0, TJPF_RGB));
+}
+
 File Peer::encode(const Frame& frame, const Quality& quality, std::span<uint8_t> room) {
   check(tj3Set(handle_.get(), TJPARAM_NOREALLOC, 1));
   set_quality(quality);
@@ -69,7 +82,8 @@ Bytes Peer::to_12_bits(const Frame& frame, const Quality& quality) && {
   return take(status, file, bytes);
 }
 
-Bytes Peer::recode(File file, const Coding& coding, bool arithmetic) && {
+Bytes Peer::recode(File file, const Coding& coding, bool arithmetic, int restart_mcus) && {
+  check(tj3Set(handle_.get(), TJPARAM_RESTARTBLOCKS, restart_mcus));
   tjtransform change{};
   change.options = (coding.optimize ? TJXOPT_OPTIMIZE : 0) |
                    (coding.progressive ? TJXOPT_PROGRESSIVE : 0) |

@@ -60,6 +60,8 @@ class Peer {
   // Reads the header first, as a caller who has to find room for the pixels must.
   // A 12-bit file gives 16-bit samples.
   void decode_rgb(File file, std::span<uint8_t> pixels);
+  // Gives the rows from `crop.y` on, and starts them at the MCU that holds column `crop.x`.
+  void decode_rgb(File file, std::span<uint8_t> pixels, tjregion crop);
 
   static size_t file_bound(Size size) {
     return tj3JPEGBufSize(size.width, size.height, TJSAMP_444);
@@ -70,7 +72,7 @@ class Peer {
   Frame load(const std::string& path) &&;
   Bytes to_lossless(const Frame& frame) &&;
   Bytes to_12_bits(const Frame& frame, const Quality& quality) &&;
-  Bytes recode(File file, const Coding& coding, bool arithmetic) &&;
+  Bytes recode(File file, const Coding& coding, bool arithmetic, int restart_mcus) &&;
   Bytes cut_middle(File file, int side) &&;
 
  private:

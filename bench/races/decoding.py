@@ -43,10 +43,23 @@ def opencv() -> Contestant:
     )
 
 
+def zune_jpeg() -> Contestant:
+    """The decoder of Rust's image crate. Kornia's binding gives a grey file one channel."""
+    kornia = import_module("kornia_rs")
+    return Contestant("zune-jpeg in Kornia", kornia.__version__, kornia.io.decode_image_jpeg)
+
+
+def jpegli() -> Contestant:
+    module = import_module("ajpegli")
+    return Contestant(
+        "jpegli in ajpegli", module.__version__, lambda f: module.imdecode(f, mode="RGB")
+    )
+
+
 def decode(paths: list[Path], rounds: int) -> list[Standing]:
     contestants = [
         Contestant("jetpeg", jetpeg.__version__, lambda file: jetpeg.decode(file, threads=1)),
-        *installed(simplejpeg, torchvision, opencv),
+        *installed(simplejpeg, torchvision, opencv, zune_jpeg, jpegli),
         Contestant("Pillow", PIL.__version__, lambda file: np.asarray(open_rgb(file))),
     ]
     files = [path.read_bytes() for path in paths]

@@ -4,6 +4,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Callable, Iterable
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -44,18 +45,19 @@ def require_pillows_values(paths: list[Path], array: Any) -> None:
                 sys.exit(f"{path}: the Loader's values are not those of Pillow")
 
 
+def epoch_of(batches: Iterable[Any], count: int) -> Callable[[object], None]:
+    def run(_: object) -> None:
+        if sum(len(images) for images, _ in batches) != count:
+            sys.exit("a loader left images out")
+
+    return run
+
+
 def loader(paths: list[Path], rounds: int) -> list[Standing]:
     torch, vision = import_module("torch"), import_module("torchvision")
     v2 = import_module("torchvision.transforms.v2")
     count = len(paths) * REPEATS
     require_pillows_values(paths, "torch")
-
-    def epoch_of(batches: Iterable[Any]) -> Callable[[object], None]:
-        def run(_: object) -> None:
-            if sum(len(images) for images, _ in batches) != count:
-                sys.exit("a loader left images out")
-
-        return run
 
     with tempfile.TemporaryDirectory() as root:
         link_copies(paths, Path(root), REPEATS)
@@ -66,16 +68,39 @@ def loader(paths: list[Path], rounds: int) -> list[Standing]:
             v2.ToDtype(torch.float32, scale=True),
             v2.Normalize(MEAN, STD),
         ]
-        theirs = torch.utils.data.DataLoader(
-            vision.datasets.ImageFolder(root, v2.Compose(steps)),
-            BATCH,
-            shuffle=True,
-            num_workers=len(os.sched_getaffinity(0)),
-            persistent_workers=True,
-        )
+
+        def rival(name: str, **options: Any) -> Contestant:
+            theirs = torch.utils.data.DataLoader(
+                vision.datasets.ImageFolder(root, v2.Compose(steps), **options),
+                BATCH,
+                shuffle=True,
+                num_workers=len(os.sched_getaffinity(0)),
+                persistent_workers=True,
+            )
+            return Contestant(name, vision.__version__, epoch_of(theirs, count))
+
         ours = make_loader(jetpeg.ImageFolder(root), "torch")
         contestants = [
-            Contestant("jetpeg", jetpeg.__version__, epoch_of(ours)),
-            Contestant("torchvision", vision.__version__, epoch_of(theirs)),
+            Contestant("jetpeg", jetpeg.__version__, epoch_of(ours, count)),
+            rival("torchvision"),
+            # This gives tensors, which torchvision then resizes with its own SIMD code too.
+            rival(
+                "decode_image in torchvision", loader=partial(vision.io.decode_image, mode="RGB")
+            ),
         ]
         return race(contestants, [[None]] * (rounds + 1), count)
+
+
+def loader_with_restarts(paths: list[Path], rounds: int) -> list[Standing]:
+    """The same files in memory, recoded with a marker after every 8 MCUs and with none."""
+    plain, marked = ([jetpeg.transform(path, restart=mcus) for path in paths] for mcus in (0, 8))
+    loaders = [make_loader([(f, 0) for f in files * REPEATS], "numpy") for files in (marked, plain)]
+    for (with_markers, _), (without, _) in zip(*loaders, strict=True):
+        if not np.array_equal(with_markers, without):
+            sys.exit("the markers have changed the pixels")
+    count = len(paths) * REPEATS
+    contestants = [
+        Contestant(name, jetpeg.__version__, epoch_of(each, count))
+        for name, each in zip(["jetpeg", "no markers, jetpeg"], loaders, strict=True)
+    ]
+    return race(contestants, [[None]] * (rounds + 1), count)

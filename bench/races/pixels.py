@@ -40,6 +40,8 @@ def compare(
         expected = np.asarray(to_pixels(ours.run(item)), np.int16)
         for rival in rivals:
             pixels = np.asarray(to_pixels(rival.run(item)))[..., :3]
+            if pixels.shape[2:] == (1,):
+                pixels = pixels.repeat(3, axis=2)
             if pixels.shape != expected.shape:
                 sys.exit(f"{path}: {rival.name} gives {pixels.shape}, and jetpeg {expected.shape}")
             errors[rival.name].append(float(np.abs(pixels - expected).mean()))

@@ -20,6 +20,14 @@ def test_kinds_are_reported_apart(benchmark):
     assert measured["left_out"] == []
 
 
+def test_crops_are_checked_and_raced_with_restart_markers():
+    rows = report("crop", SAMPLES, "--restart", "8", "-n1")["results"]
+    assert "last 512x512" in {row["crop"] for row in rows}
+    for row in rows:
+        ratio = row["cropped_images_per_second"] / row["peer_images_per_second"]
+        assert row["peer_ratio"]["median"] == pytest.approx(ratio)
+
+
 def test_threads_double_up_to_their_number():
     rows = report("threads", SAMPLES / "hills_gray.jpg", "--doubling", "-t6", "-n1")["results"]
     assert [(row["decoder"], row["threads"]) for row in rows] == [

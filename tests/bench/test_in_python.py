@@ -31,6 +31,10 @@ def test_the_ratio_is_ours_over_pillows(benchmark, folder):
     assert (rows["Pillow"]["ratio"], rows["Pillow"]["mean_error"]) == (pytest.approx(ratio), 0)
 
 
+def test_the_loader_races_itself_without_restart_markers(folder):
+    assert list(standings("loader-restarts", folder)) == ["jetpeg", "no markers, jetpeg"]
+
+
 def test_pixels_that_are_not_pillows_are_an_error(folder, tmp_path):
     (tmp_path / "sitecustomize.py").write_text(
         "from PIL import Image\n"
