@@ -65,7 +65,9 @@ ScanReport Worker::decode(Parser& parser, const ThreadBudget& budget) {
   const uint32_t threads =
       plans_.size() == 1 ? parallel_.useful_threads(parser, plan, budget.threads) : 1;
   if (threads > 1) {
-    if (const std::optional<ScanEnd> end = parallel_.decode(parser, plan, {budget.pool, threads})) {
+    const std::optional<ScanEnd> end = parallel_.decode(parser, plan, {budget.pool, threads});
+    // Stray bytes at the scan's end may lie in a restart interval that one thread would skip.
+    if (end && (end->warnings == 0 || parser.scan().restart_interval == 0)) {
       return end_only_scan(parser, plan.to_read.bottom, *end, {.path = JETPEG_PATH_CPU_FAST});
     }
   }

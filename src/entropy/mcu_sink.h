@@ -6,7 +6,7 @@
 
 namespace jetpeg {
 
-// Takes a sequential scan's MCUs in order, each once.
+// Takes a sequential scan's MCUs in order, each at most once.
 class McuSink {
  public:
   // `count` MCUs from number `first` on: zigzag blocks in the scan's order, 64-byte aligned, with

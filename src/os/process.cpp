@@ -29,6 +29,7 @@ class BlockedSignals {
 
 // Every batch asks several times, and a system call would cost an icon a twentieth of its time.
 // During a fork the copy is not trusted, since other handlers may run before the child's.
+// _Fork runs no handlers, but its child may make only calls that are safe in a signal handler.
 int32_t process_id() {
   static std::atomic<int32_t> known = 0;
   static std::atomic<uint32_t> forks = 0;
@@ -42,6 +43,7 @@ int32_t process_id() {
 }
 
 void at_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) {
+  process_id();  // its first call registers handlers, which a handler must not do
   pthread_atfork(before, in_parent, in_child);
 }
 

@@ -8,6 +8,19 @@
 namespace jetpeg::test {
 namespace {
 
+TEST(Decode, ACropWarnsAlikeOnAnyNumberOfThreads) {
+  const File whole = make_jpeg({.width = 1280, .height = 900, .restart_interval = 8});
+  const File file = with_inserted(whole, whole.size() - 2, File(20, 1));
+  for (const int32_t right : {900, 1280}) {
+    auto request = make<jetpeg_request>();
+    request.crop = {0, 0, right, 900};
+    for (const uint32_t threads : {1, 4}) {
+      EXPECT_EQ(make_context(threads).decode_image(file, request).result.warnings,
+                right == 1280 ? uint32_t{JETPEG_WARNING_STRAY_BYTES} : 0);
+    }
+  }
+}
+
 TEST(Decode, AnyNumberOfThreadsGivesTheSameBytes) {
   for (const uint32_t threads : {1, 2, 7}) {
     Batch batch({make_jpeg({.width = 9}), make_jpeg({.width = 1100, .height = 900}), sample_file(),

@@ -1,6 +1,7 @@
 """Running the command, and making files for it. Each test works in a folder of its own."""
 
 import ctypes
+import errno
 import io
 import json
 import os
@@ -95,7 +96,12 @@ def quarters(colors, mode="RGB"):
 def put(path, data=None):
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(encode() if data is None else data)
+    try:
+        path.write_bytes(encode() if data is None else data)
+    except OSError as error:
+        if error.errno == errno.EILSEQ:
+            pytest.skip("this file system takes only names in UTF-8")
+        raise
     return path
 
 

@@ -58,6 +58,7 @@ void damage_in_and_around_crop(Suite& suite) {
     // A wrong marker may move all that follows, so then nothing is skipped.
     add(with_replaced(file, before.begin, before.end, {}), JETPEG_WARNING_BAD_RESTART);
   }
+  add(with_inserted(file, restarts.at(45).begin, File(20, 1)), 0);  // after the crop's last MCU
 }
 
 TEST_P(Conformance, CropsOfRestartIntervals) { check_suite<crops_of_any_interval>(GetParam()); }

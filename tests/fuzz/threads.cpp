@@ -28,10 +28,13 @@ void fuzz_threads(FileView input) {
   const Image shared = decode_with([&] { return kThreaded.decode_image(file, request); });
   const Image read = decode_with([&] { return test::PieceReader(file).read_image(request); });
   require(shared.pixels == read.pixels, "threads give the reader's pixels");
-  if (request.crop.right != 0) return;  // damage outside a crop may go unseen
-  require(shared.result.warnings == read.result.warnings, "threads give the reader's warnings");
-  require(shared.result.bytes_consumed == read.result.bytes_consumed,
-          "threads end where the reader does");
+  // The reader sees damage outside a crop too.
+  const Image alone = request.crop.right == 0
+                          ? read
+                          : decode_with([&] { return best_context().decode_image(file, request); });
+  require(shared.result.warnings == alone.result.warnings, "threads give one thread's warnings");
+  require(shared.result.bytes_consumed == alone.result.bytes_consumed,
+          "threads end where one thread does");
 }
 
 }  // namespace jetpeg::fuzz

@@ -47,7 +47,7 @@ struct Decoded {
       end = decoder.decode_scan(parser, mcu_rows, budget);
       warnings |= end.warnings;
     } while (parser.next_scan(end.position));
-    decoder.store_dc(frame, mcu_rows);
+    decoder.store_dc(frame, 0, mcu_rows);
     if (decoder.needs_smoothing(parser)) decoder.smooth(parser, mcu_rows, planes);
     warnings |= parser.warnings();
   }

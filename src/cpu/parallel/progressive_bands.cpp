@@ -15,7 +15,7 @@ constexpr size_t kMostScans = 32;
 // The longest scan takes about a third of the time, and only one thread can be in it.
 constexpr uint32_t kMostThreads = 4;
 
-// Empty if one of them depends on how damage is passed.
+// Empty if there are too many, or if damage leaves the end of one in doubt.
 std::vector<size_t> find_scan_ends(const Parser& at_start) {
   const Bytes file = at_start.file();
   Parser parser(file, at_start.options());

@@ -19,7 +19,8 @@ bool ScanExcerpt::select(const Parser& parser, const Region& mcus) {
   // Finding and copying the intervals costs a few hundredths of decoding them.
   if (wanted_mcus_ >= without_skipping - without_skipping / 16) return false;
   scan_ = scan;
-  scan_.mcus_across = last.number + last.end - last.first;
+  // Unless it holds the scan's end, it claims one MCU more. No decoder then looks past the crop.
+  scan_.mcus_across = last.number + last.end - last.first + (last.end != count_mcus(scan) ? 1 : 0);
   scan_.mcus_down = 1;
   scan_.data_offset = 0;
   return copy_runs(parser.file(), scan, mcus.bottom == scan.mcus_down);
