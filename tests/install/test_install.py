@@ -139,8 +139,9 @@ def test_each_command_has_a_manual_page_with_its_flags(prefix):
     assert {path.stem for path in folder.iterdir()} == {"jetpeg", *(f"jetpeg-{n}" for n in names)}
     for name in names:
         page = (folder / f"jetpeg-{name}.1").read_text().replace("\\-", "-")
-        for line in run(command, "--complete", name, "-").stdout.splitlines():
-            assert line.split()[0] in page, name
+        flags = re.findall(r"^  (-[\w-]+)", run(command, name, "--help").stdout, re.MULTILINE)
+        assert flags
+        assert [flag for flag in flags if flag not in page] == []
 
 
 def test_the_changelog_starts_with_this_version(prefix):
