@@ -43,7 +43,7 @@ if [[ $1 == --source ]]; then
   mkdir "$work/parts"
   sed -n 's/^deb /deb-src /p' /etc/apt/sources.list /etc/apt/sources.list.d/*.list \
     >"$work/parts/all.list" 2>/dev/null || true
-  sed -s 's/^Types:.*/Types: deb-src/;$G' /etc/apt/sources.list.d/*.sources \
+  sed -s "s/^Types:.*/Types: deb-src/;\$G" /etc/apt/sources.list.d/*.sources \
     >"$work/parts/all.sources" 2>/dev/null || true
   echo "Dir::Etc { sourcelist \"/dev/null\"; sourceparts \"$work/parts\"; };" >>"$work/no-hooks.conf"
   private_apt update || true

@@ -35,10 +35,14 @@ int32_t process_id() {
   static std::atomic<uint32_t> forks = 0;
   static std::atomic<bool> is_claimed = false;
   if (const int32_t id = known; id != 0 && forks == 0) return id;
-  if (!is_claimed.exchange(true) &&
-      pthread_atfork([] { ++forks; }, [] { --forks; }, [] { known = getpid(), forks = 0; }) == 0) {
+  const auto before = [] { ++forks; };
+  const auto in_parent = [] { --forks; };
+  const auto in_child = [] {
     known = getpid();
-  }
+    forks = 0;
+  };
+  if (!is_claimed.exchange(true) && pthread_atfork(before, in_parent, in_child) == 0)
+    known = getpid();
   return getpid();
 }
 

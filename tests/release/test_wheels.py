@@ -34,6 +34,8 @@ for path in sys.argv[2:]:
     assert np.array_equal(small, picture.resize((50, 40), Image.Resampling.LANCZOS)), path
     picture.save(file := io.BytesIO(), "JPEG")
     assert jetpeg.encode(np.asarray(picture), device=device) == file.getvalue(), path
+    picture.save(file := io.BytesIO(), "JPEG", progressive=True)
+    assert jetpeg.encode(np.asarray(picture), progressive=True) == file.getvalue(), path
 print(len(sys.argv) - 2, jetpeg.devices()[0].driver)
 """
 
