@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "stress/work.h"
+#include "support/jpeg_maker.h"
 
 namespace jetpeg::test {
 namespace {
@@ -158,6 +159,12 @@ TEST_P(Threads, DestroyAContextWhoseCallbacksSubmitMore) {
 
 INSTANTIATE_TEST_SUITE_P(, Threads, testing::Values("cpu", "opencl"),
                          [](const auto& each) { return each.param; });
+
+TEST(ProgressiveImage, IsSharedByThreads) {
+  const File file = make_jpeg({.width = 832, .height = 424, .sampling = k444, .progressive = true});
+  EXPECT_TRUE(Context(options_for("cpu", 3)).decode_image(file).pixels ==
+              Context(options_for("cpu", 1)).decode_image(file).pixels);
+}
 
 TEST(LastError, IsEachThreadsOwn) {
   in_parallel(4, [](size_t thread) {
