@@ -17,14 +17,16 @@ function(jetpeg_import_peer name header)
   find_library(peer_library ${name} ${search} PATH_SUFFIXES lib lib64 NO_CACHE REQUIRED)
   find_path(peer_headers ${header} ${search} PATH_SUFFIXES include NO_CACHE REQUIRED)
 
+  # The system's library is copied too. Its own folder is searched last, so a test that uses
+  # compat/lib would else load the libjpeg that is there.
+  set(copy ${PROJECT_BINARY_DIR}/peer-files)
+  file(GLOB library_and_links ${peer_library}*)
+  file(COPY ${library_and_links} DESTINATION ${copy}/lib)
+  cmake_path(GET peer_library FILENAME file_name)
+  set(peer_library ${copy}/lib/${file_name})
   if(JETPEG_PEER_PREFIX)
-    set(copy ${PROJECT_BINARY_DIR}/peer-files)
     list(TRANSFORM ARGN PREPEND ${peer_headers}/)
     file(COPY ${peer_headers}/${header} ${ARGN} DESTINATION ${copy}/include)
-    file(GLOB library_and_links ${peer_library}*)
-    file(COPY ${library_and_links} DESTINATION ${copy}/lib)
-    cmake_path(GET peer_library FILENAME file_name)
-    set(peer_library ${copy}/lib/${file_name})
     set(peer_headers ${copy}/include)
   endif()
 
