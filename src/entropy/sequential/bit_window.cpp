@@ -28,6 +28,7 @@ void BitWindow::extend(const Input& input, size_t dropped) {
   JP_ASSERT(split_count_ == 0 && dropped <= read_);
   file_ = input.bytes;
   is_complete_ = input.is_complete;
+  if (dropped == 0) return;
   read_ -= dropped;
   for (Marker& marker : markers_) marker.file_offset = after_dropping(marker.file_offset, dropped);
   for (Split& origin : origins_) origin.offset = after_dropping(origin.offset, dropped);
@@ -39,8 +40,10 @@ McuBoundary BitWindow::boundary_at(uint32_t position) const {
 }
 
 void BitWindow::unstuff_to(size_t size) {
-  if (const auto position = static_cast<int64_t>(filled_ * 8); position != origins_.back().position)
-    origins_.push_back({read_, position});
+  // Input may come byte by byte, and `extend` goes over all origins.
+  constexpr int64_t kLeastSpacing = int64_t{256} * 8;
+  const auto position = static_cast<int64_t>(filled_ * 8);
+  if (position >= origins_.back().position + kLeastSpacing) origins_.push_back({read_, position});
   while (filled_ < size && end_ == UINT32_MAX && (is_complete_ || read_ != file_.size())) {
     for (; splits_seen_ < split_count_ && splits_[splits_seen_].offset == read_; ++splits_seen_) {
       splits_[splits_seen_] = {read_, static_cast<int64_t>(filled_ * 8), restarts_};
