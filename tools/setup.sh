@@ -169,7 +169,7 @@ setup_arm() {
   apt-get "${options[@]}" update
   (cd "$work" && apt-get "${options[@]}" download libhwy-dev '^libhwy[0-9t]+$' libfmt-dev \
     '^libfmt[0-9]+$' libgtest-dev libgmock-dev libcli11-dev opencl-c-headers libprotozero-dev \
-    libutfcpp-dev libjpeg62-turbo-dev libpugixml-dev libpugixml1v5 liblcms2-dev liblcms2-2 \
+    libutfcpp-dev libpugixml-dev libpugixml1v5 liblcms2-dev liblcms2-2 \
     ocl-icd-opencl-dev ocl-icd-libopencl1)
   for package in "$work"/*.deb; do dpkg-deb --extract "$package" "$work/root"; done
   CONDA_SUBDIR=linux-aarch64 need_conda_folder build/arm-download/root/peer libjpeg-turbo=3.2

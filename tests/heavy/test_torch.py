@@ -160,7 +160,7 @@ def test_the_example_predicts_what_torchvision_and_pillow_do():
     assert ours == theirs
 
 
-@pytest.mark.parametrize(("benchmark", "count"), [("decode", 5), ("loader", 2)])
+@pytest.mark.parametrize(("benchmark", "count"), [("decode", 7), ("loader", 3)])
 def test_the_benchmark_runs(benchmark, count):
     put("set/a.jpg", FILE)
     rows = [
