@@ -67,7 +67,9 @@ ScanReport Worker::decode(Parser& parser, const ThreadBudget& budget) {
   if (threads > 1) {
     const std::optional<ScanEnd> end = parallel_.decode(parser, plan, {budget.pool, threads});
     // Stray bytes at the scan's end may lie in a restart interval that one thread would skip.
-    if (end && (end->warnings == 0 || parser.scan().restart_interval == 0)) {
+    const bool may_skip = parser.scan().restart_interval != 0 &&
+                          plan.to_read.size() != Size{plan.mcus_across, plan.mcus_down};
+    if (end && (end->warnings == 0 || !may_skip)) {
       return end_only_scan(parser, plan.to_read.bottom, *end, {.path = JETPEG_PATH_CPU_FAST});
     }
   }
