@@ -28,8 +28,8 @@ struct PixelFormat {
 // The bits of the nearest sample of that type.
 uint32_t sample_bits(double value, uint32_t sample_type);
 
-// The bits that each sample of each channel becomes. Kernels only look them up, so that no device's
-// floating point matters.
+// The bits that each sample of each channel becomes. A GPU only looks them up, so that its floating
+// point does not matter.
 using SampleTables = std::array<std::array<uint32_t, 256>, 3>;
 
 struct Conversion {

@@ -5,47 +5,93 @@ struct Color {
   V red, green, blue;
 };
 
-HWY_INLINE V32 green_offset(V16 cb_cr_pairs) {
-  const V32 sum = multiply_pairs(cb_cr_pairs, repeat_pair(kGreenFromCb / 2, kGreenFromCr / 2));
-  return hn::ShiftRight<16>(hn::Add(sum, hn::Set(D32(), kColorHalf)));
-}
-
-// Chroma is centred and doubled, so that halved factors fit 16 bits.
-HWY_INLINE Color<V16> convert(V16 y, V16 cb, V16 cr) {
-  const V16 u = hn::Add(cb, hn::Sub(cb, hn::Set(D16(), 256)));
-  const V16 v = hn::Add(cr, hn::Sub(cr, hn::Set(D16(), 256)));
-  const V16 green = narrow(green_offset(hn::InterleaveLower(D16(), u, v)),
-                           green_offset(hn::InterleaveUpper(D16(), u, v)));
-  return {hn::Add(y, hn::MulFixedPoint15(v, hn::Set(D16(), kRedFromDoubledCr))), hn::Add(y, green),
+// Green's factors are halved and split into bytes, so that all stays within 16 bits. The sum is
+// taken away, so halves would round the wrong way, but no pair of Cb and Cr gives one.
+HWY_INLINE Color<V16> convert(V16 y, const CentredPairs& chroma) {
+  constexpr int kFromCb = -kGreenFromCb / 2;
+  constexpr int kFromCr = -kGreenFromCr / 2;
+  const V16 green = hn::Add(weigh_centred<kFromCb / 256, kFromCr / 256>(chroma),
+                            hn::ShiftRight<8>(weigh_centred<kFromCb % 256, kFromCr % 256>(chroma)));
+  const V16 u = weigh_centred<2, 0>(chroma);
+  const V16 v = weigh_centred<0, 2>(chroma);
+  return {hn::Add(y, hn::MulFixedPoint15(v, hn::Set(D16(), kRedFromDoubledCr))),
+          hn::Sub(y, hn::MulFixedPoint15(green, hn::Set(D16(), 256))),
           hn::Add(y, hn::MulFixedPoint15(u, hn::Set(D16(), kBlueFromDoubledCb)))};
 }
 
-HWY_INLINE Color<V8> convert(V8 y, V8 cb, V8 cr) {
-  const Color<V16> low = convert(widen_low(y), widen_low(cb), widen_low(cr));
-  const Color<V16> high = convert(widen_high(y), widen_high(cb), widen_high(cr));
-  return {narrow(low.red, high.red), narrow(low.green, high.green), narrow(low.blue, high.blue)};
+#if HWY_ARCH_X86
+// What one of `store_triples`' vectors adds to a third of each block's sixteen pixels.
+constexpr Pick make_triples_pick(size_t third, size_t vector) {
+  Pick pick{};
+  for (size_t i = 0; i < 16; ++i) {
+    const size_t pixel = (16 * third + i) / 3;
+    const size_t sample = (16 * third + i) % 3;
+    const bool is_here = vector == (sample == 2 ? 2 : pixel / 8);
+    pick.bytes[i] = is_here ? static_cast<uint8_t>(sample == 2 ? pixel : 8 * sample + pixel % 8)
+                            : uint8_t{0x80};
+    pick.is_used = pick.is_used || is_here;
+  }
+  return pick;
 }
+
+// Narrowing two channels together does part of the interleaving.
+HWY_INLINE void store_triples(const std::array<V16, 3>& low, const std::array<V16, 3>& high,
+                              uint8_t* out) {
+  const std::array<V16, 8> packed = {hn::BitCast(D16(), narrow(low[0], low[1])),
+                                     hn::BitCast(D16(), narrow(high[0], high[1])),
+                                     hn::BitCast(D16(), narrow(low[2], high[2]))};
+  const V8 first = hn::BitCast(D8(), gather<3, make_triples_pick, 0>(packed));
+  const V8 second = hn::BitCast(D8(), gather<3, make_triples_pick, 1>(packed));
+  const V8 third = hn::BitCast(D8(), gather<3, make_triples_pick, 2>(packed));
+  constexpr bool kIsOneBlock = kVectorBytes == 16;
+  hn::StoreU(kIsOneBlock ? first : hn::ConcatLowerLower(D8(), second, first), D8(), out);
+  hn::StoreU(kIsOneBlock ? second : hn::ConcatUpperLower(D8(), first, third), D8(),
+             out + kVectorBytes);
+  hn::StoreU(kIsOneBlock ? third : hn::ConcatUpperUpper(D8(), third, second), D8(),
+             out + 2 * kVectorBytes);
+}
+#else
+HWY_INLINE void store_triples(const std::array<V16, 3>& low, const std::array<V16, 3>& high,
+                              uint8_t* out) {
+  hn::StoreInterleaved3(narrow(low[0], high[0]), narrow(low[1], high[1]), narrow(low[2], high[2]),
+                        D8(), out);
+}
+#endif
 
 template <size_t kLayout, bool kFromYcc>
 struct PixelWriter {
+  static constexpr LayoutTraits kTraits = kLayouts[kLayout];
   Rows in;
 
+  template <size_t kCount, class V>
+  static HWY_INLINE std::array<V, kCount> in_order(const Color<V>& color, V other) {
+    const auto at = [&](size_t i) HWY_ATTR {
+      if (i == kTraits.position[0]) return color.red;
+      if (i == kTraits.position[1]) return color.green;
+      return i == kTraits.position[2] ? color.blue : other;
+    };
+    if constexpr (kCount == 3) return {at(0), at(1), at(2)};
+    else return {at(0), at(1), at(2), at(3)};
+  }
+
   HWY_INLINE void operator()(size_t x, const OutputRows& out) const {
-    constexpr LayoutTraits kTraits = kLayouts[kLayout];
     Color<V8> color = {hn::LoadU(D8(), in[0] + x), hn::LoadU(D8(), in[1] + x),
                        hn::LoadU(D8(), in[2] + x)};
-    if constexpr (kFromYcc) color = convert(color.red, color.green, color.blue);
-    const V8 alpha = hn::Set(D8(), 255);
-    std::array samples = {alpha, alpha, alpha, alpha};
-    samples[kTraits.position[0]] = color.red;
-    samples[kTraits.position[1]] = color.green;
-    samples[kTraits.position[2]] = color.blue;
+    constexpr bool kIsTriples = kTraits.packing != Packing::kPlanar && !kTraits.has_alpha;
+    if constexpr (kIsTriples) prefetch_ahead<3 * kVectorBytes>(out[0] + 3 * x);
+    if constexpr (kFromYcc) {
+      const auto [y, cb, cr] = color;
+      const Color<V16> low = convert(widen_low(y), centre_pairs<false>(cb, cr));
+      const Color<V16> high = convert(widen_high(y), centre_pairs<true>(cb, cr));
+      if constexpr (kIsTriples) return store_triples(in_order<3>(low, low.red), in_order<3>(high, low.red), out[0] + 3 * x);
+      color = {narrow(low.red, high.red), narrow(low.green, high.green), narrow(low.blue, high.blue)};
+    }
+    const auto samples = in_order<4>(color, hn::Set(D8(), 255));
     if constexpr (kTraits.packing == Packing::kPlanar) {
       for (size_t i = 0; i < 3; ++i) hn::StoreU(samples[i], D8(), out[i] + x);
     } else if constexpr (kTraits.has_alpha) {
       hn::StoreInterleaved4(samples[0], samples[1], samples[2], samples[3], D8(), out[0] + 4 * x);
     } else {
-      prefetch_ahead<3 * kVectorBytes>(out[0] + 3 * x);
       hn::StoreInterleaved3(samples[0], samples[1], samples[2], D8(), out[0] + 3 * x);
     }
   }

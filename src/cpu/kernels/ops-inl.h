@@ -29,6 +29,24 @@ HWY_INLINE V16 weigh_byte_pairs(V8 bytes) {
   return V16{JETPEG_X86(maddubs_epi16)(bytes.raw, hn::Set(D16(), kSecond * 256 + kFirst).raw)};
 }
 
+// The first or last eight of each block's samples from two vectors, less 128.
+struct CentredPairs {
+  V8 bytes;
+};
+
+template <bool kHigh>
+HWY_INLINE CentredPairs centre_pairs(V8 first, V8 second) {
+  first = hn::Xor(first, hn::Set(D8(), 128));
+  second = hn::Xor(second, hn::Set(D8(), 128));
+  return {kHigh ? hn::InterleaveUpper(D8(), first, second)
+                : hn::InterleaveLower(D8(), first, second)};
+}
+
+template <uint8_t kFirst, uint8_t kSecond>
+HWY_INLINE V16 weigh_centred(const CentredPairs& pairs) {
+  return V16{JETPEG_X86(maddubs_epi16)(hn::Set(D16(), kSecond * 256 + kFirst).raw, pairs.bytes.raw)};
+}
+
 // Of each block's eight samples, the sums s and differences d of those opposite each other, from
 // the outside in: s0 s1 d0 d1 s2 s3 d2 d3.
 HWY_INLINE V16 fold_samples(const uint8_t* samples) {
@@ -92,6 +110,26 @@ HWY_INLINE V16 weigh_byte_pairs(V8 bytes) {
   const uint16x8_t firsts = vmulq_n_u16(vandq_u16(pairs, vdupq_n_u16(0xFF)), kFirst);
   return V16(vreinterpretq_s16_u16(
       vmlaq_n_u16(firsts, vshrq_n_u16(pairs, 8), static_cast<uint16_t>(kSecond))));
+}
+
+struct CentredPairs {
+  int16x8_t first, second;
+};
+
+template <bool kHigh>
+HWY_INLINE CentredPairs centre_pairs(V8 first, V8 second) {
+  const uint8x16_t centre = vdupq_n_u8(128);
+  if constexpr (kHigh) {
+    return {vreinterpretq_s16_u16(vsubl_high_u8(first.raw, centre)),
+            vreinterpretq_s16_u16(vsubl_high_u8(second.raw, centre))};
+  }
+  return {vreinterpretq_s16_u16(vsubl_u8(vget_low_u8(first.raw), vget_low_u8(centre))),
+          vreinterpretq_s16_u16(vsubl_u8(vget_low_u8(second.raw), vget_low_u8(centre)))};
+}
+
+template <uint8_t kFirst, uint8_t kSecond>
+HWY_INLINE V16 weigh_centred(const CentredPairs& pairs) {
+  return V16(vmlaq_n_s16(vmulq_n_s16(pairs.first, kFirst), pairs.second, kSecond));
 }
 
 HWY_INLINE V16 fold_samples(const uint8_t* samples) {

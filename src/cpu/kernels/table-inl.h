@@ -13,6 +13,14 @@ inline void mix(const Rows& in, size_t count, const std::array<int32_t, 4>& weig
   }
 }
 
+inline void to_floats(const uint8_t* __restrict in, size_t count, double scale, double offset,
+                      uint8_t* __restrict out) {
+  for (size_t x = 0; x < count; ++x) {
+    const auto sample = static_cast<float>(in[x] * scale + offset);
+    std::memcpy(out + x * sizeof sample, &sample, sizeof sample);
+  }
+}
+
 template <class Int>
 void convert_wide(WideRows rows, size_t pixels, int32_t middle) {
   for (size_t x = 0; x < pixels; ++x) {
@@ -96,6 +104,7 @@ constexpr Kernels make_kernels(const char* level, bool has_bit_extensions,
           interleave,
           transpose,
           blend,
+          to_floats,
           kAugmentKernels,
           convert_by_matrix<>,
           mix,

@@ -127,7 +127,14 @@ void Placer::write_run(const Rows& rgb, uint32_t count, uint32_t x, uint32_t y) 
   for (uint32_t i = 0; i < format_.planes; ++i) {
     out[i] = (*planes_)[i].row(y) + size_t{x} * format_.pixel_bytes;
   }
-  if (plan_->conversion) {
+  const std::optional<Conversion>& conversion = plan_->conversion;
+  if (conversion && conversion->sample_type == JETPEG_SAMPLE_FLOAT32 &&
+      format_.pixel_bytes == sizeof(float)) {
+    for (uint32_t i = 0; i < format_.channels; ++i) {
+      kernels_.to_floats(rgb[format_.color_of(i)], count, conversion->scale[i],
+                         conversion->offset[i], out[i]);
+    }
+  } else if (conversion) {
     for (uint32_t i = 0; i < format_.channels; ++i) {
       const uint8_t* in = rgb[format_.color_of(i)];
       store_samples(out[format_.plane_of(i)] + format_.byte_of(i), format_.pixel_bytes,
