@@ -23,6 +23,10 @@ target_link_libraries(jetpeg_objects PRIVATE hwy::hwy pugixml::pugixml)
 target_compile_options(jetpeg_objects PRIVATE -ffp-contract=off)
 # So that a program that links the archive keeps only what it calls.
 target_compile_options(jetpeg_objects PRIVATE -ffunction-sections -fdata-sections)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  # GCC would clear and copy structs with `rep`, whose start takes longer than a call of memset.
+  target_compile_options(jetpeg_objects PRIVATE -mstringop-strategy=libcall)
+endif()
 if(JETPEG_PRECOMPILE_LIBRARY)
   precompile(jetpeg_objects)
 endif()

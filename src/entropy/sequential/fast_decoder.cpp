@@ -115,9 +115,14 @@ void FastDecoder::add_lanes() {
     if (!BitWindow::has_room_for(start) || first_free_cursor(lane(busy_lanes_)) >= full_cursor_)
       return;
     if (!window_.fill(start) || start >= window_.end()) return;
-    begin_lane(busy_lanes_, start);
+    // A lane that starts at a restart marker is synchronised at once.
+    const BitWindow::Marker* marker = window_.marker_from(start);
+    const bool has_marker = marker != nullptr && !marker->is_last && marker->position >= start &&
+                            marker->position - start < chunk / 4 &&
+                            BitWindow::has_room_for(marker->position);
+    begin_lane(busy_lanes_, has_marker ? marker->position : start);
     last.overlap = kFirstOverlap;
-    last.join_at = start + last.overlap;
+    last.join_at = has_marker ? marker->position + 1 : start + last.overlap;
   }
 }
 
@@ -162,7 +167,9 @@ bool FastDecoder::run_bursts() {
       }
     }
     const size_t stuck = kernels_.decode_huffman_lanes(*memory_, points);
-    if (stuck != kLanes) points[stuck] = decode_symbol(points[stuck], memory_->coefficients(stuck));
+    // At the scan's end the primary stays before the marker, which spares `finish_run` a search.
+    if (stuck != kLanes && (stuck != order_[0] || points[stuck].cursor != last_cursor))
+      points[stuck] = decode_symbol(points[stuck], memory_->coefficients(stuck));
     for (size_t index = 0; index < kLanes; ++index) {
       if (points[index].cursor == kIdlePoint.cursor) continue;
       Lane& moved = lanes_[index];
@@ -268,7 +275,8 @@ FastDecoder::Outcome FastDecoder::handle_pause() {
 }
 
 FastDecoder::Outcome FastDecoder::finish_run(uint32_t last_cursor) {
-  const LanePoint end = find_point<&LanePoint::cursor>(lane(0), last_cursor);
+  LanePoint end = lane(0).point;
+  if (end.cursor != last_cursor) end = find_point<&LanePoint::cursor>(lane(0), last_cursor);
   const BitWindow::Marker* marker = window_.marker_from(end.position);
   const bool took_marker_bits = marker != nullptr && marker->position < end.position;
   end_position_ = end.position;
