@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <mutex>
+#include <thread>
 
 #include "entropy/sequential/piece_decoder.h"
 
@@ -43,8 +44,15 @@ class PieceScheduler {
   }
 
   std::optional<ResumePoint> wait_for_start(const Piece& piece) {
+    const auto can_go_on = [&] { return is_over_ || reached_.boundary.offset == piece.begin; };
     std::unique_lock lock(mutex_);
-    has_moved_.wait(lock, [&] { return is_over_ || reached_.boundary.offset == piece.begin; });
+    // Most waits are shorter than it takes to wake a thread.
+    for (int tries = 0; tries < kTriesBeforeSleep && !can_go_on(); ++tries) {
+      lock.unlock();
+      std::this_thread::yield();
+      lock.lock();
+    }
+    has_moved_.wait(lock, can_go_on);
     return is_over_ ? std::nullopt : std::optional(reached_);
   }
 
@@ -67,6 +75,7 @@ class PieceScheduler {
   }
 
  private:
+  static constexpr int kTriesBeforeSleep = 256;
   // On photos, about 99 speculations in 100 synchronise within this.
   static constexpr size_t kWarmUpBytes = 768;
   // The last piece is never decoded speculatively, so it is short.
