@@ -28,7 +28,7 @@ void stop_if_cancelled() {
   // Some loops come here every few microseconds, too often to read the clock.
   constexpr uint32_t kCallsPerClock = 16;
   thread_local uint32_t calls = 0;
-  Cancellation* cancellation = Cancellation::current_;
+  Cancellation* cancellation = Cancellation::current();
   // jetpeg_job_cancel promises to leave each image whole or untouched.
   if (cancellation == nullptr || cancellation->should_cancel_ == nullptr) return;
   if (cancellation->is_requested_ || ++calls % kCallsPerClock == 0)

@@ -8,6 +8,8 @@
 #include <thread>
 #include <utility>
 
+#include "base/current.h"
+
 namespace jetpeg {
 
 class Cancellation {
@@ -35,26 +37,15 @@ class Cancellation {
     }
   }
 
-  // Names the batch that this thread works for during its life. Null is none.
-  class Scope {
-   public:
-    explicit Scope(Cancellation* cancellation) : outer_(std::exchange(current_, cancellation)) {}
-    Scope(const Scope&) = delete;
-    Scope& operator=(const Scope&) = delete;
-    ~Scope() { current_ = outer_; }
-
-   private:
-    Cancellation* outer_;
-  };
-  static Cancellation* current() { return current_; }
+  // Names the batch that this thread works for.
+  using Scope = Current<Cancellation>;
+  static Cancellation* current() { return Scope::get(); }
 
  private:
   friend void stop_if_cancelled();
   [[nodiscard]] bool polls_on_this_thread() const {
     return should_cancel_ != nullptr && std::this_thread::get_id() == caller_;
   }
-
-  static inline thread_local Cancellation* current_ = nullptr;
 
   std::atomic<bool> is_requested_ = false;
   Callback should_cancel_;

@@ -29,7 +29,6 @@ class Reusable {
     Loan(const Loan&) = delete;
     Loan& operator=(const Loan&) = delete;
     ~Loan() {
-      ScratchTotal::current = outer_total_;
       Entry& entry = entry_.front();
       const size_t bytes = sizeof(Entry) + entry.total.bytes;
       std::list<Entry> outsized;  // freed after the lock has gone
@@ -46,9 +45,7 @@ class Reusable {
    private:
     friend class Reusable;
     Loan(Reusable& owner, std::list<Entry> entry)
-        : owner_(owner),
-          entry_(std::move(entry)),
-          outer_total_(std::exchange(ScratchTotal::current, &entry_.front().total)) {}
+        : owner_(owner), entry_(std::move(entry)), scope_(&entry_.front().total) {}
     template <class... Arguments>
     Loan(Reusable& owner, std::list<Entry> entry, std::in_place_t /*tag*/,
          const Arguments&... arguments)
@@ -57,7 +54,7 @@ class Reusable {
     }
     Reusable& owner_;
     std::list<Entry> entry_;
-    ScratchTotal* outer_total_;
+    ScratchTotal::Scope scope_;
   };
 
   // The arguments construct a new object if none is idle.

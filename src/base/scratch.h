@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/current.h"
 #include "os/memory.h"
 
 namespace jetpeg {
@@ -26,19 +27,8 @@ constexpr T round_up(T value, std::type_identity_t<T> multiple) {
 // The scratch memory of one object and all its members, which count themselves: each Scratch,
 // ScratchVector or ScratchCount adds to the total that was current when it was constructed.
 struct ScratchTotal {
-  // Makes a total the current one for its life.
-  class Scope {
-   public:
-    explicit Scope(ScratchTotal* total) : outer_(std::exchange(current, total)) {}
-    Scope(const Scope&) = delete;
-    Scope& operator=(const Scope&) = delete;
-    ~Scope() { current = outer_; }
+  using Scope = Current<ScratchTotal>;
 
-   private:
-    ScratchTotal* outer_;
-  };
-
-  static inline thread_local ScratchTotal* current = nullptr;
   std::atomic<size_t> bytes = 0;
 };
 
@@ -57,7 +47,7 @@ class ScratchCount {
   [[nodiscard]] size_t get() const { return bytes_; }
 
  private:
-  ScratchTotal* total_ = ScratchTotal::current;
+  ScratchTotal* total_ = ScratchTotal::Scope::get();
   size_t bytes_ = 0;
 };
 
@@ -111,7 +101,7 @@ struct ScratchAllocator {
   }
   bool operator==(const ScratchAllocator&) const = default;
 
-  ScratchTotal* total = ScratchTotal::current;
+  ScratchTotal* total = ScratchTotal::Scope::get();
 };
 
 template <class T>

@@ -314,9 +314,9 @@ TEST_P(Progressive, TopRowsEqualThoseOfTheWholeFrame) {
 
 TEST_P(Progressive, KeepsItsScratch) {
   ScratchTotal total;
-  ScratchTotal::current = &total;
+  std::optional<ScratchTotal::Scope> scope(&total);
   ProgressiveDecoder decoder(GetParam());
-  ScratchTotal::current = nullptr;
+  scope.reset();
   const File file = make_jpeg({.progressive = true});
   EXPECT_EQ(Decoded(decoder, file).warnings, 0);
   const size_t warm = total.bytes;

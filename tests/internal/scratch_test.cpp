@@ -43,7 +43,7 @@ TEST(Scratch, ALoanInsideAnotherKeepsItsOwnTotal) {
     outer->added.emplace_back().reserve<uint8_t>(1000);
   }
   EXPECT_EQ(outers.bytes() - inners.bytes(), 900);
-  EXPECT_EQ(ScratchTotal::current, nullptr);
+  EXPECT_EQ(ScratchTotal::Scope::get(), nullptr);
 }
 
 }  // namespace

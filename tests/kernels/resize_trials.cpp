@@ -25,6 +25,15 @@ Trial blend_trial(size_t count, uint32_t seed) {
                      });
 }
 
+Trial floats_trial(size_t count, uint32_t seed) {
+  const double deviation = 0.2 + seed % 100 / 997.0;
+  const size_t room = count * sizeof(float) + 64;
+  return bytes_trial(
+      noise(count, seed), room, room, [=](const Kernels& kernels, const uint8_t* in, uint8_t* out) {
+        kernels.to_floats(in, count, 1 / (255 * deviation), -0.485 / deviation, out + seed % 4);
+      });
+}
+
 Trial copy_trial(size_t count, uint32_t seed) {
   return bytes_trial(noise(count, seed), count + 64, count + 64,
                      [=](const Kernels& kernels, const uint8_t* in, uint8_t* out) {
@@ -37,6 +46,7 @@ Trial copy_trial(size_t count, uint32_t seed) {
 std::vector<KernelCase> resize_cases() {
   return {{"transpose 64 rows", "column", transpose_trial},
           {"blend", "sample", blend_trial},
+          {"to floats", "sample", floats_trial},
           {"copy past the cache", "byte", copy_trial, 65536}};
 }
 

@@ -34,8 +34,9 @@ constexpr Pick make_triples_pick(size_t third, size_t vector) {
   return pick;
 }
 
-// Narrowing two channels together does part of the interleaving.
-HWY_INLINE void store_triples(const std::array<V16, 3>& low, const std::array<V16, 3>& high,
+// Interleaves the first three channels. Narrowing two channels together does part of the
+// interleaving.
+HWY_INLINE void store_triples(const std::array<V16, 4>& low, const std::array<V16, 4>& high,
                               uint8_t* out) {
   const std::array<V16, 8> packed = {hn::BitCast(D16(), narrow(low[0], low[1])),
                                      hn::BitCast(D16(), narrow(high[0], high[1])),
@@ -51,7 +52,7 @@ HWY_INLINE void store_triples(const std::array<V16, 3>& low, const std::array<V1
              out + 2 * kVectorBytes);
 }
 #else
-HWY_INLINE void store_triples(const std::array<V16, 3>& low, const std::array<V16, 3>& high,
+HWY_INLINE void store_triples(const std::array<V16, 4>& low, const std::array<V16, 4>& high,
                               uint8_t* out) {
   hn::StoreInterleaved3(narrow(low[0], high[0]), narrow(low[1], high[1]), narrow(low[2], high[2]),
                         D8(), out);
@@ -63,15 +64,13 @@ struct PixelWriter {
   static constexpr LayoutTraits kTraits = kLayouts[kLayout];
   Rows in;
 
-  template <size_t kCount, class V>
-  static HWY_INLINE std::array<V, kCount> in_order(const Color<V>& color, V other) {
-    const auto at = [&](size_t i) HWY_ATTR {
-      if (i == kTraits.position[0]) return color.red;
-      if (i == kTraits.position[1]) return color.green;
-      return i == kTraits.position[2] ? color.blue : other;
-    };
-    if constexpr (kCount == 3) return {at(0), at(1), at(2)};
-    else return {at(0), at(1), at(2), at(3)};
+  template <class V>
+  static HWY_INLINE std::array<V, 4> in_order(const Color<V>& color, V alpha) {
+    std::array samples = {alpha, alpha, alpha, alpha};
+    samples[kTraits.position[0]] = color.red;
+    samples[kTraits.position[1]] = color.green;
+    samples[kTraits.position[2]] = color.blue;
+    return samples;
   }
 
   HWY_INLINE void operator()(size_t x, const OutputRows& out) const {
@@ -83,10 +82,13 @@ struct PixelWriter {
       const auto [y, cb, cr] = color;
       const Color<V16> low = convert(widen_low(y), centre_pairs<false>(cb, cr));
       const Color<V16> high = convert(widen_high(y), centre_pairs<true>(cb, cr));
-      if constexpr (kIsTriples) return store_triples(in_order<3>(low, low.red), in_order<3>(high, low.red), out[0] + 3 * x);
-      color = {narrow(low.red, high.red), narrow(low.green, high.green), narrow(low.blue, high.blue)};
+      if constexpr (kIsTriples)
+        return store_triples(in_order(low, hn::Zero(D16())), in_order(high, hn::Zero(D16())),
+                             out[0] + 3 * x);
+      color = {narrow(low.red, high.red), narrow(low.green, high.green),
+               narrow(low.blue, high.blue)};
     }
-    const auto samples = in_order<4>(color, hn::Set(D8(), 255));
+    const auto samples = in_order(color, hn::Set(D8(), 255));
     if constexpr (kTraits.packing == Packing::kPlanar) {
       for (size_t i = 0; i < 3; ++i) hn::StoreU(samples[i], D8(), out[i] + x);
     } else if constexpr (kTraits.has_alpha) {

@@ -194,7 +194,8 @@ struct Kernels {
   void (*transpose)(ConstRows in, size_t columns, size_t rows, MutableRows out);
   // `resample` for each column; it may read one more row. `bytes` is a multiple of 32.
   void (*blend)(ConstRows in, size_t bytes, const Taps& taps, size_t output, uint8_t* out);
-  // Gives the float32 values of Conversion::tables faster than look-ups do. `out` need not be aligned.
+  // Gives the float32 values of Conversion::tables faster than look-ups do. `out` need not be
+  // aligned.
   void (*to_floats)(const uint8_t* in, size_t count, double scale, double offset, uint8_t* out);
   AugmentKernels augment;
   // `out` may be `in`.

@@ -44,7 +44,8 @@ HWY_INLINE CentredPairs centre_pairs(V8 first, V8 second) {
 
 template <uint8_t kFirst, uint8_t kSecond>
 HWY_INLINE V16 weigh_centred(const CentredPairs& pairs) {
-  return V16{JETPEG_X86(maddubs_epi16)(hn::Set(D16(), kSecond * 256 + kFirst).raw, pairs.bytes.raw)};
+  return V16{
+      JETPEG_X86(maddubs_epi16)(hn::Set(D16(), kSecond * 256 + kFirst).raw, pairs.bytes.raw)};
 }
 
 // Of each block's eight samples, the sums s and differences d of those opposite each other, from

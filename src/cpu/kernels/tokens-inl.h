@@ -20,14 +20,13 @@ inline constexpr Packings kPackings = [] {
   return packings;
 }();
 
-HWY_INLINE uint64_t non_zero_flags(const int16_t* block) {
+// A bit for each coefficient that is not zero as `load` gives it.
+template <class Load>
+HWY_INLINE uint64_t non_zero_flags(const int16_t* block, const Load& load) {
   uint64_t zeros = 0;
   JP_UNROLL
-  for (size_t i = 0; i < kBlockSize; i += kVectorBytes) {
-    const V16 first = hn::Load(D16(), block + i);
-    const V16 second = hn::Load(D16(), block + i + kVectorBytes / 2);
-    zeros |= uint64_t{zero_flags(first, second)} << i;
-  }
+  for (size_t i = 0; i < kBlockSize; i += kVectorBytes)
+    zeros |= uint64_t{zero_flags(load(block + i), load(block + i + kVectorBytes / 2))} << i;
   return ~zeros;
 }
 
@@ -38,13 +37,8 @@ inline void flag_large(const int16_t* blocks, size_t count, uint32_t shift, uint
     const auto large = hn::BitCast(words, hn::And(hn::Abs(hn::Load(D16(), from)), high_bits));
     return hn::BitCast(D16(), hn::Min(large, hn::Set(words, 1)));
   };
-  for (size_t block = 0; block < count; ++block, blocks += kBlockSize) {
-    uint64_t zeros = 0;
-    JP_UNROLL
-    for (size_t i = 0; i < kBlockSize; i += kVectorBytes)
-      zeros |= uint64_t{zero_flags(kept(blocks + i), kept(blocks + i + kVectorBytes / 2))} << i;
-    flags[block] = ~zeros;
-  }
+  for (size_t block = 0; block < count; ++block)
+    flags[block] = non_zero_flags(blocks + block * kBlockSize, kept);
 }
 
 template <size_t kFirst, size_t kEnd>
@@ -66,7 +60,8 @@ HWY_INLINE size_t pack_non_zeros(const int16_t* block, uint64_t flags, uint64_t 
 
 HWY_INLINE size_t list_block(const int16_t* block, const McuRun::Block& place, int16_t* values,
                              uint8_t* tags, size_t at) {
-  const uint64_t flags = non_zero_flags(block) | 1;
+  const auto load = [](const int16_t* from) HWY_ATTR { return hn::Load(D16(), from); };
+  const uint64_t flags = non_zero_flags(block, load) | 1;
   const uint64_t table_tags = place.table * uint64_t{0x8080808080808080};
   size_t end = pack_non_zeros<0, 32>(block, flags, table_tags, values, tags, at);
   if (flags >> 32 != 0) end = pack_non_zeros<32, 64>(block, flags, table_tags, values, tags, end);

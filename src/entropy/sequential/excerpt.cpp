@@ -12,6 +12,7 @@ uint64_t ScanExcerpt::estimate_mcus(const Scan& scan, const Region& mcus) {
 bool ScanExcerpt::select(const Parser& parser, const Region& mcus) {
   const Scan& scan = parser.scan();
   if (scan.restart_interval == 0 || parser.frame().coding != JETPEG_CODING_HUFFMAN) return false;
+  if (mcus.top == 0 && mcus.width() == scan.mcus_across) return false;
   list_runs(scan, mcus);
   const Run& last = runs_.back();
   const uint32_t without_skipping = mcus.bottom * scan.mcus_across;

@@ -6,32 +6,13 @@
 namespace jetpeg {
 
 std::shared_ptr<const ColorTables> ProfileCache::get(Bytes from, uint32_t channels, Bytes to) {
-  constexpr size_t kMostBytes = 64 << 20;
-  std::string key = concat(channels, " ", from.size(), " ", as_text(from), as_text(to));
-  std::unique_lock lock(mutex_);
-  if (const auto found = tables_.find(key); found != tables_.end()) return found->second;
-  lock.unlock();
-  std::optional<ColorTables> made = make_color_tables(from, channels, to);
-  const size_t size = key.size() + (made ? made->bytes().size() : 0);
-  auto tables = made ? std::make_shared<const ColorTables>(std::move(*made)) : nullptr;
-  lock.lock();
-  if (bytes_ + size > kMostBytes) {
-    tables_.clear();
-    bytes_ = 0;
-  }
-  if (size <= kMostBytes && tables_.emplace(std::move(key), tables).second) bytes_ += size;
-  return tables;
-}
-
-size_t ProfileCache::bytes() {
-  const std::lock_guard lock(mutex_);
-  return bytes_;
-}
-
-void ProfileCache::clear() {
-  const std::lock_guard lock(mutex_);
-  tables_.clear();
-  bytes_ = 0;
+  const std::string key = concat(channels, " ", from.size(), " ", as_text(from), as_text(to));
+  return find_or_make(key, [&] {
+    std::optional<ColorTables> made = make_color_tables(from, channels, to);
+    if (!made) return Made{nullptr, key.size()};
+    const size_t size = key.size() + made->bytes().size();
+    return Made{std::make_shared<const ColorTables>(std::move(*made)), size};
+  });
 }
 
 SourceProfile find_profile(const Parser& parser, const jetpeg_request& request) {

@@ -1,27 +1,19 @@
 // Which profile a picture has, and the tables that take it to a request's.
 #pragma once
 
-#include <mutex>
 #include <string>
-#include <unordered_map>
 
+#include "base/bounded_cache.h"
 #include "format/parser.h"
 #include "plan/profile/tables.h"
 
 namespace jetpeg {
 
-// Thread-safe. Tables take from 2 to 50 ms to make, and most files share a few profiles.
-class ProfileCache {
+// Tables take from 2 to 50 ms to make, and most files share a few profiles.
+class ProfileCache : public BoundedCache<std::string, ColorTables> {
  public:
   // As make_color_tables, with null for nothing.
   std::shared_ptr<const ColorTables> get(Bytes from, uint32_t channels, Bytes to);
-  size_t bytes();
-  void clear();
-
- private:
-  std::mutex mutex_;
-  std::unordered_map<std::string, std::shared_ptr<const ColorTables>> tables_;
-  size_t bytes_ = 0;
 };
 
 struct SourceProfile {

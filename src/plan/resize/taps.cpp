@@ -15,8 +15,6 @@
 namespace jetpeg {
 namespace {
 
-constexpr size_t kMostCachedBytes = size_t{64} << 20;
-
 // The order of operations decides how these round, so it must stay. Bicubic is Keys's, a = -0.5.
 double sinc(double x) {
   return x == 0 ? 1 : std::sin(x * std::numbers::pi) / (x * std::numbers::pi);
@@ -170,29 +168,10 @@ size_t Taps::bytes() const {
 }
 
 std::shared_ptr<const Taps> TapCache::get(const TapSpec& spec) {
-  std::unique_lock lock(mutex_);
-  if (const auto found = taps_.find(spec); found != taps_.end()) return found->second;
-  lock.unlock();
-  auto taps = std::make_shared<const Taps>(spec, use_ == kForGpu);
-  if (taps->bytes() > kMostCachedBytes) return taps;
-  lock.lock();
-  if (bytes_ + taps->bytes() > kMostCachedBytes) {
-    taps_.clear();
-    bytes_ = 0;
-  }
-  if (taps_.emplace(spec, taps).second) bytes_ += taps->bytes();
-  return taps;
-}
-
-size_t TapCache::bytes() {
-  const std::lock_guard lock(mutex_);
-  return bytes_;
-}
-
-void TapCache::clear() {
-  const std::lock_guard lock(mutex_);
-  taps_.clear();
-  bytes_ = 0;
+  return find_or_make(spec, [&] {
+    const auto taps = std::make_shared<const Taps>(spec, use_ == kForGpu);
+    return Made{taps, taps->bytes()};
+  });
 }
 
 }  // namespace jetpeg

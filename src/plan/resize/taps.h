@@ -2,10 +2,9 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
-#include <memory>
-#include <mutex>
 #include <vector>
+
+#include "base/bounded_cache.h"
 
 namespace jetpeg {
 
@@ -56,21 +55,16 @@ struct TapBounds {
 };
 TapBounds bound_taps(const TapSpec& spec);
 
-// Thread-safe. It pays even for random crops, which come in only a few hundred sizes.
-class TapCache {
+// It pays even for random crops, which come in only a few hundred sizes.
+class TapCache : public BoundedCache<TapSpec, Taps> {
  public:
   enum Use : uint8_t { kForCpu, kForGpu };
   explicit TapCache(Use use = kForCpu) : use_(use) {}
 
   std::shared_ptr<const Taps> get(const TapSpec& spec);
-  size_t bytes();
-  void clear();
 
  private:
   Use use_;
-  std::mutex mutex_;
-  std::map<TapSpec, std::shared_ptr<const Taps>> taps_;
-  size_t bytes_ = 0;
 };
 
 }  // namespace jetpeg
