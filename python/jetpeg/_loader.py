@@ -30,7 +30,6 @@ from ._loading.sampling import (
 from ._loading.steps import Steps, padding_for
 from ._loading.torch_view import IndexBatches
 from ._memory.backends import HOST
-from ._memory.reuse import ReusingSpace
 from ._memory.spaces import ArrayKind, PinnedSpace, array_kind, hand_over, space_for
 from ._options.layouts import Format
 from ._options.request import DECODE_OPTIONS, DecodeOptions
@@ -377,7 +376,6 @@ class Loader(Generic[Batch]):
         """Runs on the caller's thread, since each thread has its own current CUDA device."""
         context = context_for(self._device, self._threads)
         is_pinned = self.pin_memory and context._backend is HOST
-        space = PinnedSpace() if is_pinned else space_for(self._array, context)
         source = self._columns.undecoded(self.source) if self._is_indexed else None
         opener = Opener(
             source,
@@ -392,7 +390,7 @@ class Loader(Generic[Batch]):
         return Assembly(
             steps=self._steps,
             context=context,
-            space=ReusingSpace(space) if space.can_adopt else space,
+            space=PinnedSpace("cpu") if is_pinned else space_for(self._array, context),
             reads=Reads(opener, io_threads, cancellation),
             seed=f"{self.seed} {epoch}",
             rank=self.rank,

@@ -170,21 +170,3 @@ def test_the_benchmark_runs(benchmark, count):
     assert rows[1]["ratio"] == pytest.approx(
         rows[0]["images_per_second"] / rows[1]["images_per_second"]
     )
-
-
-@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
-def test_batches_in_reused_memory_are_plain_tensors_that_keep_their_values(dtype):
-    samples = [(encode(seed=label), label) for label in range(24)]
-    crop = jetpeg.RandomResizedCrop(320)
-    kept = []
-    for images, labels in jetpeg.Loader(samples, 2, crop, array="torch", dtype=dtype, prefetch=1):
-        assert images.dtype == dtype
-        assert images.is_contiguous()
-        if labels[0] % 6 == 0:
-            kept.append((images[1, 2], images[1, 2].clone()))
-    assert all(torch.equal(now, then) for now, then in kept)
-    assert images.unsqueeze_(0).resize_(6, 320, 320).shape == (6, 320, 320)
-    images.requires_grad_().sum().backward()
-    assert torch.equal(images.grad, torch.ones_like(images))
-    last = images.detach().clone()
-    assert torch.equal(images.detach().share_memory_(), last)

@@ -5,7 +5,6 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .. import _checks as checks
 from .. import _core
@@ -22,23 +21,13 @@ Spec: TypeAlias = tuple[Shape, str]  # an array's shape and type
 _HEADROOM = 64 << 20  # left free for the library's threads and scratch if results fill the memory
 
 
-def _numpy_type(dtype: str) -> str:
-    if dtype == "bfloat16":
-        raise ValueError('NumPy has no bfloat16: add array="torch"')
-    return dtype
-
-
 class Space:
     """Allocates results. This base class gives NumPy arrays in host memory."""
 
-    can_adopt = True
-
     def empty(self, shape: Shape, dtype: str) -> Any:
-        return np.empty(shape, _numpy_type(dtype))
-
-    def adopt(self, memory: NDArray[np.uint8], shape: Shape, dtype: str) -> Any:
-        """Gives an array in `memory`, which stays alive for as long as the array does."""
-        return memory.view(_numpy_type(dtype)).reshape(shape)
+        if dtype == "bfloat16":
+            raise ValueError('NumPy has no bfloat16: add array="torch"')
+        return np.empty(shape, dtype)
 
     def allocate(self, specs: Sequence[Spec]) -> list[View]:
         return [view_of(self.empty(*spec), "a result") for spec in specs]
@@ -58,15 +47,9 @@ class TorchSpace(Space):
 
         self._torch = torch
         self._device = torch_device(device)
-        self.can_adopt = self._device == "cpu"
 
     def empty(self, shape: Shape, dtype: str) -> Any:
         return empty_tensor(shape, dtype, self._device)
-
-    def adopt(self, memory: NDArray[np.uint8], shape: Shape, dtype: str) -> Any:
-        if dtype == "bfloat16":
-            return self.adopt(memory, shape, "int16").view(self._torch.bfloat16)
-        return self._torch.from_numpy(super().adopt(memory, shape, dtype))
 
     def cut(self, flat: Any, offset: int, shape: Shape, dtype: str) -> Any:
         part = flat[offset : offset + byte_count(shape, dtype)]
@@ -80,10 +63,6 @@ class TorchSpace(Space):
 
 class PinnedSpace(TorchSpace):
     """Gives tensors on the CPU that a GPU can copy by itself."""
-
-    def __init__(self) -> None:
-        super().__init__("cpu")
-        self.can_adopt = not self._torch.cuda.is_available()
 
     def empty(self, shape: Shape, dtype: str) -> Any:
         torch = self._torch
@@ -102,8 +81,6 @@ def hand_over(array: Any) -> None:
 
 
 class DeviceSpace(Space):
-    can_adopt = False
-
     def __init__(self, context: Context) -> None:
         self._context = context
 
