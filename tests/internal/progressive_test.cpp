@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/failure.h"
+#include "format/marker_search.h"
 #include "support/jpeg_maker.h"
 #include "support/libjpeg.h"
 #include "support/oracle.h"
@@ -194,6 +195,13 @@ File damage_restart(Random& random, const File& file) {
                        random.one_in(4) ? File{} : File{0xFF, code});
 }
 
+// A restart skips a marker that means nothing, but at a scan's end it ends the image.
+File add_unknown_marker(Random& random, const File& file) {
+  const size_t end = find_scan_end(file, random_scan(random, file).end);
+  const size_t at = random.one_in(2) ? end : random_offset(random, file);
+  return with_replaced(file, at, at, {0xFF, 0xB2});
+}
+
 // Another band, shift or kind of scan for the same data.
 File damage_scan_header(Random& random, const File& file) {
   const size_t at = random_scan(random, file).end - 3;
@@ -244,6 +252,11 @@ class Progressive : public testing::TestWithParam<bool> {
 
   bool check_top_rows(const File& file) {
     if (!oracle_decode(file, OracleOutput::kRaw).error.empty()) return false;
+    return compare_top_rows(file);
+  }
+
+  // It also takes files that libjpeg-turbo refuses after their first scan.
+  bool compare_top_rows(const File& file) {
     const Decoded whole(decoder_, file);
     for (uint32_t rows = 1; rows + 2 < whole.frame.mcus_down; ++rows) {
       const Decoded part(decoder_, file, rows + 2);
@@ -310,6 +323,7 @@ TEST_P(Progressive, SmoothsIncompleteFiles) {
 
 TEST_P(Progressive, TopRowsEqualThoseOfTheWholeFrame) {
   for_random_files(300, {cut_off, drop_last_scans, damage_restart}, &Progressive::check_top_rows);
+  for_random_files(100, {add_unknown_marker}, &Progressive::compare_top_rows);
 }
 
 TEST_P(Progressive, KeepsItsScratch) {

@@ -39,17 +39,19 @@ ScanEnd IntervalReader::finish(const Bits& used) {
   return {reader_.position, reader_.warnings};
 }
 
-ScanEnd IntervalReader::abandon(const Bits& used, bool has_restarts) {
+ScanEnd IntervalReader::abandon(const Bits& used, uint32_t restarts_left) {
   note_unused(used);
   jp_note_starvation(&reader_);
-  while (jp_is_restart_marker(reader_.marker) || (has_restarts && reader_.marker < kFirstFrame)) {
-    reader_.position += 2;
-    reader_.marker = 0;
-    do {
+  const uint32_t warnings = reader_.warnings;
+  for (; restarts_left != 0; --restarts_left) {
+    jp_restart(&reader_, file_.data());
+    if (reader_.marker != 0 && !jp_is_restart_marker(reader_.marker)) break;
+    while (reader_.marker == 0) {
       reader_.position += bytes_before_ff(file_.subspan(reader_.position));
-    } while (jp_next_byte(&reader_, file_.data()) >= 0);
+      jp_next_byte(&reader_, file_.data());
+    }
   }
-  return {reader_.position, reader_.warnings};
+  return {reader_.position, warnings};
 }
 
 // Tells the reader how many bits were left over, so that it gives the usual warnings.

@@ -48,8 +48,8 @@ class IntervalReader {
   [[nodiscard]] bool is_exhausted() const { return is_exhausted_; }
 
   ScanEnd finish(const Bits& used);
-  // Ends a scan whose remaining MCUs are not wanted.
-  ScanEnd abandon(const Bits& used, bool has_restarts);
+  // Ends a scan whose remaining MCUs are not wanted, at the marker where they would have ended.
+  ScanEnd abandon(const Bits& used, uint32_t restarts_left);
 
  private:
   void note_unused(const Bits& used);

@@ -40,9 +40,8 @@ void ScanWalker::decode_until(uint32_t mcu_row) {
 
 ScanEnd ScanWalker::finish() {
   const bool is_whole = wanted_rows_ == scan_.mcus_down;
-  const ScanEnd end =
-      is_whole ? reader_.finish(state_.bits)
-               : IntervalReader(reader_).abandon(state_.bits, scan_.restart_interval != 0);
+  const ScanEnd end = is_whole ? reader_.finish(state_.bits)
+                               : IntervalReader(reader_).abandon(state_.bits, restarts_left());
   if (!is_whole && resumes_after_wanted_rows()) reached_rows_ = scan_.mcus_down;
   return {end.position, end.warnings | state_.warnings};
 }
@@ -72,6 +71,13 @@ void ScanWalker::restart() {
   state_.predictions = {};
   state_.eob_run = 0;
   until_restart_ = scan_.restart_interval;
+}
+
+// Those below the wanted rows.
+uint32_t ScanWalker::restarts_left() const {
+  if (scan_.restart_interval == 0) return 0;
+  const uint32_t mcus = (scan_.mcus_down - wanted_rows_) * scan_.mcus_across;
+  return divide_up(mcus - std::min(mcus, until_restart_), scan_.restart_interval);
 }
 
 // Whether there is data for any MCU below them.

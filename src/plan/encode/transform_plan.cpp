@@ -64,6 +64,7 @@ Frame turn_frame(Frame frame, bool transposes, bool wants_gray) {
     Component& component = frame.components[i];
     if (transposes) std::swap(component.h, component.v);
     if (frame.component_count == 1) component.h = component.v = 1;
+    component.quant_slot %= kTableSlots;  // the parser checks it only when a scan needs it
     component.dc_slot = component.ac_slot = usual_slot(frame.color_space, i);
   }
   frame.coding = JETPEG_CODING_HUFFMAN;
@@ -167,7 +168,6 @@ EncodePlan plan_new_file(const TransformPlan& plan, const Parser& parser,
   uint32_t filled = 0;
   for (uint32_t i = 0; i < frame.component_count; ++i) {
     uint32_t& slot = frame.components[i].quant_slot;
-    slot %= kTableSlots;
     QuantTable table = parser.quant(i);
     // A component that no scan has brought is all zeros, so any table will do.
     if (table == QuantTable{})
