@@ -25,7 +25,14 @@ CATALOGUE: dict[str, dict[str, Measure]] = {
         "tiny-optimised": _given(
             speed.decode, "photos", "Photos cut to 64x64, own tables", "--cut=64", "--optimize"
         ),
+        "tiny-optimised-avx2": _given(
+            speed.decode_with_simd, "avx2", "photos", "The same", "--cut=64", "--optimize"
+        ),
         "icons": _given(speed.decode, "photos", "Photos cut to 16x16", "--cut=16"),
+        "icons-avx2": _given(speed.decode_with_simd, "avx2", "photos", "The same", "--cut=16"),
+        "icons-optimised": _given(
+            speed.decode, "photos", "Photos cut to 16x16, own tables", "--cut=16", "--optimize"
+        ),
         "large": _given(speed.decode, "large", "Large"),
         "large-avx2": _given(speed.decode_with_simd, "avx2", "large", "Large"),
         "arithmetic": _given(speed.decode_rare_kind, "Photos, arithmetic-coded", "--arithmetic"),

@@ -81,7 +81,7 @@ struct Coefficients {
     PieceReader reader(file);
     request.layout = JETPEG_LAYOUT_COMPONENTS;
     reader.start(request, JETPEG_SCAN_BY_SCAN);
-    reader.call(jetpeg_reader_finish, nullptr);
+    reader.call(jetpeg_reader_finish, &result);
     frame = reader.ask(jetpeg_reader_get_frame);
     for (const auto& own : std::span(frame.components, frame.component_count))
       values.emplace_back(size_t{own.blocks_across} * own.blocks_down * 64);
@@ -96,6 +96,7 @@ struct Coefficients {
     return all;
   }
 
+  jetpeg_result result = make<jetpeg_result>();
   jetpeg_frame frame{};
   std::vector<std::vector<int16_t>> values;
 };

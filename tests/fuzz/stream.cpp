@@ -51,6 +51,8 @@ void fuzz_stream(FileView input) {
   require(cut == whole, "cutting the input changes nothing");
 
   const Outcome batch = outcome_of([&] { return best_context().decode_image(file, request); });
+  // jetpeg_decode counts scans beforehand, and so also those that damage keeps from being read.
+  if (batch.status == JETPEG_ERROR_TOO_MANY_SCANS) return;
   require((whole.status == JETPEG_OK) == (batch.status == JETPEG_OK),
           "the reader opens what jetpeg_decode opens");
   require(whole.pixels == batch.pixels, "the reader gives jetpeg_decode's pixels");

@@ -38,10 +38,13 @@ void fuzz_transform(FileView input) {
   const File made = try_transform(best_context(), file, how, limits);
   require(made == try_transform(scalar_context(), file, how, limits), "all levels agree");
   if (made.empty()) return;
-  auto strict = make<jetpeg_request>();
-  strict.flags = JETPEG_STRICT;
-  const test::Coefficients after(made, strict);
-  if (only_recodes) require(after.values == test::Coefficients(file).values, "nothing is lost");
+  const test::Coefficients after(made);
+  if (after.result.warnings == 0 && !only_recodes) return;
+  const test::Coefficients before(file);
+  // A segment that is copied keeps its odd values.
+  require((after.result.warnings & ~(before.result.warnings & JETPEG_WARNING_ODD_HEADER)) == 0,
+          "the new file is sound");
+  if (only_recodes) require(after.values == before.values, "nothing is lost");
 }
 
 }  // namespace jetpeg::fuzz
