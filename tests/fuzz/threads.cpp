@@ -21,11 +21,15 @@ void fuzz_threads(FileView input) {
       return decode();
     } catch (const Error& error) {
       require(error.status() != JETPEG_ERROR_INTERNAL, error.what());
-      return Image{};
+      Image failed{};
+      failed.result.status = error.status();
+      return failed;
     }
   };
   const File& file = options.payload();
   const Image shared = decode_with([&] { return kThreaded.decode_image(file, request); });
+  // jetpeg_decode counts scans beforehand, and so also those that damage keeps from being read.
+  if (shared.result.status == JETPEG_ERROR_TOO_MANY_SCANS) return;
   const Image read = decode_with([&] { return test::PieceReader(file).read_image(request); });
   require(shared.pixels == read.pixels, "threads give the reader's pixels");
   // The reader sees damage outside a crop too.
