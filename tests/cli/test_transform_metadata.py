@@ -112,6 +112,14 @@ def test_a_cmyk_files_density_is_turned_too():
     assert (opened(file).mode, opened(file).info["dpi"]) == ("CMYK", (150, 300))
 
 
+@pytest.mark.parametrize(
+    "spelling", ['tiff:Orientation="%d"', "tiff:Orientation='%d'", "><tiff:Orientation>%d<"]
+)
+def test_xmp_that_is_not_well_formed_does_not_turn_the_picture_again(spelling):
+    segments = [(0xE1, b"Exif\0\0" + exif_of(">")), (0xE1, xmp_of(spelling % 6, "<open>"))]
+    assert xmp_of(spelling % 1, "<open>") in transformed(segments, "--orient")[0]
+
+
 def test_xmp_fits_the_new_picture():
     packet = xmp_of(
         'tiff:ImageWidth="64" tiff:ImageLength="48" tiff:Orientation="6" tiff:XResolution="300/1"',

@@ -32,9 +32,8 @@ uint32_t find_orientation(Bytes exif, Bytes xmp) {
 
 void reset_orientation(std::span<uint8_t> exif, std::span<uint8_t> xmp) {
   const std::optional<TaggedNumber> in_exif = ExifDirectory(exif).orientation();
-  std::optional<TaggedNumber> in_xmp = xmp_orientation(xmp, {"=\"", ">"});
   // find_orientation ignores single quotes, as Pillow does, but other programs would turn again.
-  if (in_exif && !in_xmp) in_xmp = xmp_orientation(xmp, {"='"});
+  const std::optional<TaggedNumber> in_xmp = xmp_orientation(xmp, {"=\"", "='", ">"});
   if (in_exif) exif[in_exif->position] = 1;
   if (in_xmp) xmp[in_xmp->position] = '1';
 }
