@@ -171,8 +171,19 @@ def test_a_photo_without_a_gain_map_is_as_ever():
     assert thumbnail(encode(), "--keep-gain-map")[0] == thumbnail(encode())[0]
 
 
-def test_a_gain_map_that_was_cut_off_costs_a_warning():
-    source = ultra_hdr()[: ultra_hdr().rindex(b"\xff\xd8")]
+def test_a_gain_map_is_kept_when_the_photos_own_xmp_is_not_well_formed():
+    source = ultra_hdr().replace(b"</rdf:RDF>", b"</rdf:RD?>", 1)
+    assert thumbnail(source, "--keep-gain-map")[0] == thumbnail(ultra_hdr(), "--keep-gain-map")[0]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        pytest.param(ultra_hdr()[: ultra_hdr().rindex(b"\xff\xd8")], id="cut off"),
+        pytest.param(ultra_hdr().replace(b'GainMapMax="2"', b'GainMapMax="2 '), id="broken XMP"),
+    ],
+)
+def test_a_gain_map_that_cannot_be_used_costs_a_warning(source):
     outcome = jetpeg("thumbnail", "-", "-o", "-", "--keep-gain-map", stdin=source)
     assert "gain map" in outcome.err
     assert outcome.raw == thumbnail(source)[0]

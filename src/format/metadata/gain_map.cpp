@@ -41,10 +41,12 @@ GainMap read_marks(Bytes file, Bytes tables) {
     if (is_xmp) {
       const std::vector<uint8_t> own =
           refit_xmp(after_name(payload, kXmpName), {.width = 0, .height = 0, .is_gain_map = true});
+      // A packet that is not well-formed is left out, so nothing may claim it.
       if (!own.empty()) write_segment(found.marks, code, own, kXmpName);
+      found.has_xmp = found.has_xmp || !own.empty();
     }
     found.has_iso = found.has_iso || is_iso;
-    found.has_xmp = found.has_xmp || is_xmp;
+    found.is_announced = found.is_announced || is_iso || is_xmp;
   }
   return found;
 }
@@ -55,8 +57,7 @@ GainMap read_marks(Bytes file, Bytes tables) {
 // entropy-coded data cannot hold.
 GainMap find_gain_map(const Parser& photo) {
   constexpr int kMostFiles = 16;
-  const GainMap own = read_marks(photo.file(), photo.options().tables);
-  if (!own.has_xmp && !own.has_iso) return {};
+  if (!read_marks(photo.file(), photo.options().tables).is_announced) return {};
   size_t at = photo.scan().data_offset;
   for (int i = 0; i < kMostFiles; ++i, ++at) {
     at = as_text(photo.file()).find("\xFF\xD8\xFF", at);
@@ -64,7 +65,6 @@ GainMap find_gain_map(const Parser& photo) {
     try {
       GainMap found = read_marks(photo.file().subspan(at), {});
       found.file = photo.file().subspan(at);
-      found.is_announced = true;
       if (found.has_xmp || found.has_iso) return found;
     } catch (const Failure&) {
       continue;
