@@ -2,7 +2,9 @@
 #include <functional>
 
 #include "api/fixtures.h"
+#include "api/pieces.h"
 #include "support/encode_oracle.h"
+#include "support/random.h"
 #include "support/segments.h"
 
 namespace jetpeg::test {
@@ -40,6 +42,29 @@ TEST_F(Encode, DefaultsFollowThePixels) {
   }
   encoding_.color_space = JETPEG_COLOR_RGB;
   EXPECT_STREQ(read_info(context_.encode_image(item_)).subsampling, "4:4:4");
+}
+
+// Its first band is so long that it is written in parts, even while other threads code later ones.
+TEST_F(Encode, ALongScanIsWrittenAsByLibjpeg) {
+  Random random(1);
+  Planes gray = {Plane(2048, 1024)};
+  for (uint8_t& sample : gray[0].bytes) sample = static_cast<uint8_t>(random.next());
+  const jetpeg_request format = make_request("y");
+  encoding_.quality = 100;
+  encoding_.subsampling = JETPEG_SUBSAMPLING_GRAY;
+  for (const uint32_t interval : {0, 7}) {
+    encoding_.restart_interval = interval;
+    const File expected = oracle_encode(gray, false, encoding_);
+    const jetpeg_encode_item item = make_encode_item(
+        format, context_.decode_image(expected, format).output, gray[0].bytes, &encoding_);
+    const jetpeg_transformation same = {sizeof same, 0, 0, {}, 0, interval, 0};
+    for (const uint32_t threads : {1, 2}) {
+      const Context context = make_context(threads);
+      EXPECT_TRUE(context.encode_image(item) == expected) << interval << ", " << threads;
+      EXPECT_TRUE(transform_file(context, expected, same) == expected)
+          << interval << ", " << threads;
+    }
+  }
 }
 
 TEST_F(Encode, ALongProfileAndADensityAreWrittenAsByLibjpeg) {

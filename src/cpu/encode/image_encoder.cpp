@@ -64,7 +64,7 @@ void ImageEncoder::stream_mcu_row(const EncodePlan& plan, Band& band) {
 }
 
 void ImageEncoder::stream_band(const EncodePlan& plan, Band& band, uint32_t first_row,
-                               uint32_t end_row) {
+                               uint32_t end_row, FileSink& sink) {
   band.bits.start(plan.scans[0], first_row * plan.frame.mcus_across, codes_if_known(plan));
   if (first_row != 0) {
     const CoefficientPlanes tile = reserve_tile(plan, band);
@@ -76,6 +76,7 @@ void ImageEncoder::stream_band(const EncodePlan& plan, Band& band, uint32_t firs
     stop_if_cancelled();
     band.blocks.load(y);
     stream_mcu_row(plan, band);
+    write_early(band, sink);
   }
 }
 
@@ -85,8 +86,7 @@ BlockMaker& ImageEncoder::start_rows(const EncodePlan& plan, const PixelSource* 
   Band& band = bands_.front();
   band.blocks.start(plan, source);
   band.bits.start(plan.scans[0], 0, codes_if_known(plan));
-  restarts_ = 0;
-  if (is_streamed(plan) && !plan.optimizes) sink.put_bytes(plan.scan_header(0));
+  if (is_streamed(plan)) start_scan(plan, 0, sink);
   return band.blocks;
 }
 
@@ -102,12 +102,27 @@ void ImageEncoder::add_mcu_row(const EncodePlan& plan, FileSink& sink, const Thr
   stream_mcu_row(plan, band);
   if (!plan.optimizes) band.bits.move_bytes_to(sink, restarts_);
   if (!is_last) return;
-  plan.optimizes ? append_scan(plan, 0, 1, sink, budget) : band.bits.append_to(sink, restarts_);
+  end_scan(plan, 0, 1, sink, budget);
   sink.put_marker(marker::kEndOfImage);
 }
 
-void ImageEncoder::append_scan(const EncodePlan& plan, size_t scan, size_t bands, FileSink& sink,
-                               const ThreadBudget& budget) {
+// With optimised tables, the header has to wait for the counts of symbols.
+void ImageEncoder::start_scan(const EncodePlan& plan, size_t scan, FileSink& sink) {
+  restarts_ = 0;
+  if (!plan.optimizes) sink.put_bytes(plan.scan_header(scan));
+}
+
+// No band's bytes come before the first one's, so it need not hold them until the scan ends.
+// With optimised tables it has none until then.
+void ImageEncoder::write_early(Band& band, FileSink& sink) {
+  constexpr size_t kLeastBytes = 256 << 10;  // writing each row at once was 2% slower
+  if (&band != &bands_.front() || band.bits.bit_position() / 8 < kLeastBytes) return;
+  const StageScope scope(JETPEG_STAGE_ASSEMBLE);
+  band.bits.move_bytes_to(sink, restarts_);
+}
+
+void ImageEncoder::end_scan(const EncodePlan& plan, size_t scan, size_t bands, FileSink& sink,
+                            const ThreadBudget& budget) {
   if (plan.optimizes) {
     const StageScope scope(JETPEG_STAGE_ENTROPY);
     ByTable<SymbolCounts> counts{};
@@ -120,12 +135,9 @@ void ImageEncoder::append_scan(const EncodePlan& plan, size_t scan, size_t bands
     const auto codes = std::make_unique<SequentialCodes>(specs);
     run_loop_or_throw(budget.pool, bands, [&](size_t i) { bands_[i].bits.pack(*codes); });
     sink.put_bytes(plan.scan_header(scan, &tables));
-  } else {
-    sink.put_bytes(plan.scan_header(scan));
   }
   const StageScope scope(JETPEG_STAGE_ASSEMBLE);
-  uint32_t restarts = 0;
-  for (size_t i = 0; i < bands; ++i) bands_[i].bits.append_to(sink, restarts);
+  for (size_t i = 0; i < bands; ++i) bands_[i].bits.append_to(sink, restarts_);
   sink.end_segment();
 }
 
@@ -133,13 +145,14 @@ size_t ImageEncoder::encode(const EncodePlan& plan, const PixelSource& source,
                             std::span<uint8_t> memory, const ThreadBudget& budget) {
   const Frame& frame = plan.frame;
   if (is_streamed(plan)) {
+    FileSink sink(memory, kernels_.stuff);
+    start_scan(plan, 0, sink);
     const size_t bands = for_each_band(frame, frame.mcus_down, budget,
                                        [&](Band& band, uint32_t first, uint32_t end) {
                                          band.blocks.start(plan, &source);
-                                         stream_band(plan, band, first, end);
+                                         stream_band(plan, band, first, end, sink);
                                        });
-    FileSink sink(memory, kernels_.stuff);
-    append_scan(plan, 0, bands, sink, budget);
+    end_scan(plan, 0, bands, sink, budget);
     sink.put_marker(marker::kEndOfImage);
     return sink.size();
   }
@@ -193,6 +206,7 @@ void ImageEncoder::encode_blocks(const EncodePlan& plan, const CoefficientPlanes
       any_scan_.write(tables, sink);
       continue;
     }
+    start_scan(plan, i, sink);
     const size_t bands =
         for_each_band(frame, scan.mcus_down, budget, [&](Band& band, uint32_t first, uint32_t end) {
           band.bits.start(scan, first * scan.mcus_across, codes_if_known(plan));
@@ -200,9 +214,10 @@ void ImageEncoder::encode_blocks(const EncodePlan& plan, const CoefficientPlanes
           for (uint32_t y = first; y < end; ++y) {
             stop_if_cancelled();
             band.bits.add(planes, 0, y, scan.mcus_across);
+            write_early(band, sink);
           }
         });
-    append_scan(plan, i, bands, sink, budget);
+    end_scan(plan, i, bands, sink, budget);
   }
   sink.put_marker(marker::kEndOfImage);
 }

@@ -50,14 +50,17 @@ class ImageEncoder {
                        const Work& work);
   static CoefficientPlanes reserve_tile(const EncodePlan& plan, Band& band);
   static void stream_mcu_row(const EncodePlan& plan, Band& band);
-  static void stream_band(const EncodePlan& plan, Band& band, uint32_t first_row, uint32_t end_row);
-  void append_scan(const EncodePlan& plan, size_t scan, size_t bands, FileSink& sink,
-                   const ThreadBudget& budget);
+  void stream_band(const EncodePlan& plan, Band& band, uint32_t first_row, uint32_t end_row,
+                   FileSink& sink);
+  void start_scan(const EncodePlan& plan, size_t scan, FileSink& sink);
+  void write_early(Band& band, FileSink& sink);
+  void end_scan(const EncodePlan& plan, size_t scan, size_t bands, FileSink& sink,
+                const ThreadBudget& budget);
 
   const Kernels& kernels_;
   std::deque<Band> bands_;
   ScanEncoder any_scan_;
-  uint32_t restarts_ = 0;  // written so far, by add_mcu_row
+  uint32_t restarts_ = 0;  // written so far in this scan
   Scratch planes_, quantised_;
 };
 

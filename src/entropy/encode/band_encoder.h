@@ -36,6 +36,7 @@ class BandEncoder {
   void count_symbols(ByTable<SymbolCounts>& counts) const;
   void pack(const SequentialCodes& codes);
 
+  [[nodiscard]] size_t bit_position() const;
   void append_to(FileSink& sink, uint32_t& restarts) const;
   // The same for its whole bytes so far, which it then forgets.
   void move_bytes_to(FileSink& sink, uint32_t& restarts);
@@ -45,7 +46,6 @@ class BandEncoder {
                               uint32_t count) const;
   TokenList room_for(size_t tokens);
   void pack_slowly(uint32_t symbol, uint32_t value, const SequentialCodes& codes);
-  [[nodiscard]] size_t bit_position() const;
 
   const TokenKernels& kernels_;
   const Scan* scan_ = nullptr;
