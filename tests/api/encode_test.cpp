@@ -44,7 +44,7 @@ TEST_F(Encode, DefaultsFollowThePixels) {
   EXPECT_STREQ(read_info(context_.encode_image(item_)).subsampling, "4:4:4");
 }
 
-// Its first band is so long that it is written in parts, even while other threads code later ones.
+// A transform writes so long a first band in parts, even while other threads code later ones.
 TEST_F(Encode, ALongScanIsWrittenAsByLibjpeg) {
   Random random(1);
   Planes gray = {Plane(2048, 1024)};
@@ -110,6 +110,14 @@ TEST_F(Encode, ASizeCanBeAskedForWithNoBuffer) {
   EXPECT_EQ(result.status, JETPEG_ERROR_BUFFER_TOO_SMALL);
   EXPECT_EQ(result.file_size, context_.encode_image(item_).size());
   EXPECT_THAT(result.message, HasSubstr("needs " + std::to_string(result.file_size)));
+}
+
+TEST_F(Encode, TheFileMayGoWhereThePixelsWere) {
+  const File expected = context_.encode_image(item_);
+  item_.file = {JETPEG_MEMORY_HOST, image_.pixels.data(), 0, image_.pixels.size(), nullptr, 0};
+  const jetpeg_result result = context_.encode({&item_, 1}).front();
+  ASSERT_EQ(result.status, JETPEG_OK);
+  EXPECT_EQ(File(image_.pixels.data(), image_.pixels.data() + result.file_size), expected);
 }
 
 TEST_F(Encode, SidesStopAt65500) {

@@ -64,7 +64,7 @@ void ImageEncoder::stream_mcu_row(const EncodePlan& plan, Band& band) {
 }
 
 void ImageEncoder::stream_band(const EncodePlan& plan, Band& band, uint32_t first_row,
-                               uint32_t end_row, FileSink& sink) {
+                               uint32_t end_row) {
   band.bits.start(plan.scans[0], first_row * plan.frame.mcus_across, codes_if_known(plan));
   if (first_row != 0) {
     const CoefficientPlanes tile = reserve_tile(plan, band);
@@ -76,7 +76,6 @@ void ImageEncoder::stream_band(const EncodePlan& plan, Band& band, uint32_t firs
     stop_if_cancelled();
     band.blocks.load(y);
     stream_mcu_row(plan, band);
-    write_early(band, sink);
   }
 }
 
@@ -145,13 +144,14 @@ size_t ImageEncoder::encode(const EncodePlan& plan, const PixelSource& source,
                             std::span<uint8_t> memory, const ThreadBudget& budget) {
   const Frame& frame = plan.frame;
   if (is_streamed(plan)) {
-    FileSink sink(memory, kernels_.stuff);
-    start_scan(plan, 0, sink);
     const size_t bands = for_each_band(frame, frame.mcus_down, budget,
                                        [&](Band& band, uint32_t first, uint32_t end) {
                                          band.blocks.start(plan, &source);
-                                         stream_band(plan, band, first, end, sink);
+                                         stream_band(plan, band, first, end);
                                        });
+    // Only now, since the file may go where the pixels were.
+    FileSink sink(memory, kernels_.stuff);
+    start_scan(plan, 0, sink);
     end_scan(plan, 0, bands, sink, budget);
     sink.put_marker(marker::kEndOfImage);
     return sink.size();

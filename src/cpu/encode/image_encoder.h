@@ -50,8 +50,7 @@ class ImageEncoder {
                        const Work& work);
   static CoefficientPlanes reserve_tile(const EncodePlan& plan, Band& band);
   static void stream_mcu_row(const EncodePlan& plan, Band& band);
-  void stream_band(const EncodePlan& plan, Band& band, uint32_t first_row, uint32_t end_row,
-                   FileSink& sink);
+  static void stream_band(const EncodePlan& plan, Band& band, uint32_t first_row, uint32_t end_row);
   void start_scan(const EncodePlan& plan, size_t scan, FileSink& sink);
   void write_early(Band& band, FileSink& sink);
   void end_scan(const EncodePlan& plan, size_t scan, size_t bands, FileSink& sink,
