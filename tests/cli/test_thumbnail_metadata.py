@@ -89,6 +89,10 @@ def ultra_hdr(orientation=1):
     return main[:at] + segment(0xE2, index) + main[at:] + gain_map
 
 
+def with_broken_map():
+    return ultra_hdr().replace(b'GainMapMax="2"', b'GainMapMax="2 ')
+
+
 def thumbnail(file, *flags):
     outcome = jetpeg("thumbnail", "-", "-o", "-", *flags, stdin=file)
     assert outcome.err == ""
@@ -180,7 +184,8 @@ def test_a_gain_map_is_kept_when_the_photos_own_xmp_is_not_well_formed():
     "source",
     [
         pytest.param(ultra_hdr()[: ultra_hdr().rindex(b"\xff\xd8")], id="cut off"),
-        pytest.param(ultra_hdr().replace(b'GainMapMax="2"', b'GainMapMax="2 '), id="broken XMP"),
+        pytest.param(with_broken_map(), id="broken XMP"),
+        pytest.param(with_broken_map() + ultra_hdr(), id="broken XMP, then another photo"),
     ],
 )
 def test_a_gain_map_that_cannot_be_used_costs_a_warning(source):

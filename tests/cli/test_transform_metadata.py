@@ -113,11 +113,17 @@ def test_a_cmyk_files_density_is_turned_too():
 
 
 @pytest.mark.parametrize(
-    "spelling", ['tiff:Orientation="%d"', "tiff:Orientation='%d'", "><tiff:Orientation>%d<"]
+    "spelling",
+    [
+        'tiff:Orientation="{0}"',
+        "tiff:Orientation='{0}'",
+        "><tiff:Orientation>{0}<",
+        "tiff:Orientation='{0}'><tiff:Orientation>{0}<",
+    ],
 )
 def test_xmp_that_is_not_well_formed_does_not_turn_the_picture_again(spelling):
-    segments = [(0xE1, b"Exif\0\0" + exif_of(">")), (0xE1, xmp_of(spelling % 6, "<open>"))]
-    assert xmp_of(spelling % 1, "<open>") in transformed(segments, "--orient")[0]
+    segments = [(0xE1, b"Exif\0\0" + exif_of(">")), (0xE1, xmp_of(spelling.format(6), "<open>"))]
+    assert xmp_of(spelling.format(1), "<open>") in transformed(segments, "--orient")[0]
 
 
 def test_xmp_fits_the_new_picture():

@@ -66,6 +66,7 @@ GainMap find_gain_map(const Parser& photo) {
       GainMap found = read_marks(photo.file().subspan(at), {});
       found.file = photo.file().subspan(at);
       if (found.has_xmp || found.has_iso) return found;
+      if (found.is_announced) break;  // it is the map, but cannot be used
     } catch (const Failure&) {
       continue;
     }

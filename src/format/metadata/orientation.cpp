@@ -32,10 +32,12 @@ uint32_t find_orientation(Bytes exif, Bytes xmp) {
 
 void reset_orientation(std::span<uint8_t> exif, std::span<uint8_t> xmp) {
   const std::optional<TaggedNumber> in_exif = ExifDirectory(exif).orientation();
-  // find_orientation ignores single quotes, as Pillow does, but other programs would turn again.
-  const std::optional<TaggedNumber> in_xmp = xmp_orientation(xmp, {"=\"", "='", ">"});
   if (in_exif) exif[in_exif->position] = 1;
-  if (in_xmp) xmp[in_xmp->position] = '1';
+  // Other programs may read a later one than find_orientation does, or one in single quotes.
+  while (const std::optional<TaggedNumber> in_xmp = xmp_orientation(xmp, {"=\"", "='", ">"})) {
+    xmp[in_xmp->position] = '1';
+    xmp = xmp.subspan(in_xmp->position);
+  }
 }
 
 }  // namespace jetpeg
