@@ -73,16 +73,20 @@ void ScanWalker::restart() {
   until_restart_ = scan_.restart_interval;
 }
 
+uint32_t ScanWalker::mcus_below_wanted_rows() const {
+  return (scan_.mcus_down - wanted_rows_) * scan_.mcus_across;
+}
+
 // Those below the wanted rows.
 uint32_t ScanWalker::restarts_left() const {
   if (scan_.restart_interval == 0) return 0;
-  const uint32_t mcus = (scan_.mcus_down - wanted_rows_) * scan_.mcus_across;
+  const uint32_t mcus = mcus_below_wanted_rows();
   return divide_up(mcus - std::min(mcus, until_restart_), scan_.restart_interval);
 }
 
 // Whether there is data for any MCU below them.
 bool ScanWalker::resumes_after_wanted_rows() {
-  uint32_t left = (scan_.mcus_down - wanted_rows_) * scan_.mcus_across;
+  uint32_t left = mcus_below_wanted_rows();
   while (state_.bits.is_starved() && can_go_on() && left > until_restart_) {
     left -= until_restart_;
     restart();

@@ -29,6 +29,7 @@ class ScanWalker {
   [[nodiscard]] bool can_go_on() const;
   void decode_row(uint32_t y);
   void restart();
+  [[nodiscard]] uint32_t mcus_below_wanted_rows() const;
   [[nodiscard]] uint32_t restarts_left() const;
   bool resumes_after_wanted_rows();
 
